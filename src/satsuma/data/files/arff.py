@@ -1,0 +1,68 @@
+"""Weka's dense ARFF, through SciPy's reader."""
+
+from __future__ import annotations
+
+import html
+import io
+import re
+
+import numpy as np
+import pyarrow as pa
+from scipy.io.arff import loadarff
+
+from satsuma.data.files.limits import check_limit
+from satsuma.data.files.source import Column, Source, text_array
+from satsuma.errors import DataError
+
+_QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
+
+
+def _plain(text: str) -> str:
+    return html.unescape(text.strip().strip("'\""))
+
+
+def read_arff(name: str, utf8: bytes) -> Source:
+    """The columns of an ARFF file."""
+    # SciPy holds labels as ASCII, so other letters go through as character references.
+    text = utf8.decode().replace("&", "&amp;").encode("ascii", "xmlcharrefreplace").decode()
+    numbered = [(at + 1, line.strip()) for at, line in enumerate(text.split("\n"))]
+    numbered = [(at, line) for at, line in numbered if line and not line.startswith("%")]
+    start = next((at for at, (_, line) in enumerate(numbered) if line.lower() == "@data"), None)
+    if start is None:
+        raise DataError(f"{name} has no @data line. Check that it is a whole ARFF file.")
+    width = sum(line.lower().startswith("@attribute") for _, line in numbered[:start])
+    check_limit(name, "columns", width)
+    # SciPy would drop a row's extra values without a word.
+    for at, line in numbered[start + 1 :]:
+        found = len(re.split("[,\t]", _QUOTED.sub("", line)))
+        if found != width or line.startswith("{"):
+            raise DataError(
+                f"{name}, line {at}: this row is sparse, or has the wrong length: {found} values "
+                f"for {width} attributes. Correct it, or save the file as dense ARFF."
+            )
+    try:
+        data, meta = loadarff(io.StringIO("\n".join(line for _, line in numbered) + "\n"))
+    except Exception as error:
+        raise DataError(
+            f"{name} cannot be read as ARFF ({error!s:.200}). Correct it, or save it as CSV."
+        ) from None
+    columns = []
+    for attribute in meta.names():
+        (kind, values), cells = meta[attribute], data[attribute]
+        if kind == "nominal":
+            distinct, inverse = np.unique(cells, return_inverse=True)
+            labels = text_array([None if x == b"?" else _plain(x.decode()) for x in distinct])
+            declared = tuple(dict.fromkeys(map(_plain, values)))
+            column = Column(
+                _plain(attribute), labels.take(inverse), "discrete", declared, None, "exact"
+            )
+        elif kind == "relational":
+            raise DataError(f"{name}: {attribute!r} is relational. Flatten it, or remove it.")
+        else:
+            dated = cells.astype("datetime64[s]") if kind == "date" else cells
+            column = Column(
+                _plain(attribute), pa.array(dated), None if kind == "date" else "continuous"
+            )
+        columns.append(column)
+    lines = np.array([at for at, _ in numbered[start + 1 :]])
+    return Source(name, columns, len(data), unit="line", lines=lines)

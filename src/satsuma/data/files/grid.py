@@ -1,0 +1,127 @@
+"""What text files and spreadsheets share: a header, then rows of text of which some are empty."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from satsuma.data.arrays import Array
+from satsuma.data.files.header import Row, extent, filled, names_row, read_header, usual
+from satsuma.data.files.limits import check_limit
+from satsuma.data.files.options import Options
+from satsuma.data.files.source import Column, Source, to_numpy
+from satsuma.errors import DataError
+
+#: How many rows are looked at to find the header and the delimiter.
+HEAD_ROWS = 60
+
+_NUMBER_LIKE = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?").fullmatch
+_DECIMAL_COMMA = re.compile(r"[-+]?(\d[\d.]*,(\d\d?|\d{4,})|(0|\d{4,}|\d+\.[\d.]+),\d+)").fullmatch
+
+
+def start_source(
+    name: str, unit: str, head: list[Row], numbers: list[int], options: Options, is_tab: bool
+) -> tuple[Source, int]:
+    """A source with columns but no cells yet, and the first row of data in `head`.
+
+    `numbers` has the line at which each row of `head` starts.
+    """
+    check_limit(name, "columns", max(map(len, head), default=0))
+    if not any(map(filled, head)):
+        raise DataError(f"{name} is empty. It needs a line of column names, then the rows.")
+    if options.header is False:
+        width = max(map(extent, head))
+        columns, start, declared = [Column(f"column {at + 1}") for at in range(width)], 0, False
+    else:
+        at = names_row(head) if options.header is None else np.searchsorted(numbers, options.header)
+        if at >= len(head) or not filled(head[at]):
+            raise DataError(f"{name}: {unit} {options.header} has no names. Correct header=.")
+        columns, start, declared = read_header(head, int(at), is_tab, name)
+    body = [row for row in head[start:] if filled(row)]
+    cells = [[row[at].strip() for row in body if at < len(row)] for at in range(len(columns))]
+    if options.header is None and not declared and _looks_like_data(columns, cells):
+        raise DataError(
+            f"{name}, {unit} {numbers[at]}: this looks like data, not like column names. Add a "
+            f"header, or pass header=False; if these are the names, pass header={numbers[at]}."
+        )
+    commas = any(any(map(_DECIMAL_COMMA, texts)) and _are_numbers(texts) for texts in cells)
+    return Source(name, columns, 0, declared, unit, has_decimal_commas=commas), start
+
+
+def _are_numbers(texts: list[str]) -> bool:
+    return 2 * sum(1 for text in texts if _NUMBER_LIKE(text)) > sum(map(bool, texts))
+
+
+def _looks_like_data(columns: list[Column], cells: list[list[str]]) -> bool:
+    named = [(column.name, texts) for column, texts in zip(columns, cells) if column.name]
+    numeric = [name for name, texts in named if _are_numbers(texts) and name != "?"]
+    if not numeric:
+        return len(named) > 1 and all(name in texts for name, texts in named)
+    if not all(map(_NUMBER_LIKE, numeric)):
+        return False
+    # Names that count up, as years and a frame's default names do, are a header.
+    counting = len(numeric) > 1 and all(name.isdecimal() for name in numeric)
+    counting = counting and (np.diff([float(name) for name in numeric]) == 1).all()
+    return not counting or any(name in texts for name, texts in named if name not in numeric)
+
+
+def body_width(source: Source, rows: list[Row]) -> int:
+    """How many cells the rows of data have, with those that trailing separators add."""
+    named = extent([column.name for column in source.columns])
+    return max(named, usual([len(row) for row in rows if filled(row)]))
+
+
+def _rows_where(arrays: list[Any], texts: list[str]) -> Array:
+    """The rows in which every array has its text, outer spaces aside."""
+    rows = None
+    for array, text in zip(arrays, texts):
+        found = pc.equal(pc.utf8_trim_whitespace(array if rows is None else array.take(rows)), text)
+        mask = to_numpy(found, not text)
+        rows = np.flatnonzero(mask) if rows is None else rows[mask]
+        if not len(rows):
+            break
+    return np.asarray(rows)
+
+
+def finish_source(source: Source, arrays: list[Any], lines: Array) -> Source:
+    """Give the columns their cells, without the empty rows and the empty, unnamed columns."""
+    if len(empty := _rows_where(arrays, [""] * len(arrays))):
+        kept = np.delete(np.arange(len(lines)), empty)
+        lines = lines[kept]
+        for at, array in enumerate(arrays):
+            arrays[at] = array.take(kept)
+    source.size, source.lines = len(lines), lines
+    if not source.size and not source.declares_roles:
+        raise source.error("there are no rows below the column names. Add some, or check header=.")
+    names = [column.name for column in source.columns]
+    if len(arrays) > 1 and len(again := _rows_where(arrays, names)) and not source.declares_roles:
+        raise source.error("the column names are repeated here. Delete this row.", row=again[0])
+
+    columns, named = [], extent(names)
+    for at, array in enumerate(arrays):
+        column = source.columns[at] if at < named else Column("")
+        column.cells = array
+        if not column.name:
+            used = to_numpy(pc.not_equal(pc.utf8_trim_whitespace(array), ""), False)
+            if not used.any():
+                continue
+            if at >= named:
+                raise source.error(wrong_length(at + 1, named), row=used.argmax())
+            # Usually row numbers, which a learner must not see.
+            column.name, column.role = f"column {at + 1}", column.role or "meta"
+        columns.append(column)
+    source.columns = columns
+    arrays.clear()
+    return source
+
+
+def wrong_length(found: int, expected: int) -> str:
+    """The message for rows of unequal length."""
+    return (
+        f"this row has the wrong length: {found} values, where the header has {expected} names. "
+        "Correct the row, and put quotes around values that hold the separator. If the header or "
+        "the separator was misjudged, pass header= (its line) or delimiter=."
+    )

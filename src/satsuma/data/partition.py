@@ -1,0 +1,108 @@
+"""A table dealt into folds. Its training tables know which fold they lack."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from satsuma.data.arrays import Array, read_only
+from satsuma.data.cells import Cells
+from satsuma.data.rows import Rows
+from satsuma.data.table import Table
+
+
+def stable_order(keys: Array, count: int) -> Array:
+    """The order that sorts whole numbers below `count`. NumPy sorts narrow types by radix."""
+    return np.argsort(keys.astype(np.min_scalar_type(count)), kind="stable")
+
+
+class _Sorted(NamedTuple):
+    order: Array
+    bounds: list[int]
+    cells: Cells
+    token: object
+
+    @property
+    def nbytes(self) -> int:
+        return self.order.nbytes + self.cells.nbytes + 40 * len(self.bounds)
+
+
+class Partition:
+    """Usable rows with a fold each, numbered from 0 with none empty.
+
+    The rows are copied once in order of fold, so that any run of folds is a slice. Partitions
+    of one table under the same `key` share that copy and all that was counted on their folds.
+    """
+
+    def __init__(self, data: Table, folds: Array, key: Hashable = None) -> None:
+        self.data, self.folds = data, folds
+        rows, cache_key = data._rows, ("partition", key, data.domain)
+        kept = None if key is None else data.recall(cache_key)
+        if kept is None:
+            sizes = np.bincount(folds)
+            order = stable_order(folds, len(sizes))
+            cells = rows.cells.copy(data.domain.columns, rows.locate(order), len(data))
+            kept = _Sorted(order, [0, *sizes.cumsum().tolist()], cells, object())
+            if key is not None:
+                data.keep(cache_key, kept)
+        self.order: Array = kept.order
+        self.bounds: list[int] = kept.bounds
+        weights, groups = (x if x is None else x[self.order] for x in (rows.weights, rows.groups))
+        by_fold = Rows(kept.cells, weights, groups, cache=rows.cache, key=kept.token)
+        self.by_fold = Table._of(data.domain, by_fold, data.name)
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def span(self, first: int, end: int) -> Table:
+        """The rows of the folds from `first` up to, but without, `end`."""
+        return self.by_fold[self.bounds[first] : self.bounds[end]]
+
+    def test(self, fold: int) -> Table:
+        """The rows of one fold, in table order."""
+        return self.span(fold, fold + 1)
+
+    def train(self, fold: int) -> Table:
+        """The rows of all other folds, in table order."""
+        return Table._of(self.data.domain, _Remainder(self, fold), self.data.name)
+
+
+class _Remainder(Rows):
+    """All rows but one fold's. They are listed only on demand: counting does not need them."""
+
+    def __init__(self, partition: Partition, fold: int) -> None:
+        self.partition, self.fold = partition, fold
+        self.whole = whole = partition.data._rows
+        self.cells, self.cache, self.usable_for = whole.cells, whole.cache, whole.usable_for
+        self.size = whole.size - (partition.bounds[fold + 1] - partition.bounds[fold])
+        self.key = (partition.by_fold._rows.key, fold)
+
+    @cached_property
+    def chosen(self) -> Array:
+        return np.flatnonzero(self.partition.folds != self.fold)
+
+    @cached_property
+    def index(self) -> slice | Array:  # type: ignore[override]
+        return self.whole.locate(self.chosen)
+
+    @cached_property
+    def weights(self) -> Array | None:  # type: ignore[override]
+        return None if self.whole.weights is None else read_only(self.whole.weights[self.chosen])
+
+    @cached_property
+    def groups(self) -> Array | None:  # type: ignore[override]
+        return None if self.whole.groups is None else read_only(self.whole.groups[self.chosen])
+
+
+def held_out(data: Table) -> tuple[Partition, int] | None:
+    """The partition and the missing fold, if `data` has a training set's rows and class."""
+    rows = data._rows
+    if (
+        isinstance(rows, _Remainder)
+        and data.domain.class_var == rows.partition.data.domain.class_var
+    ):
+        return rows.partition, rows.fold
+    return None

@@ -1,0 +1,138 @@
+"""A choice of rows with their weights and groups. All column selections of a table share one."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+
+from satsuma.data.arrays import Array, read_only
+from satsuma.data.cache import Cache
+from satsuma.data.cells import Cells
+from satsuma.data.labels import label_of
+from satsuma.data.value import is_unknown
+from satsuma.errors import DataError
+
+
+class Rows:
+    """Rows of some cells, chosen by `index`.
+
+    `key` stands for exactly these rows, cells and weights in the cache. Every change makes a
+    new key, which is why nothing counted for one table can reach another.
+    """
+
+    #: The class for which all of these rows are known to be fit for learning.
+    usable_for: str | None = None
+
+    def __init__(
+        self,
+        cells: Cells,
+        weights: Array | None = None,
+        groups: Array | None = None,
+        index: slice | Array | None = None,
+        cache: Cache | None = None,
+        key: Hashable = None,
+    ) -> None:
+        self.cells = cells
+        self.weights = weights if weights is None else read_only(weights)
+        self.groups = groups if groups is None else read_only(groups)
+        self.index = slice(0, cells.size) if index is None else index
+        self.size: int = (
+            self.index.stop - self.index.start if isinstance(self.index, slice) else len(self.index)
+        )
+        # A row's fold, position, weight and group are kept too, however narrow the table.
+        self.cache = cache or Cache(cells.nbytes + 16 * cells.size)
+        self.key = key or object()
+
+    def locate(self, chosen: slice | Array) -> slice | Array:
+        """Where some of these rows are in the cells. A slice has a start, a stop and no step."""
+        if not isinstance(self.index, slice):
+            return self.index[chosen]
+        start = self.index.start
+        if isinstance(chosen, slice):
+            return slice(start + chosen.start, start + chosen.stop)
+        return chosen + start if start else chosen
+
+    def choose(self, chosen: slice | Array) -> Rows:
+        """Some of these rows. No cell is copied."""
+        weights = None if self.weights is None else self.weights[chosen]
+        groups = None if self.groups is None else self.groups[chosen]
+        return Rows(self.cells, weights, groups, self.locate(chosen), self.cache)
+
+    def changed(self, **parts: Any) -> Rows:
+        """The same rows with other `cells`, `weights` or `groups`."""
+        kept = {"cells": self.cells, "weights": self.weights, "groups": self.groups}
+        return Rows(**(kept | parts), index=self.index, cache=self.cache)
+
+
+def positions(key: Any, size: int) -> slice | Array:
+    """A slice, a mask or a list of row numbers, checked, in the form that `Rows.choose` takes."""
+    if isinstance(key, slice):
+        start, stop, step = key.indices(size)
+        return slice(start, max(start, stop)) if step == 1 else np.arange(start, stop, step)
+    chosen = np.asarray(key)
+    if (
+        chosen.ndim != 1
+        or isinstance(key, tuple)
+        or (chosen.size and chosen.dtype.kind not in "biu")
+    ):
+        raise TypeError(
+            "A table is indexed by a row number, a slice, a mask or a list of row numbers, "
+            f"not by {key!r:.60}. For a column, use data.column(name)."
+        )
+    if chosen.dtype == bool:
+        if len(chosen) != size:
+            raise IndexError(f"The mask has {len(chosen)} entries, but the table has {size} rows.")
+        return np.flatnonzero(chosen)
+    chosen = chosen.astype(np.intp)
+    if len(outside := chosen[(chosen < -size) | (chosen >= size)]):
+        raise IndexError(f"There is no row {outside[0]}: the table has {size} rows.")
+    return np.where(chosen < 0, chosen + size, chosen)
+
+
+def _check_length(what: str, array: Array, size: int) -> None:
+    if array.shape != (size,):
+        raise DataError(
+            f"The {what} have the wrong length: their shape is {array.shape}, "
+            f"and the table has {size} rows. Give one for each row."
+        )
+
+
+def checked_weights(weights: Any, size: int) -> Array | None:
+    """A copy of valid weights; None if they are all 1."""
+    try:
+        array = np.array(weights, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise DataError(f"Weights must be numbers, one for each row ({error}).") from None
+    _check_length("weights", array, size)
+    faults = {"NaN (unknown)": np.isnan(array), "negative": array < 0, "infinite": np.isinf(array)}
+    for fault, found in faults.items():
+        if found.any():
+            raise DataError(
+                f"The weight of row {found.argmax()} is {fault}. "
+                "Weights must be finite and not negative; use 0 to leave a row out."
+            )
+    if size and not 1e-100 < array.max() < 1e100:
+        fault = (
+            "too far from 1. Rescale them" if array.any() else "all zero. Give some row a weight"
+        )
+        raise DataError(f"The weights are {fault}.")
+    return None if (array == 1).all() else array
+
+
+def checked_groups(groups: Any, size: int) -> Array:
+    """A copy of valid groups, as numbers or as labels."""
+    array = np.array(groups, dtype=None if hasattr(groups, "dtype") else object)
+    _check_length("groups", array, size)
+    if array.dtype == object:
+        unknown = np.fromiter((not isinstance(g, str) and is_unknown(g) for g in array), bool, size)
+        if not any(isinstance(group, str) for group in array):
+            array = np.array(array.tolist())
+    else:
+        unknown = array != array
+    if unknown.any():
+        raise DataError(f"The group of row {unknown.argmax()} is unknown. Give every row a group.")
+    if array.dtype.kind in "iuf":
+        return array.astype(float if array.dtype.kind == "f" else np.int64)
+    return np.array([label_of(group) for group in array.tolist()], dtype=object)

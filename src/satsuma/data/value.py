@@ -1,0 +1,151 @@
+"""One cell, which knows its variable."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from satsuma.data.labels import NO_NUMBER, is_number, label_of
+from satsuma.data.variable import Continuous, Discrete, Variable
+from satsuma.errors import DataError, listing
+
+
+def is_unknown(item: object) -> bool:
+    """Whether a Python value stands for 'not known': None, NaN, '?' or ''."""
+    if isinstance(item, str):
+        return item.strip() in ("?", "")
+    return item is None or (isinstance(item, float | np.floating) and math.isnan(item))
+
+
+def number_of(item: Any, variable: Variable) -> float:
+    """The finite number that `item` stands for, or NaN if it is unknown."""
+    if is_unknown(item) or (isinstance(item, str) and item.strip().lower() in NO_NUMBER):
+        return math.nan
+    if not (isinstance(item, Real | np.bool_) or is_number(str(item).strip())):
+        raise DataError(
+            f"{variable.name!r} is continuous, but {str(item)!r:.60} is not a number. "
+            "Correct it, or make it unknown."
+        )
+    if math.isinf(number := float(item)):
+        raise DataError(f"{variable.name!r} has an infinite value. Correct it, or make it unknown.")
+    return number
+
+
+def _like_a_number(operation: Callable[[Any, Any], Any], reflected: bool = False) -> Any:
+    def method(self: Value, other: Any) -> Any:
+        operands = [x._number() if isinstance(x, Value) else x for x in (self, other)]
+        return operation(*(operands[::-1] if reflected else operands))
+
+    return method
+
+
+class Value:
+    """A value that equals its label or its number.
+
+    A discrete value is made from a label or from a position, which `int` and `float` return.
+
+    >>> Value(Discrete("survived", ["no", "yes"]), 0)
+    <satsuma.Value 'survived'='no'>
+    >>> Value(Continuous("age"), 31) + 1
+    32.0
+    """
+
+    __slots__ = ("_stored", "_variable")
+
+    def __init__(self, variable: Variable, value: Any = None) -> None:
+        self._variable = variable
+        value = value.native() if isinstance(value, Value) else value
+        self._stored: Any
+        if isinstance(variable, Continuous):
+            self._stored = None if is_unknown(value) else number_of(value, variable)
+        elif not isinstance(variable, Discrete):
+            self._stored = None if value is None else str(value)
+        elif is_unknown(value) and value not in variable.values:
+            self._stored = None
+        elif isinstance(value, str):
+            self._stored = variable.index(value)
+        elif 0 <= value < len(variable.values) and value == int(value):
+            self._stored = int(value)
+        else:
+            raise DataError(
+                f"{variable.name!r} has no value at position {value}. "
+                f"Give a position from 0, or one of the labels {listing(variable.values)}."
+            )
+
+    @property
+    def variable(self) -> Variable:
+        """The variable that this is a value of."""
+        return self._variable
+
+    def is_special(self) -> bool:
+        """Whether the value is unknown."""
+        return self._stored is None
+
+    def native(self) -> Any:
+        """The label, number or text; None if unknown."""
+        if isinstance(self._variable, Discrete) and self._stored is not None:
+            return self._variable.values[self._stored]
+        return self._stored
+
+    def _number(self) -> float:
+        if not isinstance(self._variable, Continuous):
+            raise TypeError(
+                f"{self._variable.name!r} is not continuous, so its values do not add or order. "
+                "Use str(value) for the label, or int(value) for its position."
+            )
+        return float(self)
+
+    def _key(self) -> Any:
+        return "?" if self._stored is None else self.native()
+
+    def __eq__(self, other: object) -> Any:
+        if isinstance(other, Value):
+            return self.native() == other.native()
+        if self._stored is None and "?" in getattr(self._variable, "values", ()):
+            return False
+        return self._key() == other
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def __float__(self) -> float:
+        return math.nan if self._stored is None else float(self._stored)
+
+    def __int__(self) -> int:
+        if self._stored is None:
+            raise DataError(f"{self._variable.name!r} is unknown here. Test is_special() first.")
+        return int(self._stored)
+
+    def __str__(self) -> str:
+        return label_of(self._key())
+
+    def __format__(self, spec: str) -> str:
+        if isinstance(self._variable, Continuous) and spec and not spec.endswith("s"):
+            return format(float(self), spec)
+        return format(str(self), spec)
+
+    def __repr__(self) -> str:
+        return f"<satsuma.Value {self._variable.name!r}={self._key()!r:.200}>"
+
+    def __neg__(self) -> float:
+        return -self._number()
+
+    def __abs__(self) -> float:
+        return abs(self._number())
+
+    def __round__(self, digits: int | None = None) -> float:
+        return round(self._number(), digits)
+
+    __lt__, __le__ = _like_a_number(operator.lt), _like_a_number(operator.le)
+    __gt__, __ge__ = _like_a_number(operator.gt), _like_a_number(operator.ge)
+    __add__ = __radd__ = _like_a_number(operator.add)
+    __mul__ = __rmul__ = _like_a_number(operator.mul)
+    __sub__, __rsub__ = _like_a_number(operator.sub), _like_a_number(operator.sub, True)
+    __pow__, __rpow__ = _like_a_number(operator.pow), _like_a_number(operator.pow, True)
+    __truediv__ = _like_a_number(operator.truediv)
+    __rtruediv__ = _like_a_number(operator.truediv, True)

@@ -1,0 +1,150 @@
+"""Variables: the names and kinds of columns."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, ClassVar
+
+import attrs
+import numpy as np
+
+from satsuma.data.arrays import Array
+from satsuma.data.labels import Matcher, label_key, label_of
+from satsuma.errors import DataError, listing, not_found
+
+
+class Derivation:
+    """How a variable is computed from others. Subclasses hold plain data, and compare by it.
+
+    `compute` gets a column for each source and returns the new column. Both are floats, with
+    value indices for a discrete variable and NaN for unknown; a `String` source gives its texts.
+    """
+
+    #: Whether the result may stand in for the raw column of the same name.
+    keeps_meaning: ClassVar[bool] = False
+
+    source: Variable
+
+    @property
+    def sources(self) -> tuple[Variable, ...]:
+        """The variables that `compute` needs: `source`, unless overridden."""
+        return (self.source,)
+
+    def compute(self, *columns: Array) -> Array:
+        """The derived column."""
+        raise NotImplementedError
+
+
+@attrs.frozen(slots=False, repr=False, unsafe_hash=False, eq=False)
+class Variable:
+    """A column's description. Variables are equal by content, and sort by name."""
+
+    name: str = attrs.field()
+    derivation: Derivation | None = attrs.field(default=None, kw_only=True)
+
+    #: What a stored column holds for an unknown value.
+    unknown: ClassVar[Any] = np.nan
+
+    @name.validator
+    def _is_text(self, _: object, name: object) -> None:
+        if not isinstance(name, str) or not name:
+            raise DataError(f"A variable's name must be some text, but it is {name!r}.")
+
+    @property
+    def storage(self) -> type:
+        """The element type of a stored column."""
+        return np.float64
+
+    def roots(self) -> list[Variable]:
+        """The raw variables that this one comes from; itself if it is raw."""
+        if self.derivation is None:
+            return [self]
+        return [root for source in self.derivation.sources for root in source.roots()]
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Variable)
+            and (type(self), self.name) == (type(other), other.name)
+            and getattr(self, "values", None) == getattr(other, "values", None)
+            and self.derivation == other.derivation
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __lt__(self, other: Variable) -> bool:
+        return self.name < other.name
+
+    def __getstate__(self) -> dict[str, Any]:
+        return attrs.asdict(self, recurse=False)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.name!r})"
+
+
+class Continuous(Variable):
+    """A variable whose values are numbers."""
+
+
+class String(Variable):
+    """A variable that holds free text. It can only be a meta."""
+
+    unknown = None
+
+    @property
+    def storage(self) -> type:
+        return object
+
+
+def _labels(values: Iterable[object]) -> tuple[str, ...]:
+    if isinstance(values, str):
+        raise DataError(f"Give a variable's values as a list, not as the one string {values!r}.")
+    return tuple(map(label_of, values))
+
+
+@attrs.frozen(slots=False, repr=False, eq=False)
+class Discrete(Variable):
+    """A variable with a fixed list of labels.
+
+    >>> Discrete("sex", ["female", "male"]).index("male")
+    1
+    """
+
+    values: tuple[str, ...] = attrs.field(default=(), converter=_labels)
+
+    unknown: ClassVar[Any] = -1
+
+    @values.validator
+    def _are_distinct(self, _: object, values: tuple[str, ...]) -> None:
+        if len(set(values)) < len(values):
+            twice = [label for label, count in Counter(values).items() if count > 1]
+            raise DataError(f"{self.name!r} lists {listing(twice)} twice. List each value once.")
+
+    @cached_property
+    def storage(self) -> type:
+        size = len(self.values)
+        return np.int8 if size < 2**7 else np.int16 if size < 2**15 else np.int32
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self.values, label_key)
+
+    def find(self, label: object) -> int | None:
+        """The position of a label, whatever its case or way of writing a number; or None."""
+        return self._matcher.find(label if type(label) is str else label_of(label))
+
+    def index(self, label: object) -> int:
+        """As `find`, but a label that is not there is an error."""
+        at = self.find(label)
+        if at is None:
+            raise not_found(f"{self.name!r} value", label_of(label), self.values)
+        return at
+
+    def labels(self, indices: Array) -> Array:
+        """The labels at these positions, with None for -1."""
+        return np.array([*self.values, None], dtype=object)[indices]
+
+    def __repr__(self) -> str:
+        return f"Discrete({self.name!r}, [{listing(self.values) if self.values else ''}])"

@@ -1,0 +1,89 @@
+"""Satsuma's errors, and the phrases that their messages share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable
+from importlib import import_module
+from itertools import islice
+from numbers import Integral, Real
+from typing import Any
+
+
+class DataError(ValueError):
+    """A file, a table or a row cannot be used as it is. The message says what to do."""
+
+
+class NotFound(KeyError, ValueError):
+    """No column or label has the given name."""
+
+    # KeyError would print the message in quotes.
+    __str__ = ValueError.__str__
+
+
+class UndefinedScore(ValueError):
+    """A score or a test has no value on these results. The message says why."""
+
+
+def listing(items: Collection[Any], most: int = 10) -> str:
+    """The first few items, quoted, and how many more there are."""
+    shown = ", ".join(f"{item!r:.60}" for item in islice(items, most))
+    return f"{shown} and {len(items) - most:,} more" if len(items) > most else shown or "none"
+
+
+def did_you_mean(word: object, known: Iterable[str], cutoff: float = 0.6) -> str:
+    """A sentence that names the closest known word, or nothing if none is close."""
+    from difflib import get_close_matches
+
+    folded = {name.casefold(): name for name in known}
+    close = get_close_matches(str(word).casefold(), folded, 1, cutoff)
+    return f" Did you mean {folded[close[0]]!r}?" if close else ""
+
+
+def not_found(what: str, word: object, known: Collection[str]) -> NotFound:
+    """The error for a mistyped name."""
+    hint = did_you_mean(word, known)
+    return NotFound(f"There is no {what} {word!r}.{hint} The choices are {listing(known)}.")
+
+
+def check_choice(what: str, word: str, known: Collection[str]) -> None:
+    """Refuse a word that is not among the known ones."""
+    if word not in known:
+        raise not_found(what, word, known)
+
+
+def check_number(name: str, value: Any, least: float, whole: bool = True) -> None:
+    """Refuse a setting that is not a finite number of at least `least`."""
+    kind = Integral if whole else Real
+    if isinstance(value, bool) or not isinstance(value, kind) or not least <= float(value) < 1e308:
+        number = "a whole number" if whole else "a number"
+        raise ValueError(f"{name} must be {number}, at least {least}, but it is {value!r:.60}.")
+
+
+def at_least(least: float, whole: bool = True) -> Callable[[Any, Any, Any], None]:
+    """`check_number` as an attrs validator."""
+    return lambda _, field, value: check_number(field.name, value, least, whole)
+
+
+def locate(error: BaseException, where: str) -> None:
+    """Say where an error arose, keeping its type and its traceback."""
+    if error.args == (str(error),):
+        error.args = (f"{error} ({where})",)
+    else:
+        error.add_note(f"({where})")
+
+
+def import_extra(module: str, extra: str) -> Any:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        import json
+        from importlib.metadata import distribution
+
+        # pip records where a project came from; Satsuma is on no package index.
+        origin = json.loads(distribution("satsuma").read_text("direct_url.json") or "{}")
+        vcs = "git+" if "vcs_info" in origin else ""
+        path = vcs + origin.get("url", "file:///path/to/satsuma")
+        raise ImportError(
+            f'This needs {module}. Install it with: pip install "satsuma[{extra}] @ {path}"'
+        ) from error
