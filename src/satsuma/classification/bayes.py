@@ -1,0 +1,186 @@
+"""Naive Bayes, for any mix of discrete and continuous features."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import attrs
+import numpy as np
+
+from satsuma.classification import likelihood
+from satsuma.classification.explanation import ByFeature, Explanation, model_grids
+from satsuma.classification.leave_one_out import naive_bayes_without_each_row
+from satsuma.data import Discrete, Domain, Table, Variable
+from satsuma.data.arrays import Array, ratio
+from satsuma.data.conversion import for_prediction
+from satsuma.display import Grid
+from satsuma.errors import DataError, at_least
+from satsuma.protocol import Classifier, GetProbabilities, Learner
+from satsuma.protocol.inputs import as_table
+from satsuma.statistics import Distribution, Moments, class_counts, class_moments
+from satsuma.statistics.slots import Slots
+
+# Below this log score a row has a far outlier, or every class is ruled out.
+_DOUBTFUL = -1e6
+_ROWS_AT_ONCE = 2**16
+
+
+@attrs.define(slots=False, repr=False, eq=False, kw_only=True)
+class NaiveLearner(Learner):
+    """Naive Bayes. `m` smooths discrete features towards the prior; `ddof` is for the variances.
+
+    >>> from satsuma import Table, GetBoth
+    >>> model = NaiveLearner(Table("titanic"))
+    >>> model({"status": "first", "age": "adult", "sex": "female"}, GetBoth)
+    (<satsuma.Value 'survived'='yes'>, <0.099, 0.901>)
+    """
+
+    m: float = attrs.field(default=0, validator=at_least(0, whole=False))
+    ddof: float = attrs.field(default=0, validator=at_least(0, whole=False))
+    name: str = "naive"
+
+    def _fit(self, data: Table) -> NaiveClassifier:
+        counts = class_counts(data)
+        moments = class_moments(data) if data.domain.continuous_features else None
+        fitted = counts.classes.copy(), counts.table.copy(), moments
+        return NaiveClassifier(data.domain, self.name, self.m, self.ddof, *fitted)
+
+    def _leave_one_out(self, data: Table) -> Array:
+        return naive_bayes_without_each_row(data, self.m, self.ddof)
+
+
+@attrs.define(slots=False, repr=False, eq=False)
+class NaiveClassifier(Classifier):
+    """Multiplies the prior by P(c|v) / P(c) for each discrete value, and by a normal density."""
+
+    domain: Domain
+    name: str
+    m: float
+    ddof: float
+    _class_weights: Array
+    _counts: Array
+    _moments: Moments | None
+
+    def __attrs_post_init__(self) -> None:
+        self._slots = Slots.of(self.domain.discrete_features)
+        self._prior = (self._class_weights / self._class_weights.sum())[:, None]
+        self._log_prior = likelihood.log(self._prior)
+        self._terms = likelihood.discrete_terms(self._counts, self._prior, self.m)
+        self._terms[:, self._slots.starts] = 0
+        self._mean = self._variance = np.empty((len(self._prior), 0))
+        if self._moments is not None:
+            self._mean, self._variance = likelihood.gaussians(self._moments, self.ddof)
+
+    def _predict(self, data: Table) -> Array:
+        if len(data) > _ROWS_AT_ONCE:
+            pieces = np.linspace(0, len(data), len(data) // _ROWS_AT_ONCE + 2, dtype=int).tolist()
+            scores = np.hstack([self._scores(data[a:b]) for a, b in zip(pieces, pieces[1:])])
+            return likelihood.normalised(scores).T
+        return likelihood.normalised(self._scores(data)).T
+
+    def _scores(self, data: Table) -> Array:
+        """log P(c) plus the log factors, classes by rows."""
+        scores = self._slots.add_up(data, self.domain.discrete_features, self._terms)
+        scores += self._log_prior
+        for which, x in data.blocks(self.domain.continuous_features):
+            scores += _log_densities(x, self._mean[:, which], self._variance[:, which])
+        sound = scores.max(axis=0) > _DOUBTFUL
+        if not sound.all():
+            scores[:, ~sound] = self._careful_scores(data[~sound])
+        return scores
+
+    def _careful_scores(self, data: Table) -> Array:
+        features = self.domain.discrete_features
+        zero, terms = likelihood.ruled_out(self._terms, self._counts.sum(axis=0))
+        scores = self._log_prior + self._slots.add_up(data, features, terms)
+        for which, x in data.blocks(self.domain.continuous_features):
+            scores += self._normal_terms(x, which).sum(axis=1)
+        return likelihood.in_the_limit(scores, self._slots.add_up(data, features, zero * 1.0))
+
+    def _normal_terms(self, x: Array, which: slice) -> Array:
+        mean, variance = self._mean[:, which, None], self._variance[:, which, None]
+        return likelihood.normal_terms(x, mean, variance, self._prior[:, None])
+
+    @property
+    def prior(self) -> Distribution:
+        """The weighted class frequencies."""
+        return Distribution(self.domain.require_discrete_class(), self._prior[:, 0])
+
+    @property
+    def means(self) -> ByFeature:
+        """For each continuous feature, its mean in each class."""
+        return ByFeature.of(self.domain, self._mean.T)
+
+    @property
+    def deviations(self) -> ByFeature:
+        """For each continuous feature, its standard deviation in each class."""
+        return ByFeature.of(self.domain, np.sqrt(self._variance.T))
+
+    @property
+    def overall_means(self) -> ByFeature:
+        """The mean of each continuous feature over all classes."""
+        return ByFeature.of(self.domain, self._moments.total().mean if self._moments else [])
+
+    @property
+    def overall_deviations(self) -> ByFeature:
+        """The standard deviation of each continuous feature over all classes."""
+        variances = self._moments.total().variance(self.ddof) if self._moments else []
+        return ByFeature.of(self.domain, np.sqrt(variances))
+
+    def conditional(self, feature: Variable | str | int, value: Any) -> Distribution:
+        """P(class | one feature's value)."""
+        variable = self.domain[feature]
+        if variable not in self.domain.features:
+            raise DataError(
+                f"{variable.name!r} is not a feature of this model. Choose one that is."
+            )
+        if isinstance(variable, Discrete) and value is not None:
+            value = variable.values[variable.index(value)]
+        row = [value if other == variable else None for other in self.domain.features]
+        probabilities = self._predict(as_table(row, self.domain, self.domain)[0])[0]
+        return Distribution(self.prior.variable, probabilities)
+
+    def explain(self, row: Any) -> Explanation:
+        """What each feature of one row contributes to its prediction."""
+        table, domain = as_table(row, self.domain, self.list_order)[0], self.domain
+        if len(table) != 1:
+            raise DataError(f"explain takes one row, not {len(table)}. Pass data[0], or a dict.")
+        table = for_prediction(table, domain)
+        terms = [
+            self._terms[:, s[:, 0]]
+            for _, s in self._slots.of_cells(table, domain.discrete_features)
+        ]
+        terms += [
+            self._normal_terms(x, at)[:, :, 0] for at, x in table.blocks(domain.continuous_features)
+        ]
+        features = domain.discrete_features + domain.continuous_features
+        logs = np.hstack([self._prior[:, :0], *terms]).T
+        return Explanation(
+            self.prior,
+            {feature.name: table[0][feature] for feature in features},
+            ByFeature(zip([feature.name for feature in features], logs)),
+            self(table[0], GetProbabilities),
+        )
+
+    def _grids(self) -> list[Grid]:
+        given = likelihood.conditional(self._counts, self._prior, self.m)
+        by_value = [given[:, self._slots.values(at)].T for at in range(len(self._slots.sizes))]
+        return model_grids(
+            self.name, self.domain, self.prior, by_value, self.means, self.deviations
+        )
+
+
+def _log_densities(x: Array, mean: Array, variance: Array) -> Array:
+    """The sum over some features of log N(x; mean, variance), classes by rows, up to a constant."""
+    precision = ratio(0.5, variance)
+    spread = np.log(np.where(variance > 0, variance, 1)) / 2
+    with np.errstate(over="ignore", invalid="ignore"):
+        squares = x - mean[:, :, None]
+        np.square(squares, out=squares)
+        known = None
+        if np.isnan(x.sum()):
+            known = ~np.isnan(x)
+            squares[:, ~known] = 0
+        total: Array = -np.einsum("cf,cfr->cr", precision, squares)
+    total -= spread.sum(axis=1, keepdims=True) if known is None else spread @ known
+    return total

@@ -1,0 +1,79 @@
+"""The derivations that preprocessing attaches to variables."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+import attrs
+import numpy as np
+
+from satsuma.data import Derivation, Discrete, Variable
+from satsuma.data.arrays import Array
+
+
+@attrs.frozen
+class Binned(Derivation):
+    """The interval that a number falls in. A cut point belongs to the interval above it."""
+
+    source: Variable
+    cuts: tuple[float, ...]
+
+    def compute(self, *columns: Array) -> Array:
+        (x,) = columns
+        return np.where(np.isnan(x), np.nan, np.searchsorted(self.cuts, x, side="right"))
+
+
+@attrs.frozen
+class Filled(Derivation):
+    """A number or a value index in place of unknown."""
+
+    source: Variable
+    fill: float
+
+    keeps_meaning: ClassVar[bool] = True
+
+    def compute(self, *columns: Array) -> Array:
+        (x,) = columns
+        return np.where(np.isnan(x), self.fill, x)
+
+
+@attrs.frozen
+class Restricted(Derivation):
+    """The position among the values at `kept`. Any other value is unknown."""
+
+    source: Discrete
+    kept: tuple[int, ...]
+
+    keeps_meaning: ClassVar[bool] = True
+
+    def compute(self, *columns: Array) -> Array:
+        (x,) = columns
+        positions: Any = np.full(len(self.source.values) + 1, np.nan)
+        positions[list(self.kept)] = np.arange(len(self.kept))
+        column: Array = positions[np.where(np.isnan(x), -1, x).astype(np.intp)]
+        return column
+
+
+@attrs.frozen
+class Indicator(Derivation):
+    """1 for one value and 0 for the others."""
+
+    source: Variable
+    index: int
+
+    def compute(self, *columns: Array) -> Array:
+        (x,) = columns
+        return np.where(np.isnan(x), np.nan, x == self.index)
+
+
+@attrs.frozen
+class Scaled(Derivation):
+    """(x - offset) / scale."""
+
+    source: Variable
+    offset: float
+    scale: float
+
+    def compute(self, *columns: Array) -> Array:
+        (x,) = columns
+        return (x - self.offset) / self.scale

@@ -1,0 +1,95 @@
+"""Cutting continuous features into intervals."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+import attrs
+import numpy as np
+
+from satsuma.data import Discrete, Table, Variable
+from satsuma.data.arrays import Array, ratio
+from satsuma.errors import at_least
+from satsuma.feature.derivations import Binned
+from satsuma.feature.preprocessing import Preprocessor, one_of
+from satsuma.feature.scoring import BINS, entropy_terms
+from satsuma.statistics.quantiles import bin_ends
+
+
+@attrs.frozen(repr=False)
+class Discretize(Preprocessor):
+    """Cuts continuous features into `bins` of equal "frequency" or "width", or by "entropy".
+
+    "entropy" is Fayyad and Irani's method. It chooses the number of bins, and reads weights as
+    counts.
+
+    >>> from satsuma import Table
+    >>> Discretize("entropy")(Table("iris")).domain["petal length"]
+    Discrete('petal length', ['<2.45', '[2.45, 4.75)', '>=4.75'])
+    """
+
+    method: str = one_of("frequency", "width", "entropy")
+    bins: int = attrs.field(default=BINS, validator=at_least(2))
+
+    def _derive(self, feature: Variable, data: Table) -> list[Variable]:
+        if isinstance(feature, Discrete):
+            return [feature]
+        data = data.usable() if self.method == "entropy" else data
+        known = np.flatnonzero(~np.isnan(data.stored(feature)))
+        data = data[known[data.stored(feature)[known].argsort()]]
+        cuts = tuple(np.unique(self._cuts(data.stored(feature), data)).tolist())
+        return [Discrete(feature.name, _interval_labels(cuts), derivation=Binned(feature, cuts))]
+
+    def _cuts(self, x: Array, data: Table) -> Array:
+        if not len(x) or x[0] == x[-1]:
+            return np.empty(0)
+        if self.method == "width":
+            return np.linspace(x[0], x[-1], self.bins + 1)[1:-1]
+        rises = np.append(x[1:] > x[:-1], False)
+        if self.method == "frequency":
+            ends = bin_ends(rises[None], data.weights[None], self.bins)[0]
+            ends = ends[ends >= 0]
+        else:
+            class_var = data.domain.require_discrete_class("Discretize('entropy')")
+            by_class = np.equal.outer(np.arange(len(class_var.values)), data.stored(class_var))
+            ends = _mdl_ends(rises, by_class * data.weights)
+        middles = x[ends] / 2 + x[ends + 1] / 2
+        return np.where(middles > x[ends], middles, x[ends + 1])
+
+
+def _entropy(counts: Array) -> Array:
+    entropy: Array = entropy_terms(ratio(counts, counts.sum(axis=0))).sum(axis=0)
+    return entropy
+
+
+def _mdl_ends(rises: Array, weights: Array) -> Array:
+    """Split at the best gain for as long as it pays for its description (Fayyad and Irani, 1993)."""
+    ends, pending = [], [(0, len(rises))]
+    while pending:
+        first, stop = pending.pop()
+        candidates = np.flatnonzero(rises[first : stop - 1])
+        part = weights[:, first:stop]
+        whole, total = part.sum(axis=1), part.sum()
+        if not len(candidates) or total <= 1:
+            continue
+        left = part.cumsum(axis=1)[:, candidates]
+        right = part[:, ::-1].cumsum(axis=1)[:, ::-1][:, candidates + 1]
+        after = (left.sum(axis=0) * _entropy(left) + right.sum(axis=0) * _entropy(right)) / total
+        best = (after <= after.min() + 1e-12).argmax()
+        sides = (whole, left[:, best], right[:, best])
+        bits = [np.count_nonzero(side) * _entropy(side) for side in sides]
+        classes = int(np.count_nonzero(whole))
+        delta = classes * np.log2(3) + np.log2(1 - 2 * 3.0**-classes) - bits[0] + bits[1] + bits[2]
+        if _entropy(whole) - after[best] > max(0, np.log2(total - 1) + delta) / total + 1e-12:
+            end = first + candidates[best]
+            ends.append(end)
+            pending += [(first, end + 1), (end + 1, stop)]
+    return np.array(ends, dtype=np.intp)
+
+
+def _interval_labels(cuts: tuple[float, ...]) -> list[str]:
+    if not cuts:
+        return ["any"]
+    spellings = ([f"{cut:.{digits}g}" for cut in cuts] for digits in range(6, 18))
+    texts = next(texts for texts in spellings if len(set(texts)) == len(cuts))
+    return [f"<{texts[0]}", *(f"[{a}, {b})" for a, b in pairwise(texts)), f">={texts[-1]}"]

@@ -1,0 +1,35 @@
+"""Puts the framework's checks around a subclass's own `__call__`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import update_wrapper
+from types import FunctionType, MethodType
+from typing import Any
+
+
+class _Guarded:
+    def __init__(self, method: FunctionType, guard: Callable[..., Any]) -> None:
+        self.method, self.guard = method, guard
+        update_wrapper(self, method)
+
+    @property
+    def __closure__(self) -> Any:
+        # attrs rebuilds a slotted class and then repairs super() through its methods' closures,
+        # which a plain wrapping function would hide.
+        return self.method.__closure__
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        return self if instance is None else MethodType(self, instance)
+
+    def __call__(self, instance: object, /, *arguments: Any, **keywords: Any) -> Any:
+        if not arguments and keywords:
+            arguments = (keywords.pop(self.method.__code__.co_varnames[1], None),)
+        return self.guard(instance, MethodType(self.method, instance), *arguments, **keywords)
+
+
+def guard_call(cls: type, guard: Callable[..., Any]) -> None:
+    """Route the `__call__` that `cls` defines through `guard(instance, method, *arguments)`."""
+    method = vars(cls).get("__call__")
+    if isinstance(method, FunctionType):
+        cls.__call__ = _Guarded(method, guard)  # type: ignore[method-assign]

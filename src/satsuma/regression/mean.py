@@ -1,0 +1,42 @@
+"""The baseline for regression."""
+
+from __future__ import annotations
+
+import attrs
+import numpy as np
+
+from satsuma.data import Domain, Table
+from satsuma.data.arrays import Array
+from satsuma.display import Grid
+from satsuma.protocol import Classifier, Learner
+from satsuma.statistics import Moments
+
+
+@attrs.define(slots=False, repr=False, eq=False, kw_only=True)
+class MeanLearner(Learner):
+    """Ignores the features, and predicts the weighted mean of the class."""
+
+    name: str = "mean"
+
+    task = "regression"
+
+    def _fit(self, data: Table) -> MeanModel:
+        class_var = data.domain.require_class()
+        mean = Moments.overall(data, [class_var]).mean[0]
+        return MeanModel(Domain([], class_var), self.name, float(mean))
+
+
+@attrs.define(slots=False, repr=False, eq=False)
+class MeanModel(Classifier):
+    """Gives every row the same number, `mean`."""
+
+    domain: Domain
+    name: str
+    mean: float
+
+    def _predict(self, data: Table) -> Array:
+        return np.full(len(data), self.mean)
+
+    def _grids(self) -> list[Grid]:
+        name = self.domain.require_class().name
+        return [Grid(f"{self.name}: {name!r} is {self.mean:.6g} for every row")]
