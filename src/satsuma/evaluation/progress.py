@@ -1,0 +1,46 @@
+"""One progress bar for the outermost run, on a terminal or in a notebook, after a second."""
+
+from __future__ import annotations
+
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+DELAY = 1.0
+
+Advance = Callable[[int], object]
+
+#: Where finished folds are reported; None outside any run.
+reporter: ContextVar[Advance | None] = ContextVar("reporter", default=None)
+
+
+def unreported(_: int) -> None:
+    """The reporter inside a fold, so that inner cross-validation shows no bar."""
+
+
+def _is_watched() -> bool:
+    shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
+    return hasattr(shell, "kernel") or bool(getattr(sys.stderr, "isatty", bool)())
+
+
+@contextmanager
+def progress(total: int) -> Iterator[Advance]:
+    """A function to call with each number of finished folds."""
+    outer = reporter.get()
+    if outer is not None or not _is_watched():
+        yield outer or unreported
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=total, delay=DELAY, leave=False, unit="fold", miniters=0) as bar:
+        # tqdm draws only when told of progress, and the first fold may take long.
+        timer = threading.Timer(DELAY + 0.1, bar.update, [0])
+        token = reporter.set(bar.update)
+        try:
+            timer.start()
+            yield bar.update
+        finally:
+            timer.cancel()
+            reporter.reset(token)

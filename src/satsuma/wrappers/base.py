@@ -1,0 +1,46 @@
+"""The base of learners that wrap another."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from satsuma.data import Table
+from satsuma.protocol import Learner, PyClassifier, fit
+from satsuma.protocol.classifier import used_domain
+from satsuma.protocol.learner import as_learner, stated
+
+
+class _Inherited:
+    """Reads an attribute from the base learner, unless the wrapper sets its own."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, wrapper: Wrapper | None, owner: type) -> Any:
+        return self if wrapper is None else stated(wrapper.base, self.name)
+
+
+class Wrapper(Learner):
+    """A learner with the task and the limits of its `learner` or `base_learner`."""
+
+    task = _Inherited()
+    discrete_only = _Inherited()
+    takes_weights = _Inherited()
+    draws_samples = _Inherited()
+
+    @property
+    def base(self) -> Any:
+        """The wrapped learner, built if it was given as a class."""
+        name = "learner" if hasattr(self, "learner") else "base_learner"
+        return as_learner(getattr(self, name))
+
+    def fit_base(self, data: Table) -> Any:
+        """A model of the wrapped learner, which converts rows to the domain of `data` by itself."""
+        model = fit(self.base, data)
+        return PyClassifier(model, domain=data.domain) if used_domain(model) is None else model
+
+
+def is_learner(_: object, __: object, value: Any) -> None:
+    """An attrs validator for a base learner."""
+    if not (isinstance(value, type) and issubclass(value, Learner)):
+        as_learner(value)

@@ -1,0 +1,108 @@
+"""AdaBoost by reweighting; SAMME (Zhu, Zou, Rosset and Hastie, 2009) for many classes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import attrs
+import numpy as np
+
+from satsuma.classification.likelihood import normalised
+from satsuma.data import Domain, Table
+from satsuma.data.arrays import Array
+from satsuma.display import Grid, counted, figure
+from satsuma.errors import at_least, listing
+from satsuma.protocol import predict
+from satsuma.protocol.classifier import name_of, used_domain
+from satsuma.protocol.learner import stated
+from satsuma.protocol.prediction import most_probable
+from satsuma.wrappers.base import Wrapper, is_learner
+from satsuma.wrappers.ensemble import Ensemble
+
+
+def _votes(member: Any, data: Table, domain: Domain) -> Array:
+    """One vote for each row, split evenly among tied classes."""
+    answer = predict(member, data, domain)
+    assert answer.probabilities is not None
+    tied = most_probable(answer.probabilities)
+    chosen = np.equal.outer(answer.values, np.arange(tied.shape[1]))
+    votes = np.where((tied & chosen).any(axis=1, keepdims=True), tied, chosen)
+    shares: Array = votes / votes.sum(axis=1, keepdims=True)
+    return shares
+
+
+@attrs.define(slots=False, repr=False, eq=False)
+class BoostedLearner(Wrapper):
+    """Trains up to `t` models, each with more weight on the rows that the last one missed.
+
+    It stops early at a model that is perfect, or no better than chance.
+
+    >>> from satsuma import SmallLearner
+    >>> len(BoostedLearner(SmallLearner(m=1))(Table("promoters")).members)
+    10
+    """
+
+    learner: Any = attrs.field(validator=is_learner)
+    t: int = attrs.field(default=10, validator=at_least(1))
+    name: str = attrs.field(default="boosted", kw_only=True)
+
+    task = "classification"
+
+    def _fit(self, data: Table) -> BoostedClassifier:
+        if not stated(self.base, "takes_weights"):
+            raise ValueError(
+                f"Boosting works by weights, which {name_of(self.base)} cannot use. "
+                "Choose another base learner, or BaggedLearner."
+            )
+        y, weights = data.y.astype(np.intp), data.weights
+        classes, total = np.unique(y), weights.sum()
+        members, alphas, errors = [], list[float](), []
+        for _ in range(self.t):
+            member = self.fit_base(data.with_weights(weights))
+            missed = 1 - _votes(member, data, data.domain)[np.arange(len(y)), y]
+            error = float(weights @ missed / total)
+            useless, perfect = error >= 1 - 1 / len(classes) - 1e-9, error <= 1e-12
+            if useless and members:
+                break
+            # A perfect model's vote would be infinite; it only has to outvote all the others.
+            alpha = (
+                sum(alphas) + 1
+                if useless or perfect
+                else np.log((1 / error - 1) * (len(classes) - 1))
+            )
+            members.append(member)
+            alphas.append(float(alpha))
+            errors.append(error)
+            if useless or perfect:
+                break
+            weights = weights * np.exp(alpha * missed)
+            weights *= total / weights.sum()
+        return BoostedClassifier(data.domain, self.name, members, alphas, errors, classes)
+
+
+@attrs.define(slots=False, repr=False, eq=False)
+class BoostedClassifier(Ensemble):
+    """The softmax of its members' votes, weighted by `alphas`. A lone member answers by itself."""
+
+    alphas: list[float]
+    errors: list[float]
+    classes: Array
+
+    def _predict(self, data: Table) -> Any:
+        if len(self.members) == 1:
+            return predict(self.members[0], data, self.domain)
+        votes: Any = sum(
+            a * _votes(m, data, self.domain) for a, m in zip(self.alphas, self.members)
+        )
+        probabilities = np.zeros(votes.shape)
+        probabilities[:, self.classes] = normalised(votes.T[self.classes]).T
+        return probabilities
+
+    def _grids(self) -> list[Grid]:
+        used = ((used_domain(member) or self.domain).features for member in self.members)
+        rows = [
+            [str(number + 1), figure(error), figure(alpha), listing([v.name for v in features], 3)]
+            for number, (error, alpha, features) in enumerate(zip(self.errors, self.alphas, used))
+        ]
+        title = f"{self.name}: a vote of {counted(len(rows), f'{name_of(self.members[0])} model')}"
+        return [Grid(title, ["round", "error", "vote", "features"], rows)]

@@ -1,0 +1,73 @@
+"""A learner behind preprocessing steps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import attrs
+import numpy as np
+
+from satsuma.data import Table
+from satsuma.display import Grid
+from satsuma.feature import Discretize, Preprocessor
+from satsuma.protocol import PyClassifier
+from satsuma.protocol.learner import stated
+from satsuma.protocol.settings import source_of
+from satsuma.wrappers.base import Wrapper, is_learner
+
+
+def _steps(given: Any) -> list[Any]:
+    steps = given if isinstance(given, Iterable) else [given]
+    return [step() if isinstance(step, type) else step for step in steps]
+
+
+@attrs.define(slots=False, repr=False, eq=False)
+class PreprocessedLearner(Wrapper):
+    """Learns the steps from the training rows alone; its classifier applies them to raw rows.
+
+    >>> from satsuma import NaiveLearner
+    >>> model = PreprocessedLearner(NaiveLearner(), [Discretize("entropy")])(Table("iris"))
+    >>> model([5.1, 3.5, 1.4, 0.2])
+    <satsuma.Value 'iris'='Iris-setosa'>
+    """
+
+    learner: Any = attrs.field(validator=is_learner)
+    steps: list[Any] = attrs.field(converter=_steps)
+    name: str = attrs.field(default="preprocessed", kw_only=True)
+
+    @property
+    def discrete_only(self) -> bool:
+        discretizes = any(isinstance(step, Discretize) for step in self.steps)
+        return bool(stated(self.base, "discrete_only")) and not discretizes
+
+    def _fit(self, data: Table) -> PreprocessedClassifier:
+        prepared = data
+        for step in self.steps:
+            prepared = _apply(step, prepared)
+        model = self.fit_base(prepared)
+        steps = [source_of(step) for step in self.steps]
+        return PreprocessedClassifier(model, self.name, data.domain, steps=steps)
+
+
+def _apply(step: Any, data: Table) -> Table:
+    result = step(data)
+    if not isinstance(result, Table):
+        raise TypeError(f"The step {source_of(step)} must return a Table.")
+    if type(step).__call__ is not Preprocessor.__call__ and len(result) == len(data):
+        repeated = Table(result.domain, data).X
+        if not np.array_equal(np.sort(repeated, axis=0), np.sort(result.X, axis=0), equal_nan=True):
+            raise ValueError(
+                f"The step {source_of(step)} changes values in a way that could not be repeated "
+                "when predicting. Subclass Preprocessor, and return derived variables."
+            )
+    return result
+
+
+class PreprocessedClassifier(PyClassifier):
+    """Has the model as `classifier`, and a description of its `steps`."""
+
+    steps: list[str]
+
+    def _heading(self) -> Grid:
+        return Grid(f"{self.name}: after {', '.join(self.steps) or 'no steps'}")

@@ -1,0 +1,98 @@
+"""Learning from the few best features."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import attrs
+
+from satsuma.classification.bayes import NaiveLearner
+from satsuma.data import Domain, Table, Variable
+from satsuma.display import Grid
+from satsuma.errors import at_least, check_number, listing
+from satsuma.evaluation.score import as_score
+from satsuma.evaluation.scoring import AUC
+from satsuma.feature.scoring import InfoGain, rank_features
+from satsuma.protocol import PyClassifier
+from satsuma.wrappers.base import Wrapper, is_learner
+from satsuma.wrappers.tuned import choice_grid, choose
+
+
+@attrs.define(slots=False, repr=False, eq=False)
+class SmallLearner(Wrapper):
+    """Trains the base learner on the `m` features that sort last by (score, name).
+
+    >>> [feature.name for feature in SmallLearner(Table("promoters"), m=3).features]
+    ['p-36', 'p-34', 'p-35']
+    """
+
+    base_learner: Any = attrs.field(default=NaiveLearner, validator=is_learner)
+    m: int = attrs.field(default=5, validator=at_least(1), kw_only=True)
+    scorer: Any = attrs.field(default=InfoGain, kw_only=True)
+    name: str = attrs.field(default="small", kw_only=True)
+
+    def _fit(self, data: Table) -> SmallClassifier:
+        best = list(rank_features(self.scorer, data).features[: self.m])
+        model = self.fit_base(Table(Domain(best, data.domain.class_var), data))
+        return SmallClassifier(model, self.name, data.domain, features=best)
+
+
+class SmallClassifier(PyClassifier):
+    """Has the `features` that were kept, best first."""
+
+    features: list[Variable]
+
+    def _heading(self) -> Grid:
+        return Grid(f"{self.name}: kept {listing([feature.name for feature in self.features])}")
+
+
+def _are_sizes(_: object, __: object, ms: Sequence[int]) -> None:
+    if not hasattr(ms, "__len__") or not len(ms):
+        raise ValueError(f"ms must list the numbers of features to try, but it is {ms!r}.")
+    for m in ms:
+        check_number("m", m, 1)
+
+
+@attrs.define(slots=False, repr=False, eq=False)
+class OptimizedSmallLearner(Wrapper):
+    """A `SmallLearner` with the best of `ms` in inner cross-validation; the larger on a tie."""
+
+    base_learner: Any = attrs.field(default=NaiveLearner, validator=is_learner)
+    ms: Sequence[int] = attrs.field(default=range(1, 30, 3), validator=_are_sizes, kw_only=True)
+    scorer: Any = attrs.field(default=InfoGain, kw_only=True)
+    score: Any = attrs.field(default=AUC, converter=as_score, kw_only=True)
+    folds: int = attrs.field(default=5, validator=at_least(2), kw_only=True)
+    name: str = attrs.field(default="opt_small", kw_only=True)
+
+    draws_samples = True
+
+    def _fit(self, data: Table) -> OptimizedSmallClassifier:
+        ms, base = sorted({int(m) for m in self.ms}, reverse=True), self.base
+        learners = [SmallLearner(base, m=m, scorer=self.scorer) for m in ms]
+        best, scores, note = choose(learners, [f"m={m}" for m in ms], data, self.score, self.folds)
+        small = learners[best](data)
+        return OptimizedSmallClassifier(
+            small.classifier,
+            self.name,
+            data.domain,
+            features=small.features,
+            m=ms[best],
+            scores=dict(zip(ms[::-1], scores[::-1])),
+            score_name=repr(self.score),
+            note=note,
+        )
+
+
+class OptimizedSmallClassifier(SmallClassifier):
+    """Also has the chosen `m`, the `scores` by m, and a `note` if any was undefined."""
+
+    m: int
+    scores: dict[int, float | None]
+    score_name: str
+    note: str
+
+    def _heading(self) -> Grid:
+        chosen = f"m={self.m}, and kept {listing([feature.name for feature in self.features], 6)}"
+        scores = ((f"m={m}", score) for m, score in self.scores.items())
+        return choice_grid(self.name, chosen, scores, self.score_name, self.note)
