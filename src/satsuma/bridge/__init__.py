@@ -1,0 +1,28 @@
+"""scikit-learn, both ways."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from satsuma.bridge.learner import SklearnLearner
+from satsuma.errors import import_extra
+from satsuma.protocol.learner import as_learner, stated
+
+__all__ = ["SklearnLearner", "as_estimator"]
+
+
+def as_estimator(learner: Any, task: str | None = None) -> Any:
+    """A scikit-learn estimator, whose parameters are `learner__m` and so on.
+
+    `task` is needed only for a learner that does both; it defaults to "classification".
+
+    >>> from satsuma import NaiveLearner
+    >>> as_estimator(NaiveLearner()).fit([[1.0], [2.0], [8.0], [9.0]], list("aabb")).predict([[7]])
+    array(['b'], dtype='<U1')
+    """
+    import_extra("sklearn", "sklearn")
+    from satsuma.bridge.estimator import LearnerClassifier, LearnerRegressor
+
+    learner = as_learner(learner)
+    is_regression = (task or stated(learner, "task")) == "regression"
+    return (LearnerRegressor if is_regression else LearnerClassifier)(learner)

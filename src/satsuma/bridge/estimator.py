@@ -1,0 +1,100 @@
+"""A learner as a scikit-learn estimator."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import check_consistent_length, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from satsuma.data import Continuous, Discrete, Domain, Table, Variable
+from satsuma.data.arrays import Array
+from satsuma.data.table import is_frame
+from satsuma.protocol import Prediction, fit, predict
+from satsuma.protocol.settings import setting_paths, with_settings
+
+_NUMBERS = {"dtype": float, "ensure_all_finite": "allow-nan"}
+
+
+class _LearnerEstimator(BaseEstimator):  # type: ignore[misc]
+    """Columns of an array are continuous. A frame's are typed as `Table(frame)` types them."""
+
+    def __init__(self, learner: Any) -> None:
+        self.learner = learner
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        inner = setting_paths(self.learner) if deep else {}
+        return {"learner": self.learner} | {f"learner__{name}": x for name, x in inner.items()}
+
+    def set_params(self, **params: Any) -> _LearnerEstimator:
+        self.learner = params.pop("learner", self.learner)
+        changes = {name.removeprefix("learner__"): value for name, value in params.items()}
+        self.learner = with_settings(self.learner, changes)
+        return self
+
+    def _target(self, y: Array) -> tuple[Variable, Array]:
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> _LearnerEstimator:
+        """Train the learner. Its classifier becomes `model_`."""
+        if is_frame(X):
+            validate_data(self, X, y, skip_check_array=True)
+            check_consistent_length(X, y)
+            features, y = Table(X, target=False), column_or_1d(y, warn=True)
+        else:
+            X, y = validate_data(self, X, y, **_NUMBERS)
+            features = Table.from_numpy(X)
+        class_var, y = self._target(y)
+        self.domain_ = Domain(features.domain.features, class_var)
+        data = Table.from_numpy(features.X, y, self.domain_).with_weights(sample_weight)
+        self.model_ = fit(self.learner, data)
+        self.from_frame_ = is_frame(X)
+        return self
+
+    def _answer(self, X: Any) -> Prediction:
+        check_is_fitted(self)
+        if is_frame(X) and self.from_frame_:
+            validate_data(self, X, reset=False, skip_check_array=True)
+            data = Table(X, metas=True)
+        else:
+            X = validate_data(self, X, reset=False, **_NUMBERS)
+            numbers = Domain([Continuous(feature.name) for feature in self.domain_.features], None)
+            data = Table.from_numpy(X, domain=numbers)
+        return predict(self.model_, data, self.domain_)
+
+
+class LearnerClassifier(ClassifierMixin, _LearnerEstimator):  # type: ignore[misc]
+    """What `as_estimator` returns for classification."""
+
+    def _target(self, y: Array) -> tuple[Variable, Array]:
+        check_classification_targets(y)
+        self.classes_, indices = np.unique(y, return_inverse=True)
+        return Discrete("(class)", self.classes_.tolist()), indices
+
+    def predict(self, X: Any) -> Any:
+        """The class of each row."""
+        indices = self._answer(X).values
+        return self.classes_[indices]
+
+    def predict_proba(self, X: Any) -> Array:
+        """Rows by classes, in the order of `classes_`."""
+        return np.array(self._answer(X).probabilities, order="C")
+
+
+class LearnerRegressor(RegressorMixin, _LearnerEstimator):  # type: ignore[misc]
+    """What `as_estimator` returns for regression."""
+
+    def _target(self, y: Array) -> tuple[Variable, Array]:
+        return Continuous("(class)"), y
+
+    def predict(self, X: Any) -> Array:
+        """The number for each row."""
+        return np.array(self._answer(X).values)

@@ -1,0 +1,115 @@
+"""A model as JSON and a list of arrays, and back."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import attrs
+import numpy as np
+
+from satsuma.data import Domain, Instance, String, Table
+from satsuma.data.arrays import Array
+from satsuma.errors import DataError
+from satsuma.saving.registry import BUILT_IN, TAGS, TYPES
+from satsuma.statistics import Distribution
+
+
+def _state(thing: Any) -> dict[str, Any]:
+    if isinstance(thing, Domain):
+        # A meta's labels are often the training rows' names or ids.
+        metas = [String(meta.name) for meta in thing.metas]
+        return {"variables": thing.features, "class_var": thing.class_var, "metas": metas}
+    if isinstance(thing, Distribution):
+        return {"variable": thing.variable, "probabilities": np.array(thing)}
+    if not attrs.has(type(thing)):
+        return dict(vars(thing))
+    fields = attrs.fields(type(thing))
+    if TAGS[type(thing)] not in BUILT_IN:
+        return getattr(thing, "__dict__", {}) | {f.name: getattr(thing, f.name) for f in fields}
+    state = {field.alias: getattr(thing, field.name) for field in fields}
+    order = getattr(thing, "input_domain", None)
+    return state if order is None else state | {"input_domain": order}
+
+
+def _built(tag: str, state: dict[str, Any]) -> Any:
+    if tag not in TYPES:
+        raise DataError(
+            f"it holds a {tag!r:.80}, which is not registered here. "
+            "Import the module that defines it before loading."
+        )
+    cls: Any = TYPES[tag]
+    if tag in BUILT_IN:
+        rest = {name: state.pop(name) for name in ["input_domain"] if name in state}
+        thing = cls(**state)
+    else:
+        thing, rest = object.__new__(cls), state
+    for name, value in rest.items():
+        if name.startswith("__"):
+            raise ValueError(f"{name} is not data")
+        object.__setattr__(thing, name, value)
+    return thing
+
+
+class Encoder:
+    """Collects `objects`, each after those it refers to, and `arrays`. Each is written once."""
+
+    def __init__(self) -> None:
+        self.objects: list[dict[str, Any]] = []
+        self.arrays: list[Array] = []
+        self._seen: dict[int, tuple[int, object]] = {}
+
+    def encode(self, value: Any, path: str) -> Any:
+        """JSON for a value. `path` says where it is, for errors."""
+        if isinstance(value, np.generic):
+            value = value.item()
+        if isinstance(value, float) and not math.isfinite(value):
+            return {"float": repr(value)}
+        if value is None or type(value) in (bool, int, float, str):
+            return value
+        if type(value) is list:
+            return [self.encode(item, f"{path}[{at}]") for at, item in enumerate(value)]
+        if type(value) is tuple:
+            return {"tuple": self.encode(list(value), path)}
+        if type(value) is dict:
+            return {"dict": self.encode([list(pair) for pair in value.items()], path)}
+        if type(value) is np.ndarray and value.dtype.kind in "biufU":
+            self.arrays.append(value)
+            return {"array": len(self.arrays) - 1}
+        if type(value) not in TAGS:
+            raise TypeError(f"Cannot save {path}, a {type(value).__name__}. {_advice(value)}")
+        if id(value) not in self._seen:
+            fields = {name: self.encode(x, f"{path}.{name}") for name, x in _state(value).items()}
+            self._seen[id(value)] = len(self.objects), value
+            self.objects.append({"type": TAGS[type(value)], "fields": fields})
+        return {"object": self._seen[id(value)][0]}
+
+
+def _advice(value: Any) -> str:
+    if isinstance(value, Table | Instance):
+        return "A model file holds no rows. Keep arrays of what the model needs instead."
+    if hasattr(value, "get_params") or hasattr(value, "estimator"):
+        return "scikit-learn's models have no lasting format. Use pickle within one version."
+    return (
+        "Only plain data and registered classes are saved. Mark a class of your own, or a "
+        'subclass, with @satsuma.register("mylab.name"); or use pickle within one version.'
+    )
+
+
+def decode(objects: list[dict[str, Any]], arrays: list[Array]) -> Any:
+    """The last of the objects."""
+    built: list[Any] = []
+
+    def value_of(item: Any) -> Any:
+        if isinstance(item, list):
+            return [value_of(part) for part in item]
+        if not isinstance(item, dict):
+            return item
+        ((kind, content),) = item.items()
+        if kind in ("object", "array"):
+            return (built if kind == "object" else arrays)[content]
+        return {"float": float, "tuple": tuple, "dict": dict}[kind](value_of(content))
+
+    for entry in objects:
+        built.append(_built(entry["type"], {k: value_of(x) for k, x in entry["fields"].items()}))
+    return built[-1]
