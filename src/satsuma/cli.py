@@ -100,7 +100,7 @@ def _compare(given: argparse.Namespace) -> None:
         named, tables, scores[0], given.folds, given.repeats, given.seed, given.jobs
     )
     if len(tables) == 1:
-        grids = [score_grid(*comparison.results.values(), scores)]
+        grids = [score_grid(comparison.results[comparison.tables[0]], scores)]
     else:
         grids = [report.score_table(comparison), *report.test_tables(comparison)]
     print("\n\n".join(grid.text() for grid in grids))

@@ -28,8 +28,8 @@ class Case:
 
     def with_rows(self, kept: Any) -> Case:
         """The case with these rows, in this order."""
-        rows, weights = (tuple(part[at] for at in kept) for part in (self.rows, self.weights))
-        return Case(self.variables, rows, weights)
+        rows = tuple(self.rows[at] for at in kept)
+        return Case(self.variables, rows, tuple(self.weights[at] for at in kept))
 
     def with_columns(self, kept: Any) -> Case:
         """The case with these features, in this order, and the class."""

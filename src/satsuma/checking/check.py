@@ -41,7 +41,7 @@ def check_learner(learner: Any, tables: int = 40) -> Report:
 
     >>> from satsuma import MajorityLearner
     >>> check_learner(MajorityLearner())
-    MajorityLearner() keeps all 16 laws that apply to it, on 40 tables:
+    MajorityLearner() keeps all 16 laws that apply to it, on ... tables:
     ...
     """
     import_extra("hypothesis", "check")

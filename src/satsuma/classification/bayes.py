@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Collection
+from itertools import pairwise
 from typing import Any
 
 import attrs
@@ -11,8 +14,9 @@ from satsuma.classification import likelihood
 from satsuma.classification.explanation import ByFeature, Explanation, model_grids
 from satsuma.classification.leave_one_out import naive_bayes_without_each_row
 from satsuma.data import Discrete, Domain, Table, Variable
-from satsuma.data.arrays import Array, ratio
+from satsuma.data.arrays import Array
 from satsuma.data.conversion import for_prediction
+from satsuma.data.table import CELLS_AT_ONCE
 from satsuma.display import Grid
 from satsuma.errors import DataError, at_least
 from satsuma.protocol import Classifier, GetProbabilities, Learner
@@ -20,9 +24,8 @@ from satsuma.protocol.inputs import as_table
 from satsuma.statistics import Distribution, Moments, class_counts, class_moments
 from satsuma.statistics.slots import Slots
 
-# Below this log score a row has a far outlier, or every class is ruled out.
-_DOUBTFUL = -1e6
-_ROWS_AT_ONCE = 2**16
+# Beyond this size of log score a row has a far outlier, or every class is ruled out.
+_DOUBTFUL = 1e6
 
 
 @attrs.define(slots=False, repr=False, eq=False, kw_only=True)
@@ -45,6 +48,11 @@ class NaiveLearner(Learner):
         fitted = counts.classes.copy(), counts.table.copy(), moments
         return NaiveClassifier(data.domain, self.name, self.m, self.ddof, *fitted)
 
+    def _fit_prefixes(self, data: Table) -> NaiveClassifier:
+        """One model that stands for those of the first feature, the first two, and so on."""
+        model: NaiveClassifier = self(data)
+        return model
+
     def _leave_one_out(self, data: Table) -> Array:
         return naive_bayes_without_each_row(data, self.m, self.ddof)
 
@@ -62,40 +70,70 @@ class NaiveClassifier(Classifier):
     _moments: Moments | None
 
     def __attrs_post_init__(self) -> None:
-        self._slots = Slots.of(self.domain.discrete_features)
+        self._slots = Slots(self.domain.value_counts)
         self._prior = (self._class_weights / self._class_weights.sum())[:, None]
         self._log_prior = likelihood.log(self._prior)
-        self._terms = likelihood.discrete_terms(self._counts, self._prior, self.m)
-        self._terms[:, self._slots.starts] = 0
+        #: Slots by classes.
+        self._terms = likelihood.discrete_terms(self._counts, self._prior, self.m).T.copy()
+        self._terms[self._slots.starts] = 0
         self._mean = self._variance = np.empty((len(self._prior), 0))
         if self._moments is not None:
             self._mean, self._variance = likelihood.gaussians(self._moments, self.ddof)
 
     def _predict(self, data: Table) -> Array:
-        if len(data) > _ROWS_AT_ONCE:
-            pieces = np.linspace(0, len(data), len(data) // _ROWS_AT_ONCE + 2, dtype=int).tolist()
-            scores = np.hstack([self._scores(data[a:b]) for a, b in zip(pieces, pieces[1:])])
-            return likelihood.normalised(scores).T
-        return likelihood.normalised(self._scores(data)).T
+        if len(data) <= CELLS_AT_ONCE:
+            return self._probabilities(data).T
+        ends = np.linspace(0, len(data), len(data) // CELLS_AT_ONCE + 2, dtype=int).tolist()
+        return np.hstack([self._probabilities(data[a:b]) for a, b in pairwise(ends)]).T
 
-    def _scores(self, data: Table) -> Array:
-        """log P(c) plus the log factors, classes by rows."""
-        scores = self._slots.add_up(data, self.domain.discrete_features, self._terms)
-        scores += self._log_prior
-        for which, x in data.blocks(self.domain.continuous_features):
-            scores += _log_densities(x, self._mean[:, which], self._variance[:, which])
-        sound = scores.max(axis=0) > _DOUBTFUL
-        if not sound.all():
-            scores[:, ~sound] = self._careful_scores(data[~sound])
-        return scores
+    def _probabilities(self, data: Table) -> Array:
+        """Classes by rows."""
+        scores = np.add(self._slots.add_up(data, self._terms).T, self._log_prior, order="C")
+        if self._moments is not None:
+            for which, x in data.blocks(self.domain.continuous_features, least=64):
+                with np.errstate(invalid="ignore"):
+                    scores += likelihood.normal_sums(
+                        x, self._mean[:, which], self._variance[:, which], self._prior
+                    )
+        if scores.shape[1] == 1 and abs(best := max(logs := scores[:, 0].tolist())) < _DOUBTFUL:
+            odds = [math.exp(log - best) for log in logs]  # quicker than NumPy for one row
+            if (total := sum(odds)) >= 1:
+                return np.array([[x / total] for x in odds])
+        top = np.maximum.reduce(scores)
+        doubtful = ~(abs(top) < _DOUBTFUL)
+        if doubtful.any():
+            scores[:, doubtful] = self._careful_scores(data[doubtful])
+            top = scores.max(axis=0)
+        return likelihood.normalised(scores, top)
 
     def _careful_scores(self, data: Table) -> Array:
-        features = self.domain.discrete_features
-        zero, terms = likelihood.ruled_out(self._terms, self._counts.sum(axis=0))
-        scores = self._log_prior + self._slots.add_up(data, features, terms)
+        zero, terms = likelihood.ruled_out(self._terms, self._counts.sum(axis=0)[:, None])
+        scores = self._log_prior + self._slots.add_up(data, terms).T
         for which, x in data.blocks(self.domain.continuous_features):
             scores += self._normal_terms(x, which).sum(axis=1)
-        return likelihood.in_the_limit(scores, self._slots.add_up(data, features, zero * 1.0))
+        return likelihood.in_the_limit(scores, self._slots.add_up(data, zero * 1.0).T)
+
+    def probabilities_by_prefix(self, data: Table, sizes: Collection[int]) -> dict[int, Array]:
+        """For each size, what a model of only so many of the first features would predict."""
+        zero, terms = likelihood.ruled_out(self._terms, self._counts.sum(axis=0)[:, None])
+        classes, discrete, continuous = len(self._prior), 0, 0
+        lines = np.hstack([terms, zero]) if zero.any() else terms
+        totals, found = np.zeros((len(data), lines.shape[1])), {}
+        for size, feature in enumerate(self.domain.features, 1):
+            column = data.stored(feature)
+            if isinstance(feature, Discrete):
+                totals += lines.take(column + self._slots.firsts[discrete], axis=0)
+                discrete += 1
+            else:
+                which = slice(continuous, continuous + 1)
+                totals[:, :classes] += self._normal_terms(column[None], which)[:, 0].T
+                continuous += 1
+            if size in sizes:
+                scores = np.add(totals.T[:classes], self._log_prior, order="C")
+                if lines is not terms:
+                    scores = likelihood.in_the_limit(scores, totals.T[classes:])
+                found[size] = likelihood.normalised(scores).T
+        return found
 
     def _normal_terms(self, x: Array, which: slice) -> Array:
         mean, variance = self._mean[:, which, None], self._variance[:, which, None]
@@ -124,7 +162,7 @@ class NaiveClassifier(Classifier):
     @property
     def overall_deviations(self) -> ByFeature:
         """The standard deviation of each continuous feature over all classes."""
-        variances = self._moments.total().variance(self.ddof) if self._moments else []
+        variances: Any = self._moments.total().variance(self.ddof) if self._moments else []
         return ByFeature.of(self.domain, np.sqrt(variances))
 
     def conditional(self, feature: Variable | str | int, value: Any) -> Distribution:
@@ -146,10 +184,7 @@ class NaiveClassifier(Classifier):
         if len(table) != 1:
             raise DataError(f"explain takes one row, not {len(table)}. Pass data[0], or a dict.")
         table = for_prediction(table, domain)
-        terms = [
-            self._terms[:, s[:, 0]]
-            for _, s in self._slots.of_cells(table, domain.discrete_features)
-        ]
+        terms = [self._terms[slots[:, 0]].T for _, slots in self._slots.of_cells(table)]
         terms += [
             self._normal_terms(x, at)[:, :, 0] for at, x in table.blocks(domain.continuous_features)
         ]
@@ -168,19 +203,3 @@ class NaiveClassifier(Classifier):
         return model_grids(
             self.name, self.domain, self.prior, by_value, self.means, self.deviations
         )
-
-
-def _log_densities(x: Array, mean: Array, variance: Array) -> Array:
-    """The sum over some features of log N(x; mean, variance), classes by rows, up to a constant."""
-    precision = ratio(0.5, variance)
-    spread = np.log(np.where(variance > 0, variance, 1)) / 2
-    with np.errstate(over="ignore", invalid="ignore"):
-        squares = x - mean[:, :, None]
-        np.square(squares, out=squares)
-        known = None
-        if np.isnan(x.sum()):
-            known = ~np.isnan(x)
-            squares[:, ~known] = 0
-        total: Array = -np.einsum("cf,cfr->cr", precision, squares)
-    total -= spread.sum(axis=1, keepdims=True) if known is None else spread @ known
-    return total

@@ -30,7 +30,7 @@ def naive_bayes_without_each_row(data: Table, m: float, ddof: float) -> Array:
     scores, zeros = likelihood.log(prior), np.zeros(prior.shape)
     own, prior = own[:, None], prior[:, None]
 
-    for which, slots in counts.slots.of_cells(data, domain.discrete_features):
+    for which, slots in counts.slots.of_cells(data):
         n_vc = counts.table.take(slots, axis=1)
         if data.explicit_weights is None:
             n_vc -= own

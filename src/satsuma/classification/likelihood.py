@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from satsuma.data.arrays import Array, ratio
+from satsuma.data.table import CELLS_AT_ONCE
 from satsuma.statistics import Moments
 
 #: The least variance of a class, as a share of its feature's overall variance.
@@ -49,6 +50,35 @@ def normal_terms(x: Array, mean: Array, variance: Array, prior: Array) -> Array:
     return relative
 
 
+def normal_sums(x: Array, mean: Array, variance: Array, prior: Array) -> Array:
+    """`normal_terms` summed over features, up to a constant for each row, by matrix products.
+
+    With d = x - centre and s = mean - centre, (x - mean)^2 = d^2 - 2 s d + s^2.
+    """
+    precision, centre = ratio(0.5, variance), mean.mean(axis=0)
+    shift = mean - centre
+    total = np.zeros((len(mean), x.shape[1]))
+    # The expansion would cancel digits for a class that is narrow and far from the centre.
+    narrow = (precision * shift**2).max(axis=0) > 1e3
+    for at in np.flatnonzero(narrow):
+        total += normal_terms(x[at], mean[:, at, None], variance[:, at, None], prior)
+    precision[:, narrow] = 0
+    linear = 2 * precision * shift
+    fixed = precision * shift**2 + np.log(np.where(precision > 0, variance, 1)) / 2
+    step = max(64, 3 * CELLS_AT_ONCE // len(x))
+    with np.errstate(over="ignore", invalid="ignore"):
+        np.setbufsize(256)  # for this block only: NumPy would copy lines shorter than its buffer
+        for rows in (slice(start, start + step) for start in range(0, x.shape[1], step)):
+            d = x[:, rows] - centre[:, None]
+            part = linear @ d - fixed.sum(axis=1, keepdims=True)
+            if np.isnan(part).any():
+                unknown = np.isnan(d)
+                np.putmask(d, unknown, 0)
+                part = linear @ d - fixed @ (1.0 - unknown)
+            total[:, rows] += part - precision @ np.square(d, out=d)
+    return total
+
+
 def ruled_out(terms: Array, n_v: Array) -> tuple[Array, Array]:
     """Where the terms are zero counts, and the terms with 1 / n(v) in their place."""
     zero = np.isneginf(terms)
@@ -61,8 +91,13 @@ def in_the_limit(scores: Array, zeros: Array) -> Array:
     return np.where(zeros == zeros.min(axis=0), scores, -np.inf)
 
 
-def normalised(scores: Array) -> Array:
-    """Probabilities from log scores."""
-    odds: Array = np.exp(scores - scores.max(axis=0))
-    odds /= odds.sum(axis=0)
+def normalised(scores: Array, top: Array | None = None) -> Array:
+    """Probabilities from log scores, whose maximum over the classes may be known already."""
+    top = scores.max(axis=0) if top is None else top
+    if len(scores) == 2:  # one of the two exponentials is 1, and they are most of the cost
+        lesser = np.exp(np.minimum(*scores) - top)
+        odds: Array = np.maximum(scores == top, lesser)
+    else:
+        odds = np.exp(scores - top)
+    odds /= np.add.reduce(odds)
     return odds

@@ -125,7 +125,7 @@ def from_numpy(X: Any, y: Any, domain: Domain | None) -> tuple[Domain, Rows]:
 def _numbers(name: str, values: Any) -> Array:
     try:
         if np.ma.isMaskedArray(values):
-            return np.array(values.astype(float).filled(np.nan))
+            return np.array(np.ma.filled(values.astype(float), np.nan))
         array = np.asarray(values)
         return array if array.dtype.kind in "biuf" else array.astype(float, casting="unsafe")
     except (TypeError, ValueError) as error:

@@ -10,6 +10,8 @@ import numpy as np
 from satsuma.data.arrays import Array, read_only
 from satsuma.data.variable import Variable
 
+_NOWHERE = (-1, 0)
+
 
 def by_storage(variables: Iterable[Variable]) -> dict[type, list[Variable]]:
     """The variables that share each block."""
@@ -22,20 +24,24 @@ def by_storage(variables: Iterable[Variable]) -> dict[type, list[Variable]]:
 class Cells:
     """The values of a table. A column that is not stored reads as unknown."""
 
-    def __init__(self, blocks: list[Array], places: dict[str, tuple[int, int]], size: int) -> None:
-        self.blocks = blocks
-        self.places = places
-        self.size = size
+    def __init__(self, members: list[tuple[Any, ...]], blocks: list[Array], size: int) -> None:
+        """Take over blocks that nobody else will write to, with the variable of each line."""
+        self.members, self.blocks, self.size = members, list(map(read_only, blocks)), size
+        self.places = {
+            variable.name: (block, line)
+            for block, variables in enumerate(members)
+            for line, variable in enumerate(variables)
+        }
+        self._without: tuple[str, Cells] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Cells, (self.members, self.blocks, self.size)
 
     @classmethod
     def from_blocks(cls, parts: Iterable[tuple[Sequence[Variable], Array]], size: int) -> Cells:
-        """Take over blocks that nobody else will write to."""
-        blocks: list[Array] = []
-        places = {}
-        for variables, block in parts:
-            places.update({v.name: (len(blocks), line) for line, v in enumerate(variables)})
-            blocks.append(read_only(block))
-        return cls(blocks, places, size)
+        """Cells from pairs of variables and their block."""
+        pairs = list(parts)
+        return cls([tuple(group) for group, _ in pairs], [block for _, block in pairs], size)
 
     @classmethod
     def from_columns(
@@ -43,7 +49,7 @@ class Cells:
     ) -> Cells:
         """Copy columns that are already in stored form."""
         named = {variable.name: column for variable, column in zip(variables, columns)}
-        parts = (
+        parts: Iterable[tuple[list[Variable], Array]] = (
             (group, np.array([named[v.name] for v in group], dtype=storage))
             for storage, group in by_storage(variables).items()
         )
@@ -54,12 +60,21 @@ class Cells:
         """The memory that the blocks take."""
         return sum(block.nbytes for block in self.blocks)
 
-    def without(self, names: Iterable[str]) -> Cells:
-        """The same cells, with some columns unknown."""
-        places = self.places.copy()
-        for name in names:
-            places.pop(name, None)
-        return Cells(self.blocks, places, self.size)
+    def without(self, name: str) -> Cells:
+        """The same cells, with one column unknown."""
+        latest = self._without
+        if latest is None or latest[0] != name:
+            cells = object.__new__(Cells)
+            vars(cells).update(vars(self), places=self.places.copy(), _without=None)
+            block, line = cells.places.pop(name)
+            cells.members = self.members.copy()
+            cells.members[block] = (
+                *self.members[block][:line],
+                None,
+                *self.members[block][line + 1 :],
+            )
+            latest = self._without = name, cells
+        return latest[1]
 
     def column(self, variable: Variable, rows: slice | Array) -> Array:
         """Some rows of one column."""
@@ -71,19 +86,45 @@ class Cells:
 
     def block(self, variables: Sequence[Variable], rows: slice | Array) -> Array:
         """Some rows of one or more columns, as columns by rows; a view where that is possible."""
-        missing = (-1, 0)
-        blocks, lines = zip(*[self.places.get(v.name, missing) for v in variables])
-        if blocks[0] < 0 or blocks.count(blocks[0]) < len(blocks):
+        at, first = self.places.get(variables[0].name, _NOWHERE)
+        end = first + len(variables)
+        if at >= 0 and self.members[at][first:end] == tuple(variables):
+            block: Array = self.blocks[at]
+            return (
+                block[first:end, rows]
+                if isinstance(rows, slice)
+                else block[first:end].take(rows, axis=1)
+            )
+        blocks, lines = zip(*[self.places.get(v.name, _NOWHERE) for v in variables])
+        if at < 0 or blocks.count(at) < len(blocks):
             return np.array([self.column(variable, rows) for variable in variables])
-        block: Array = self.blocks[blocks[0]]
-        first, end = lines[0], lines[0] + len(lines)
-        if lines == tuple(range(first, end)):
-            block = block[first:end]
-            return block[:, rows] if isinstance(rows, slice) else block.take(rows, axis=1)
-        picked = np.array(lines)
+        block, picked = self.blocks[at], np.array(lines)
         return block[picked, rows] if isinstance(rows, slice) else block[picked[:, None], rows]
 
-    def copy(self, variables: Sequence[Variable], rows: slice | Array, size: int) -> Cells:
-        """Cells that hold only these columns and rows."""
-        groups = by_storage(variables).values()
-        return Cells.from_blocks(((group, self.block(group, rows)) for group in groups), size)
+    def copy(
+        self,
+        variables: Sequence[Variable],
+        rows: slice | Array,
+        size: int,
+        order: Array | None = None,
+    ) -> Cells:
+        """Cells that hold only these columns and rows, optionally in another order."""
+        groups: dict[int, list[Variable]] = {}
+        for variable in variables:
+            if variable.name in self.places:
+                groups.setdefault(self.places[variable.name][0], []).append(variable)
+        blocks = (self.block(group, rows) for group in groups.values())
+        if order is not None:
+            blocks = (_reordered(block, order) for block in blocks)
+        return Cells.from_blocks(zip(groups.values(), blocks), size)
+
+
+def _reordered(block: Array, order: Array) -> Array:
+    if block[0].nbytes < 2**20 or len(block) < 4:
+        return block.take(order, axis=1)
+    # A line this long is not in the processor's cache, so it is quicker to read it in order.
+    result, places = np.empty_like(block), np.empty_like(order)
+    places[order] = np.arange(len(order))
+    for line, source in zip(result, block):
+        line[places] = source
+    return result

@@ -60,7 +60,9 @@ def for_prediction(table: Table, domain: Domain) -> Table:
         if not all(map(table.domain.__contains__, needed + metas)):
             return table._of(domain, _Converter(table).rows(needed, metas), table.name)
     if class_var is not None and class_var.name in rows.cells.places:
-        rows = rows.changed(cells=rows.cells.without([class_var.name]))
+        rows = Rows(
+            rows.cells.without(class_var.name), rows.weights, rows.groups, rows.index, rows.cache
+        )
     return table._of(domain, rows, table.name)
 
 

@@ -7,6 +7,9 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
+from satsuma.data.arrays import Array, read_only
 from satsuma.data.variable import Continuous, Discrete, String, Variable
 from satsuma.display import Grid, Printable, counted
 from satsuma.errors import DataError, listing, not_found
@@ -73,6 +76,11 @@ class Domain(Printable):
     def discrete_features(self) -> tuple[Discrete, ...]:
         """The features that have labels."""
         return tuple(v for v in self._features if isinstance(v, Discrete))
+
+    @cached_property
+    def value_counts(self) -> Array:
+        """The number of values of each discrete feature."""
+        return read_only(np.array([len(v.values) for v in self.discrete_features], dtype=np.intp))
 
     @cached_property
     def continuous_features(self) -> tuple[Continuous, ...]:

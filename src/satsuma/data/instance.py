@@ -21,6 +21,7 @@ class Instance:
     """
 
     __slots__ = ("_table",)
+    _table: Table
 
     def __init__(self, domain: Domain, values: Sequence[Any] | Instance) -> None:
         from satsuma.data.table import Table

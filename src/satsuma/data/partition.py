@@ -44,7 +44,7 @@ class Partition:
         if kept is None:
             sizes = np.bincount(folds)
             order = stable_order(folds, len(sizes))
-            cells = rows.cells.copy(data.domain.columns, rows.locate(order), len(data))
+            cells = rows.cells.copy(data.domain.columns, rows.index, len(data), order)
             kept = _Sorted(order, [0, *sizes.cumsum().tolist()], cells, object())
             if key is not None:
                 data.keep(cache_key, kept)

@@ -60,11 +60,6 @@ class Rows:
         groups = None if self.groups is None else self.groups[chosen]
         return Rows(self.cells, weights, groups, self.locate(chosen), self.cache)
 
-    def changed(self, **parts: Any) -> Rows:
-        """The same rows with other `cells`, `weights` or `groups`."""
-        kept = {"cells": self.cells, "weights": self.weights, "groups": self.groups}
-        return Rows(**(kept | parts), index=self.index, cache=self.cache)
-
 
 def positions(key: Any, size: int) -> slice | Array:
     """A slice, a mask or a list of row numbers, checked, in the form that `Rows.choose` takes."""

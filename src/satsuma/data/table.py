@@ -21,7 +21,7 @@ from satsuma.errors import DataError
 T = TypeVar("T")
 
 # Work on this many cells at a time stays in the processor's cache.
-_CELLS_AT_ONCE = 2**16
+CELLS_AT_ONCE = 2**16
 
 
 def is_frame(source: object) -> bool:
@@ -47,6 +47,8 @@ class Table(Printable):
     _domain: Domain
     _rows: Rows
     _name: str
+    # A user's learner asks for one thing many times in a row, such as the scores of features.
+    _last_recalled: tuple[Hashable, Any] = (None, None)
 
     def __init__(self, source: Any, rows: Any = None, **options: Any) -> None:
         if rows is None and (isinstance(source, str | PathLike) or is_frame(source)):
@@ -99,7 +101,7 @@ class Table(Printable):
     def __getitem__(self, key: slice | Array | Sequence[int]) -> Table: ...
     def __getitem__(self, key: Any) -> Instance | Table:
         size = self._rows.size
-        if not isinstance(key, int | np.integer):
+        if not isinstance(key, (int, np.integer)):
             return self._of(self._domain, self._rows.choose(positions(key, size)), self._name)
         if not -size <= key < size:
             raise IndexError(f"There is no row {key}: the table has {size} rows.")
@@ -113,12 +115,18 @@ class Table(Printable):
         """A column as it is kept: value indices with -1 for unknown, floats, or texts."""
         return read_only(self._rows.cells.column(variable, self._rows.index))
 
-    def blocks(self, variables: Sequence[Variable]) -> Iterator[tuple[slice, Array]]:
-        """Stored columns a few at a time, as (which of `variables`, array of columns by rows)."""
-        step = max(1, _CELLS_AT_ONCE // max(1, len(self)))
+    def block(self, variables: Sequence[Variable]) -> Array:
+        """One or more stored columns, as an array of columns by rows: a read-only view, or a copy."""
+        return self._rows.cells.block(variables, self._rows.index)
+
+    def blocks(
+        self, variables: Sequence[Variable], least: int = 1
+    ) -> Iterator[tuple[slice, Array]]:
+        """`block` for a few columns at a time, as (which of `variables`, their block)."""
+        step = max(least, CELLS_AT_ONCE // max(1, len(self)))
         for start in range(0, len(variables), step):
             which = slice(start, min(start + step, len(variables)))
-            yield which, self._rows.cells.block(variables[which], self._rows.index)
+            yield which, self.block(variables[which])
 
     def column(self, key: int | str | Variable) -> Array:
         """Labels (None for unknown) for a discrete column; floats for a continuous one."""
@@ -178,7 +186,11 @@ class Table(Printable):
                 features = [v for v in domain.features if v != variable]
                 domain = Domain(features, domain.class_var, [*domain.metas, variable])
         array = None if source is None else check(source, len(self))
-        return self._of(domain, self._rows.changed(**{part: array}), self._name)
+        rows = self._rows
+        weights, groups = (array, rows.groups) if part == "weights" else (rows.weights, array)
+        return self._of(
+            domain, Rows(rows.cells, weights, groups, rows.index, rows.cache), self._name
+        )
 
     def with_weights(self, weights: Any) -> Table:
         """The table with other weights: an array, None, or a column, which becomes a meta."""
@@ -220,11 +232,15 @@ class Table(Printable):
 
     def recall(self, key: Hashable) -> Any:
         """What was kept under `key` for these rows and weights, by any choice of columns."""
-        return self._rows.cache.get((self._rows.key, key))
+        last = self._last_recalled
+        if last[1] is None or last[0] != key:
+            last = self._last_recalled = key, self._rows.cache.get((self._rows.key, key))
+        return last[1]
 
     def keep(self, key: Hashable, value: T) -> T:
         """Keep a value that has `nbytes` for `recall`, while there is room, and return it."""
         self._rows.cache.put((self._rows.key, key), value)
+        self._last_recalled = key, value
         return value
 
     def describe(self) -> description.Description:
@@ -253,6 +269,4 @@ class Table(Printable):
 
 
 def _rebuilt(domain: Domain, cells: Any, weights: Any, groups: Any, name: str) -> Table:
-    for block in cells.blocks:
-        read_only(block)
     return Table._of(domain, Rows(cells, weights, groups), name)

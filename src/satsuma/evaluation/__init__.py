@@ -1,5 +1,5 @@
 """Sampling, testing, scoring, comparing and plotting."""
 
-from satsuma.evaluation import plots, scoring, testing
+from satsuma.evaluation import scoring, testing
 
-__all__ = ["plots", "scoring", "testing"]
+__all__ = ["scoring", "testing"]

@@ -39,19 +39,39 @@ def weights_by_rank(odds: Array, positive: Array, weights: Array | None) -> tupl
 
 def _area(tested: Tested, a: int, b: int) -> float:
     actual, probabilities, weights = tested.actual, tested.probabilities, tested.explicit_weights
-    odds, positive = log_odds(probabilities, a, b), actual == a
     if b != REST and probabilities.shape[1] > 2:
-        rows = np.flatnonzero(positive | (actual == b))
-        odds, positive, weights = (
-            odds[rows],
-            positive[rows],
-            None if weights is None else weights[rows],
-        )
+        rows = np.flatnonzero((actual == a) | (actual == b))
+        actual, weights = actual[rows], None if weights is None else weights[rows]
+        odds = log_odds(probabilities.T[[a, b]].take(rows, axis=1).T, 0, 1)
+    else:
+        odds = log_odds(probabilities, a, b)
+    # Wins less losses, over all pairs: exactly 0 when all rows tie.
+    lead = (
+        _lead(odds, actual == a) if weights is None else _weighted_lead(odds, actual == a, weights)
+    )
+    return min(max(0.5 + lead / 2, 0.0), 1.0)
+
+
+def _lead(odds: Array, positive: Array) -> float:
+    """From Mann and Whitney's rank sums, with ties broken one way and then the other."""
+    # Sorting whole numbers that carry the class in their last bit is much quicker than argsort.
+    keys = np.rint(odds.clip(-1e4, 1e4) * 1e9).astype(np.int64) * 2 + positive
+    keys.sort()
+    odds_tie = ((keys[1:] ^ keys[:-1]) == 1).any()
+    places = np.arange(len(keys))
+    ups = int(np.count_nonzero(positive))
+    ties_won = ties_lost = int(places @ (keys & 1))
+    if odds_tie:
+        ties_lost = int(places.sum() - places @ (np.sort(keys ^ 1) & 1))
+    pairs = ups * (len(keys) - ups)
+    return (ties_won + ties_lost - ups * (ups - 1) - pairs) / pairs
+
+
+def _weighted_lead(odds: Array, positive: Array, weights: Array) -> float:
     ups, downs = weights_by_rank(odds, positive, weights)
     ups_so_far, downs_so_far = ups.cumsum(), downs.cumsum()
-    # Wins less losses is exactly 0 when all rows tie.
     lead = (ups[1:] * downs_so_far[:-1] - downs[1:] * ups_so_far[:-1]).sum()
-    return min(max(0.5 + float(lead / ups_so_far[-1] / downs_so_far[-1]) / 2, 0.0), 1.0)
+    return float(lead / ups_so_far[-1] / downs_so_far[-1])
 
 
 def _mean_area(parts: list[Tested], method: str, target: Any) -> float:

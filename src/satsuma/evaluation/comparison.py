@@ -45,11 +45,11 @@ class Comparison(Printable):
     def merits(self) -> Array:
         """The scores, rounded so that ties are real, and negated if lower is better."""
         sign = 1 if self.score.higher_is_better else -1
-        return sign * np.array([[comparable(x) for x in row] for row in self.scores])
+        return np.array([[sign * comparable(x) for x in row] for row in self.scores])
 
     def complete(self) -> tuple[list[str], Array]:
         """What ranks and tests use: the learners that ever ran, on the tables where all of them did."""
-        ran = ~np.isnan(self.scores).all(axis=0)
+        ran: Any = ~np.isnan(self.scores).all(axis=0)
         merits = self.merits[:, ran]
         merits = merits[~np.isnan(merits).any(axis=1)]
         if not merits.size:
@@ -182,7 +182,7 @@ def _named_tables(tables: Any) -> dict[str, Table]:
 def _scored(results: Results, score: Score, record: bool) -> dict[str, float | Failure]:
     cells: dict[str, float | Failure] = {}
     for name, parts in zip(results.names, results.parts):
-        failed = next((part for part in parts if isinstance(part, Failure)), None)
+        failed: Any = next((part for part in parts if isinstance(part, Failure)), None)
         try:
             cells[name] = failed or score(attrs.evolve(results, names=[name], parts=[parts]))[0]
         except Exception as error:

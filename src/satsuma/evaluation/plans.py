@@ -46,7 +46,7 @@ class FoldPlan(Plan):
         self.data, self._draws, self._tested = whole.usable(), draws, tested
         self._rows = None if self.data is whole else np.flatnonzero(whole.usable_rows())
         self.folds = labels or list(range(len(draws) * len(tested)))
-        self._latest: tuple[int, Partition] | None = None
+        self._latest: tuple[int, Partition, Split] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_latest": None}
@@ -63,11 +63,17 @@ class FoldPlan(Plan):
     def split(self, number: int) -> Split:
         draw, at = divmod(number, len(self._tested))
         latest = self._latest
-        if latest is None or latest[0] != draw:
-            latest = self._latest = draw, Partition(self.data.usable(), *self._draws[draw])
-        partition, fold = latest[1], self._tested[at]
+        if latest and latest[0] == number:
+            return latest[2]
+        if latest and latest[0] // len(self._tested) == draw:
+            partition = latest[1]
+        else:
+            partition = Partition(self.data.usable(), *self._draws[draw])
+        fold = self._tested[at]
         rows = partition.order[partition.bounds[fold] : partition.bounds[fold + 1]]
-        return Split(partition.train(fold), partition.test(fold), self.row_numbers(rows))
+        split = Split(partition.train(fold), partition.test(fold), self.row_numbers(rows))
+        self._latest = number, partition, split
+        return split
 
 
 class ReducedPlan(Plan):

@@ -14,9 +14,9 @@ from satsuma.errors import DataError
 from satsuma.evaluation.plans import FoldPlan, Plan
 from satsuma.evaluation.results import Results, Tested
 from satsuma.evaluation.running import Job, run
-from satsuma.protocol import Learner, Prediction
+from satsuma.protocol import Prediction
 from satsuma.protocol.classifier import name_of
-from satsuma.protocol.learner import as_learner, check_limits, check_task
+from satsuma.protocol.learner import as_learner, check_limits, check_task, has_shortcut
 from satsuma.protocol.settings import source_of
 
 
@@ -79,7 +79,7 @@ class Procedure:
             isinstance(plan, FoldPlan)
             and self.repeats == 1
             and len(plan.folds) == len(data)
-            and _has_shortcut(learner)
+            and has_shortcut(learner, "_leave_one_out")
         ):
             return []
         try:
@@ -91,11 +91,3 @@ class Procedure:
         prediction = Prediction.checked(data.domain.require_class(), len(data), output)
         rows = plan.row_numbers(np.arange(len(data)))
         return [Tested.of(data, rows, plan.fold_of_each_row(), prediction, len(data) - 1)]
-
-
-def _has_shortcut(learner: Any) -> bool:
-    """Whether `_leave_one_out` was written for the very `_fit` that the learner would run."""
-    if type(learner).__call__ is not Learner.__call__:
-        return False
-    owners = (vars(holder) for holder in (learner, *type(learner).__mro__))
-    return "_leave_one_out" in next(names for names in owners if "_fit" in names)

@@ -182,8 +182,10 @@ def _needs_data(cls: type) -> bool:
 
 def takes_weight_argument(learner: Any) -> bool:
     """Whether the learner can be called with a table and weights."""
-    if type(learner).__call__ is Learner.__call__:
-        return True
+    call = getattr(type(learner).__call__, "__wrapped__", type(learner).__call__)
+    for function, arguments in ((learner, 2), (call, 3)):
+        if inspect.isfunction(function) and function.__code__.co_argcount >= arguments:
+            return True  # and much sooner than its signature would say so
     try:
         inspect.signature(learner).bind(None, None)
     except TypeError:
@@ -197,3 +199,14 @@ def fit(learner: Any, data: Table) -> Any:
     if takes_weight_argument(learner):
         return learner(data, data.explicit_weights)
     return learner(data)
+
+
+def has_shortcut(learner: Any, method: str) -> bool:
+    """Whether a method was written for the very `_fit` that the learner would run.
+
+    A subclass that changes how it trains thereby gives up its base class's shortcuts.
+    """
+    if type(learner).__call__ is not Learner.__call__:
+        return False
+    owners = (vars(holder) for holder in (learner, *type(learner).__mro__))
+    return method in next(names for names in owners if "_fit" in names)

@@ -14,6 +14,8 @@ from satsuma.statistics import Distribution
 
 # Probabilities this close, relative to their size, differ only by the order of additions.
 TIE = 1e-9
+# Wide enough for a model that computes in single precision.
+_SLACK = 1e-5
 
 
 class Mode(IntEnum):
@@ -64,11 +66,12 @@ class Prediction:
         if len(shape) == 1:
             _refuse(~np.isfinite(array), "NaN or an infinite value", array)
             return cls(class_var, None, read_only(array))
-        errors = abs(array.sum(axis=1) - 1)
-        if rows and not (errors.max() <= 1e-5 and array.min() >= 0):
+        if not _are_probabilities(array):
             _refuse(np.isnan(array).any(axis=1), "NaN among its probabilities", array)
             _refuse((array < 0).any(axis=1), "a negative probability", array)
-            _refuse(errors > 1e-5, "probabilities that do not sum to 1", array)
+            _refuse(
+                abs(array.sum(axis=1) - 1) > _SLACK, "probabilities that do not sum to 1", array
+            )
         return cls(class_var, read_only(array), None)
 
     @property
@@ -117,7 +120,14 @@ class Prediction:
         return class_var.labels(self.values) if isinstance(class_var, Discrete) else self.values
 
 
-def _refuse(bad: Array, fault: str, array: Array) -> None:
+def _are_probabilities(array: Array) -> bool:
+    if len(array) <= 1:  # Python is quicker than NumPy on a handful of numbers
+        return all(abs(sum(row) - 1) <= _SLACK and min(row) >= 0 for row in array.tolist())
+    sums = array.sum(axis=1)
+    return bool(sums.min() >= 1 - _SLACK and sums.max() <= 1 + _SLACK and array.min() >= 0)
+
+
+def _refuse(bad: Any, fault: str, array: Array) -> None:
     if bad.any():
         row = int(bad.argmax())
         raise BadOutput(f"returned {fault}: {array[row].tolist()!r:.200} for row {row}")

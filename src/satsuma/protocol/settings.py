@@ -117,9 +117,9 @@ def source_of(value: Any) -> str:
         ]
         inside = ", ".join(items + ["..."] * (len(value) > 12))
         comma = "," * (len(value) == 1)
-        return {list: f"[{inside}]", tuple: f"({inside}{comma})", dict: f"{{{inside}}}"}[
-            type(value)
-        ]
+        if isinstance(value, tuple):
+            return f"({inside}{comma})"
+        return f"[{inside}]" if isinstance(value, list) else f"{{{inside}}}"
     if value is _NOT_KEPT:
         return "..."
     if " at 0x" in (text := repr(value)):

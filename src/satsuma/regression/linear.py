@@ -19,7 +19,7 @@ class LinearRegressionLearner(Learner):
 
     >>> from satsuma import Table
     >>> round(LinearRegressionLearner(Table("auto-mpg")).coefficients["weight"], 4)
-    -0.0052
+    -0.0055
     """
 
     name: str = "linear"

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import attrs
 import numpy as np
 
-from satsuma.data import Discrete, Table
+from satsuma.data import Table
 from satsuma.data.arrays import Array
 from satsuma.statistics.slots import Slots
+
+_LEAST_ROWS_FOR_BITS = 256
+_FEW = 16
 
 
 @attrs.define(eq=False)
@@ -21,13 +22,27 @@ class Counts:
     classes: Array
 
     @classmethod
-    def of(cls, data: Table, features: Sequence[Discrete]) -> Counts:
-        """Count usable rows."""
-        class_var = data.domain.require_discrete_class()
-        y, size, weights = data.stored(class_var), len(class_var.values), data.explicit_weights
-        slots = Slots.of(features)
-        table = slots.count(data, features, y, size, weights)
-        return cls(slots, table, np.bincount(y, weights, size).astype(float))
+    def of(cls, data: Table) -> Counts:
+        """Count the discrete features in usable rows."""
+        class_var, weights = data.domain.require_discrete_class(), data.explicit_weights
+        y, classes = data.stored(class_var), len(class_var.values)
+        slots = Slots(data.domain.value_counts)
+        table = np.empty((classes, slots.total))
+        by_bits = weights is None and len(data) >= _LEAST_ROWS_FOR_BITS and classes <= _FEW
+        of_class = _bits(np.equal.outer(np.arange(classes, dtype=y.dtype), y)) if by_bits else None
+        least = 1 + 2**19 // len(data) if by_bits else 1
+        for which, block in data.blocks(data.domain.discrete_features, least):
+            first, sizes = slots.starts[which.start], slots.sizes[which]
+            width = sizes.sum()
+            if of_class is not None and sizes.max() <= _FEW:
+                counts = _count_bits(block, sizes, of_class)
+            else:
+                keys = block + (slots.firsts[which] - first)
+                keys += y * width
+                repeated = None if weights is None else np.tile(weights, len(block))
+                counts = np.bincount(keys.ravel(), repeated, classes * width)
+            table[:, first : first + width] = counts.reshape(classes, width)
+        return cls(slots, table, np.bincount(y, weights, classes).astype(float))
 
     def merge(self, other: Counts) -> Counts:
         """The counts of both sets of rows."""
@@ -41,4 +56,23 @@ class Counts:
     @property
     def nbytes(self) -> int:
         """The memory that the counts take."""
-        return self.table.nbytes + 2 * self.slots.sizes.nbytes
+        return self.table.nbytes + 3 * self.slots.sizes.nbytes
+
+
+def _bits(mask: Array) -> Array:
+    """Each line of a mask, 64 rows to a number."""
+    packed = np.zeros((len(mask), -(-mask.shape[1] // 64) * 8), dtype=np.uint8)
+    packed[:, : -(-mask.shape[1] // 8)] = np.packbits(mask, axis=1)
+    return packed.view(np.uint64)
+
+
+def _count_bits(block: Array, sizes: Array, of_class: Array) -> Array:
+    """Counts of few values in few classes, without weights, taking 64 rows at a step."""
+    most = int(sizes.max())
+    counts = np.empty((len(of_class), len(block), most))
+    for value in range(most - 1):
+        both = _bits(block == value) & of_class[:, None]
+        counts[:, :, value + 1] = np.bitwise_count(both).sum(axis=2, dtype=np.uint32)
+    # These are whole numbers, so the unknowns are exactly what is left.
+    counts[:, :, 0] = np.bitwise_count(of_class).sum(axis=1)[:, None] - counts[:, :, 1:].sum(axis=2)
+    return counts[:, np.arange(most) < sizes[:, None]]

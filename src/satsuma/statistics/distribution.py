@@ -39,7 +39,7 @@ class Distribution:
         return len(self._probabilities)
 
     def __iter__(self) -> Iterator[float]:
-        return iter(self._probabilities.tolist())
+        return map(float, self._probabilities)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(self._probabilities, dtype=dtype, copy=copy)

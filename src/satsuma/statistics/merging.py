@@ -55,12 +55,12 @@ def _statistic(kind: Any, data: Table, features_of: Callable[[Domain], Sequence[
         partition, fold = origin
         everything = features_of(partition.data.domain)
         if len(data) * (len(everything) + 1) <= SMALL_TABLE:
-            statistic = kind.of(partition.train(fold), everything)
+            statistic = kind.of(partition.train(fold))
         else:
             statistic = _Tree(kind, partition, everything).without(fold)
         kept = data.keep(key, _Kept(statistic, everything))
     found = None if kept is None else kept.select(features)
-    return found or data.keep(key, _Kept(kind.of(data, features), features)).statistic
+    return found or data.keep(key, _Kept(kind.of(data), features)).statistic
 
 
 class _Tree:
@@ -90,7 +90,7 @@ class _Tree:
     def _inside(self, first: int, end: int) -> Any:
         rows = self.partition.span(first, end)
         if end - first == 1 or len(rows) * (len(self.features) + 1) <= SMALL_TABLE:
-            return self.kind.of(rows, self.features)
+            return self.kind.of(rows)
         middle = (first + end) // 2
         return self._widened(self._widened(None, (first, middle)), (middle, end))
 

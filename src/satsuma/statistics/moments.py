@@ -26,33 +26,29 @@ class Moments:
     m2: Array
 
     @classmethod
-    def of(cls, data: Table, features: Sequence[Variable]) -> Moments:
-        """The moments of each class in usable rows."""
-        class_var = data.domain.require_discrete_class()
-        return cls._of_groups(data, features, data.stored(class_var), len(class_var.values))
+    def of(cls, data: Table) -> Moments:
+        """The moments of the continuous features in each class of usable rows."""
+        class_var, features = data.domain.require_discrete_class(), data.domain.continuous_features
+        y = data.stored(class_var)
+        moments = cls(*np.zeros((3, len(class_var.values), len(features))))
+        sizes = np.bincount(y)
+        for at, rows in enumerate(np.split(stable_order(y, len(sizes)), sizes.cumsum()[:-1])):
+            if len(rows):
+                moments[at] = cls.overall(data[rows], features)
+        return moments
 
     @classmethod
     def overall(cls, data: Table, features: Sequence[Variable]) -> Moments:
         """The moments of all rows, whatever their class."""
-        return cls._of_groups(data, features, np.zeros(len(data), np.int8), 1)[0]
-
-    @classmethod
-    def _of_groups(cls, data: Table, features: Sequence[Variable], y: Array, size: int) -> Moments:
-        result = np.zeros((3, size, len(features)))
-        if features and len(data):
-            order, sizes = stable_order(y, size), np.bincount(y, minlength=size)
-            present = np.flatnonzero(sizes)
-            weights = None if data.explicit_weights is None else data.weights[order]
-            for which, block in data.blocks(features):
-                with np.errstate(over="ignore", invalid="ignore"):
-                    moments = _of_runs(block.take(order, axis=1), weights, sizes[present])
-                result[:, present, which] = np.swapaxes(moments, 1, 2)
-        moments_ = cls(*result)
-        in_range = (abs(moments_.mean) <= LARGEST) & np.isfinite(moments_.m2)
+        moments = cls(*np.zeros((3, len(features))))
+        with np.errstate(over="ignore", invalid="ignore"):
+            for which, block in data.blocks(features, least=4):
+                moments[which] = _of_lines(block, data.explicit_weights)
+        in_range = (abs(moments.mean) <= LARGEST) & np.isfinite(moments.m2)
         if not in_range.all():
-            name = features[in_range.all(axis=0).argmin()].name
+            name = features[int(in_range.argmin())].name
             raise DataError(f"{name!r} has values beyond {LARGEST:g}. Rescale it, or drop them.")
-        return moments_
+        return moments
 
     @classmethod
     def running(cls, x: Array, weights: Array) -> Moments:
@@ -104,24 +100,25 @@ class Moments:
         return 3 * self.mean.nbytes
 
 
-def _of_runs(x: Array, weights: Array | None, sizes: Array) -> tuple[Array, Array, Array]:
-    """Moments of consecutive runs in each line of `x`, by the corrected two-pass formula."""
-    starts = sizes.cumsum() - sizes
+def _of_lines(x: Array, weights: Array | None) -> Moments:
+    """The moments of each line of `x`, by the corrected two-pass formula."""
 
-    def sums(terms: Array) -> Array:
-        return np.add.reduceat(terms if weights is None else terms * weights, starts, axis=1)
+    def sums(*factors: Array) -> Array:
+        # Not BLAS, whose last digit depends on the number of threads.
+        factors += () if weights is None else (weights,)
+        summed: Array = np.einsum(",".join(["...r"] * len(factors)) + "->...", *factors)
+        return summed
 
     total = sums(x)
     if np.isnan(total).any():
-        unknown = np.isnan(x)
-        x[unknown] = 0
-        weights = ~unknown * (1.0 if weights is None else weights)
+        known = ~np.isnan(x)
+        x, weights = np.where(known, x, 0), known * (1.0 if weights is None else weights)
         total = sums(x)
-    weight = sizes if weights is None else np.add.reduceat(weights, starts, axis=-1)
+    weight = np.full(len(x), x.shape[1] if weights is None else weights.sum(axis=-1), dtype=float)
     rough = ratio(total, weight)
-    x -= rough.repeat(sizes, axis=1)
+    x = np.subtract(x, rough[:, None], out=x if x.flags.writeable else None)
     correction = ratio(sums(x), weight)
-    m2 = sums(np.square(x, out=x)) - weight * correction**2
+    m2 = sums(x, x) - weight * correction**2
     # What is left of a constant is rounding error, far below the last digit of its value.
     m2[m2 < weight * (1e-18 * rough) ** 2] = 0
-    return np.broadcast_to(weight, m2.shape), rough + correction, m2
+    return Moments(weight, rough + correction, m2)

@@ -10,6 +10,7 @@ import numpy as np
 from satsuma.data import Table, Variable
 from satsuma.data.arrays import Array
 from satsuma.data.partition import held_out
+from satsuma.data.table import CELLS_AT_ONCE
 from satsuma.statistics.counts import Counts
 from satsuma.statistics.slots import Slots
 
@@ -68,7 +69,7 @@ def binned_counts(data: Table, bins: int) -> Counts:
     weights[left_out] = 0
     sort, size, width = _sort(data, features), len(class_var.values), bins + 1
     table = np.empty((size, len(features), width))
-    step = max(1, 2**16 // len(data))
+    step = max(1, CELLS_AT_ONCE // len(data))
     for which in (slice(start, start + step) for start in range(0, len(features), step)):
         order = sort.order[which].astype(np.intp)
         sorted_weights, lines = weights[order], len(order)
@@ -78,5 +79,5 @@ def binned_counts(data: Table, bins: int) -> Counts:
         keys = slots + y[order].ravel() * (lines * width)
         counts = np.bincount(keys, sorted_weights.ravel(), size * lines * width)
         table[:, which] = counts.reshape(size, lines, width)
-    slots_ = Slots(np.full(len(features), width))
+    slots_ = Slots(np.full(len(features), bins))
     return Counts(slots_, table.reshape(size, -1), np.bincount(y, weights, size))

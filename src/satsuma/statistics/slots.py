@@ -1,19 +1,19 @@
-"""One numbering for the values of many discrete features, to count them and to look them up."""
+"""One numbering for the values of many discrete features, and sums of what is looked up by it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
-from satsuma.data import Discrete, Table
+from satsuma.data import Table
 from satsuma.data.arrays import Array
+from satsuma.data.table import CELLS_AT_ONCE
 
-# Counting and looking up cost the same for a key of several features as for one feature. So on
-# many rows, neighbours are bundled while their combinations stay this much rarer than the rows.
-_ROWS_PER_COMBINATION = 8
-_MOST_COMBINATIONS = 4096
-_LEAST_ROWS_TO_BUNDLE = 10_000
+# Looking up costs the same for a key of several features as for one feature. So on many rows,
+# neighbours are bundled while their combinations stay this much rarer than the rows.
+_ROWS_PER_COMBINATION = 16
+_LEAST_ROWS_TO_BUNDLE = 4000
 
 
 class Slots:
@@ -22,15 +22,12 @@ class Slots:
     Runs are as long as they need be, so one feature with many labels costs only its own.
     """
 
-    def __init__(self, sizes: Array) -> None:
-        self.sizes = sizes
-        self.starts: Array = sizes.cumsum() - sizes
-        self.total = int(self.starts[-1] + sizes[-1]) if len(sizes) else 0
-
-    @classmethod
-    def of(cls, features: Sequence[Discrete]) -> Slots:
-        """The slots of these features."""
-        return cls(np.array([len(feature.values) + 1 for feature in features], dtype=np.intp))
+    def __init__(self, value_counts: Array) -> None:
+        self.sizes: Array = value_counts + 1
+        #: The slot of each feature's first value, as a column; the unknown's is the one before.
+        self.firsts: Array = (self.sizes.cumsum() - value_counts)[:, None]
+        self.starts: Array = self.firsts[:, 0] - 1
+        self.total = int(self.starts[-1] + self.sizes[-1]) if len(value_counts) else 0
 
     def values(self, feature: int) -> slice:
         """The slots of one feature's known values."""
@@ -38,68 +35,38 @@ class Slots:
 
     def select(self, features: Array) -> tuple[Slots, Array]:
         """The slots of some features, and where each of those slots is here."""
-        slots = Slots(self.sizes[features])
+        slots = Slots(self.sizes[features] - 1)
         shifts = (self.starts[features] - slots.starts).repeat(slots.sizes)
         return slots, np.arange(slots.total) + shifts
 
-    def of_cells(self, data: Table, features: Sequence[Discrete]) -> Iterator[tuple[slice, Array]]:
-        """The slot of each cell, as (which features, array of features by rows)."""
-        for which, block in data.blocks(features):
-            yield which, block + (self.starts[which, None] + 1)
+    def of_cells(self, data: Table) -> Iterator[tuple[slice, Array]]:
+        """The slot of each discrete cell, as (which features, array of features by rows)."""
+        for which, block in data.blocks(data.domain.discrete_features):
+            yield which, block + self.firsts[which]
 
-    def count(
-        self, data: Table, features: Sequence[Discrete], y: Array, size: int, weights: Array | None
-    ) -> Array:
-        """The weight at each slot in each of `size` classes."""
-        table = np.empty((size, self.total))
-        if len(data) >= _LEAST_ROWS_TO_BUNDLE:
-            for runs, key in self._bundles(data, features, y, size):
-                shape = [size, *(run.stop - run.start for run in runs)]
-                joint = np.bincount(key, weights, np.prod(shape)).reshape(shape)
-                for run in runs:
-                    joint = joint.reshape(size, run.stop - run.start, -1)
-                    table[:, run], joint = joint.sum(axis=2), joint.sum(axis=1)
-            return table
-        for which, block in data.blocks(features):
-            first, width = self.starts[which.start], self.sizes[which].sum()
-            keys = block + (self.starts[which, None] + (1 - first))
-            keys += y * width
-            repeated = None if weights is None else np.tile(weights, len(block))
-            counts = np.bincount(keys.ravel(), repeated, size * width)
-            table[:, first : first + width] = counts.reshape(size, width)
-        return table
-
-    def add_up(self, data: Table, features: Sequence[Discrete], table: Array) -> Array:
-        """For each line of `table` and each row, the sum of the entries at the row's slots."""
-        total = np.zeros((len(data), len(table)))
-        by_slot = np.ascontiguousarray(table.T)
-        if len(data) >= _LEAST_ROWS_TO_BUNDLE:
-            for runs, key in self._bundles(data, features, np.zeros(len(data), np.int8), 1):
-                joint = by_slot[runs[0]]
-                for run in runs[1:]:
-                    joint = (joint[:, None] + by_slot[run]).reshape(-1, len(table))
-                total += joint.take(key, axis=0)
-        else:
-            for _, slots in self.of_cells(data, features):
-                total += by_slot.take(slots, axis=0).sum(axis=0)
-        return np.ascontiguousarray(total.T)
-
-    def _bundles(
-        self, data: Table, features: Sequence[Discrete], lead: Array, size: int
-    ) -> Iterator[tuple[list[slice], Array]]:
-        """Runs of neighbouring features, and each row's place in the grid (lead, *runs)."""
-        most = min(_MOST_COMBINATIONS, len(data) // _ROWS_PER_COMBINATION)
-        runs = [slice(a, a + b) for a, b in zip(self.starts.tolist(), self.sizes.tolist())]
-        sizes, first = self.sizes.tolist(), 0
-        while first < len(features):
-            end, combinations = first + 1, size * sizes[first]
-            while end < len(features) and combinations * sizes[end] <= most:
-                end, combinations = end + 1, combinations * sizes[end]
-            key, unknowns = lead.astype(np.int16 if combinations < 2**15 else np.intp), 0
-            for at in range(first, end):
-                key *= sizes[at]
+    def add_up(self, data: Table, table: Array) -> Array:
+        """For each row, the sum of the lines of `table` at the row's slots."""
+        features, rows = data.domain.discrete_features, len(data)
+        if features and rows < _LEAST_ROWS_TO_BUNDLE and rows * len(features) <= CELLS_AT_ONCE:
+            total: Array = np.add.reduce(table.take(data.block(features) + self.firsts, axis=0))
+            return total
+        total = np.zeros((rows, table.shape[1]))
+        if rows < _LEAST_ROWS_TO_BUNDLE:
+            for _, slots in self.of_cells(data):
+                total += table.take(slots, axis=0).sum(axis=0)
+            return total
+        most = min(rows // _ROWS_PER_COMBINATION, 2**14)
+        runs = [table[a : a + b] for a, b in zip(self.starts.tolist(), self.sizes.tolist())]
+        at = 0
+        while at < len(features):
+            joint, unknowns = runs[at], 1
+            key: Array = data.stored(features[at]).astype(
+                np.int16 if len(joint) < most else np.intp
+            )
+            while (at := at + 1) < len(features) and len(joint) * len(runs[at]) <= most:
+                joint = (joint[:, None] + runs[at]).reshape(-1, table.shape[1])
+                key *= len(runs[at])
                 key += data.stored(features[at])
-                unknowns = unknowns * sizes[at] + 1
-            key += unknowns
-            yield runs[first:end], key
-            first = end
+                unknowns = unknowns * len(runs[at]) + 1
+            total += joint.take(key + unknowns, axis=0)
+        return total

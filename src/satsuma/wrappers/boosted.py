@@ -56,7 +56,7 @@ class BoostedLearner(Wrapper):
             )
         y, weights = data.y.astype(np.intp), data.weights
         classes, total = np.unique(y), weights.sum()
-        members, alphas, errors = [], list[float](), []
+        members, alphas, errors = list[Any](), list[float](), list[float]()
         for _ in range(self.t):
             member = self.fit_base(data.with_weights(weights))
             missed = 1 - _votes(member, data, data.domain)[np.arange(len(y)), y]

@@ -15,7 +15,9 @@ from satsuma.evaluation.score import as_score
 from satsuma.evaluation.scoring import AUC
 from satsuma.feature.scoring import InfoGain, rank_features
 from satsuma.protocol import PyClassifier
+from satsuma.protocol.learner import has_shortcut
 from satsuma.wrappers.base import Wrapper, is_learner
+from satsuma.wrappers.prefixes import prefix_learners
 from satsuma.wrappers.tuned import choice_grid, choose
 
 
@@ -70,7 +72,9 @@ class OptimizedSmallLearner(Wrapper):
     def _fit(self, data: Table) -> OptimizedSmallClassifier:
         ms, base = sorted({int(m) for m in self.ms}, reverse=True), self.base
         learners = [SmallLearner(base, m=m, scorer=self.scorer) for m in ms]
-        best, scores, note = choose(learners, [f"m={m}" for m in ms], data, self.score, self.folds)
+        quick = data.domain.features and has_shortcut(base, "_fit_prefixes")
+        tried = prefix_learners(base, self.scorer, ms) if quick else learners
+        best, scores, note = choose(tried, [f"m={m}" for m in ms], data, self.score, self.folds)
         small = learners[best](data)
         return OptimizedSmallClassifier(
             small.classifier,

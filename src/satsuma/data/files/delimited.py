@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from satsuma.errors import DataError
 
 _DELIMITERS = "\t;|,"
 _HEAD_BYTES = 2**20
+_PIECE_BYTES = 2**23
 
 
 class _Head:
@@ -74,24 +76,37 @@ def read_delimited(name: str, text: bytes, options: Options, is_tab: bool) -> So
     source, start = grid.start_source(name, "line", head.rows, head.lines, options, is_tab)
     width = grid.body_width(source, head.rows[start:])
     body, first_line = pa.py_buffer(text)[head.offsets[start] :], head.lines[start]
+    block = max(2**20, 2 * int(np.diff(head.offsets).max()))
+    quotes = text.find(b'"', head.offsets[start]) >= 0
+    pieces = [body] if quotes else _pieces(text, head.offsets[start])
     try:
-        table = _parse(
-            body, width, head.delimiter, max(2**20, 2 * int(np.diff(head.offsets).max()))
-        )
+        table = pa.concat_tables([_parse(x, width, head.delimiter, block, quotes) for x in pieces])
     except pa.ArrowInvalid:
         table = _parse_ragged(body, width, head.delimiter, source, first_line)
-    lines = _lines(table, first_line, text.find(b'"', head.offsets[start]) >= 0)
+    ends_in_quote = text[-1000:].rstrip().endswith(b'"')
+    del body, text, pieces  # they take as much memory as the file
+    lines = _lines(table, first_line, quotes)
     last = table.column(width - 1)[-1].as_py() if len(table) else None
-    if last and last.endswith("\n") and not text[-1000:].rstrip().endswith(b'"'):
+    if last and last.endswith("\n") and not ends_in_quote:
         raise DataError(
             f"{name}, line {lines[-1]}: a quote is opened and never closed. Correct it."
         )
     arrays = table.columns
-    del table, body, text
+    del table
     return grid.finish_source(source, arrays, lines)
 
 
-def _parse(body: Any, width: int, delimiter: str, block: int, on_ragged: Any = None) -> Any:
+def _pieces(text: bytes, start: int) -> list[Any]:
+    """Runs of whole lines. The parser holds a second copy of all that it is given at once."""
+    ends = [
+        text.index(b"\n", at) + 1 for at in range(start + _PIECE_BYTES, len(text), _PIECE_BYTES)
+    ]
+    return [pa.py_buffer(text)[a:b] for a, b in pairwise([start, *ends, len(text)])]
+
+
+def _parse(
+    body: Any, width: int, delimiter: str, block: int, quotes: bool, on_ragged: Any = None
+) -> Any:
     schema = pa.schema([(str(at), pa.string()) for at in range(width)])
     if not body.size:
         return schema.empty_table()
@@ -100,7 +115,7 @@ def _parse(body: Any, width: int, delimiter: str, block: int, on_ragged: Any = N
         csv.ReadOptions(column_names=schema.names, block_size=block, use_threads=not on_ragged),
         csv.ParseOptions(
             delimiter=delimiter,
-            newlines_in_values=True,
+            newlines_in_values=quotes,
             ignore_empty_lines=False,
             invalid_row_handler=on_ragged,
         ),
@@ -141,7 +156,7 @@ def _parse_ragged(body: Any, width: int, delimiter: str, source: Source, first_l
                 mended[row.number - 1] = (cells + [""] * width)[:width]
         return "skip"
 
-    table = _parse(body, width, delimiter, min(body.size + 1, 2**30), on_ragged)
+    table = _parse(body, width, delimiter, min(body.size + 1, 2**30), True, on_ragged)
     if refused:
         at, found = refused[0]
         above = table[: at - len(mended)]

@@ -7,6 +7,7 @@ from typing import Any
 import attrs
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from satsuma.data.arrays import Array
 from satsuma.errors import DataError
@@ -67,3 +68,8 @@ def to_numpy(cells: Any, null: Any = None) -> Array:
 def text_array(texts: Any) -> Any:
     """An Arrow array of text."""
     return pa.array(texts, pa.string())
+
+
+def longest(texts: Any) -> int:
+    """The bytes in the longest of some texts."""
+    return int(pc.max(pc.binary_length(texts)).as_py() or 0)

@@ -14,7 +14,7 @@ from satsuma.data.files.labelled import Labelled
 from satsuma.data.files.limits import check_limit
 from satsuma.data.files.numbers import plain_numbers, typed_numbers, without_no_numbers
 from satsuma.data.files.options import Options
-from satsuma.data.files.source import Column, Source, text_array, to_numpy
+from satsuma.data.files.source import Column, Source, longest, text_array, to_numpy
 from satsuma.data.labels import NO_NUMBER, is_number, label_of, sort_labels
 from satsuma.data.variable import Continuous, Discrete, String, Variable
 from satsuma.errors import listing
@@ -38,11 +38,12 @@ def interpret(column: Column, source: Source, options: Options) -> tuple[Variabl
     wants_numbers = column.kind in (None, "continuous")
     if not pa.types.is_string(column.cells.type):
         return _from_numbers(column, to_numpy(column.cells), source, options)
-    longest = pc.max(pc.binary_length(column.cells)).as_py() or 0
-    check_limit(f"{source.name}, column {column.name!r:.80}", "bytes in one cell", longest)
     if wants_numbers and (numbers := plain_numbers(column, source, options)) is not None:
         return _from_numbers(column, numbers, source, options)
     texts = Labelled.of(column, options.unknown)
+    check_limit(
+        f"{source.name}, column {column.name!r:.80}", "bytes in one cell", longest(texts.labels)
+    )
     if wants_numbers and (numbers := typed_numbers(texts, column, source, options)) is not None:
         return _from_numbers(column, numbers, source, options)
     if column.spelling in ("typed", "quoted") and options.metas is not True:

@@ -19,7 +19,7 @@ from satsuma.data.files.atomic import replacing
 from satsuma.data.files.header import FORMULA, TAGS
 from satsuma.data.files.limits import check_limit
 from satsuma.data.files.reading import file_kind
-from satsuma.data.files.source import Column, text_array
+from satsuma.data.files.source import Column, longest, text_array
 from satsuma.data.labels import NO_NUMBER, NUMBER
 from satsuma.errors import DataError, check_choice
 
@@ -39,7 +39,7 @@ def write(table: Table, path: Any) -> None:
     # Nothing is written that could not be read again.
     check_limit(str(path), "columns", len(columns))
     for column in columns:
-        check_limit(str(path), "bytes in one cell", _longest(_texts(column)))
+        check_limit(str(path), "bytes in one cell", longest(_texts(column)))
     with replacing(path) as file:
         if kind == ".parquet":
             write_parquet(table, file)
@@ -47,7 +47,7 @@ def write(table: Table, path: Any) -> None:
         delimiter = "," if kind == ".csv" else "\t"
         headers, cells = zip(*(_for_tab(c) if kind == ".tab" else _for_csv(c) for c in columns))
         if kind == ".tab":
-            check_limit(str(path), "bytes in one cell", max(map(_longest, cells)))
+            check_limit(str(path), "bytes in one cell", max(map(longest, cells)))
         with gzip.GzipFile("", "wb", 6, file) if packed else nullcontext(file) as out:
             out.write("".join(delimiter.join(line) + "\n" for line in zip(*headers)).encode())
             for start in range(0, len(table), _ROWS_AT_ONCE):
@@ -58,10 +58,6 @@ def write(table: Table, path: Any) -> None:
                     lines = pc.replace_substring_regex(lines, f"^({delimiter}*)$", r"?\1")
                 out.write(("\n".join(lines.to_pylist()) + "\n").encode())
                 check_limit(str(path), "bytes when unpacked", out.tell() * packed)
-
-
-def _longest(texts: Any) -> int:
-    return int(pc.max(pc.binary_length(texts)).as_py() or 0)
 
 
 def _texts(column: Column) -> Any:

@@ -1,0 +1,19 @@
+"""Times Satsuma against its peers in one run: python -m tests.benchmarks [speed|scale|csv|jobs]."""
+
+import os
+import sys
+
+# One job each: set before NumPy loads its linear algebra.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+if __name__ == "__main__":
+    from importlib import import_module
+
+    from satsuma.errors import check_choice
+
+    parts = ["speed", "scale", "csv", "jobs"]
+    for part in sys.argv[1:2] or parts:
+        check_choice("benchmark", part, parts)
+        import_module(f"tests.benchmarks.{part}").main(*sys.argv[2:])
+        print()
