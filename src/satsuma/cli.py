@@ -103,7 +103,8 @@ def _compare(given: argparse.Namespace) -> None:
         grids = [score_grid(comparison.results[comparison.tables[0]], scores)]
     else:
         grids = [report.score_table(comparison), *report.test_tables(comparison)]
-    print("\n\n".join(grid.text() for grid in grids))
+    text, encoding = "\n\n".join(grid.text() for grid in grids), sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "replace").decode(encoding))
     if given.plot:
         _plot(comparison, given.plot)
 

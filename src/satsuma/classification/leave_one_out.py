@@ -47,7 +47,7 @@ def naive_bayes_without_each_row(data: Table, m: float, ddof: float) -> Array:
 
     for which, x in data.blocks(domain.continuous_features):
         whole = class_moments(data)[:, which, None]
-        moments = Moments(*(a.repeat(len(y), axis=2) for a in (whole.weight, whole.mean, whole.m2)))
+        moments = Moments(*(a.repeat(len(y), axis=2) for a in whole.arrays()))
         for c in np.flatnonzero(counts.classes):
             rows = np.flatnonzero(y == c)
             before = Moments.running(x[:, rows], weights[rows])

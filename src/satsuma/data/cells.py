@@ -125,6 +125,7 @@ def _reordered(block: Array, order: Array) -> Array:
     # A line this long is not in the processor's cache, so it is quicker to read it in order.
     result, places = np.empty_like(block), np.empty_like(order)
     places[order] = np.arange(len(order))
-    for line, source in zip(result, block):
-        line[places] = source
+    for rows in (slice(start, start + 2**15) for start in range(0, len(order), 2**15)):
+        for line, source in zip(result, block):
+            line[places[rows]] = source[rows]
     return result

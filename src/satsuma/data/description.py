@@ -37,7 +37,7 @@ def first_rows(table: Table) -> Grid:
     weighted = table.explicit_weights is not None
 
     def cell(value: Any) -> str:
-        return f"{value.native():.8g}" if isinstance(value.native(), float) else str(value)
+        return f"{value.native():.10g}" if isinstance(value.native(), float) else str(value)
 
     rows = [
         [str(number), *[f"{row.weight:.4g}"] * weighted, *(cell(row[v]) for v in columns)]

@@ -44,9 +44,11 @@ class Table(Printable):
     (2201, ['first', 'adult', 'male', 'yes'])
     """
 
-    _domain: Domain
+    # Plain attributes, because IPython completes no column names behind a property.
+    domain: Domain
+    #: The name of the data set or file, if there was one.
+    name: str
     _rows: Rows
-    _name: str
     # A user's learner asks for one thing many times in a row, such as the scores of features.
     _last_recalled: tuple[Hashable, Any] = (None, None)
 
@@ -54,23 +56,26 @@ class Table(Printable):
         if rows is None and (isinstance(source, str | PathLike) or is_frame(source)):
             from satsuma.data.files.reading import read
 
-            self._domain, self._rows, self._name = read(source, options)
+            self._set(*read(source, options))
             return
         if options:
             raise TypeError(f"{next(iter(options))}= is for reading a file or a frame.")
         if not isinstance(source, Domain):
             source, rows = building.domain_of_instances(source, rows), source
         rows = Table(rows, metas=True) if is_frame(rows) else rows
-        self._domain = source
         if isinstance(rows, Table):
-            self._rows, self._name = conversion.convert(rows, source), rows.name
+            self._set(source, conversion.convert(rows, source), rows.name)
         else:
-            self._rows, self._name = building.from_lists(source, () if rows is None else rows), ""
+            self._set(source, building.from_lists(source, () if rows is None else rows), "")
+
+    def _set(self, domain: Domain, rows: Rows, name: str) -> None:
+        state = self.__dict__
+        state["domain"], state["_rows"], state["name"] = domain, rows, name
 
     @classmethod
     def _of(cls, domain: Domain, rows: Rows, name: str = "") -> Table:
         table = object.__new__(cls)
-        table._domain, table._rows, table._name = domain, rows, name
+        table._set(domain, rows, name)
         return table
 
     @classmethod
@@ -82,15 +87,10 @@ class Table(Printable):
         """
         return cls._of(*building.from_numpy(X, y, domain))
 
-    @property
-    def domain(self) -> Domain:
-        """The variables."""
-        return self._domain
-
-    @property
-    def name(self) -> str:
-        """The name of the data set or file, if there was one."""
-        return self._name
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError(
+            f"A table cannot be changed, so {name!r} cannot be set. Make a new one."
+        )
 
     def __len__(self) -> int:
         return self._rows.size
@@ -102,11 +102,11 @@ class Table(Printable):
     def __getitem__(self, key: Any) -> Instance | Table:
         size = self._rows.size
         if not isinstance(key, (int, np.integer)):
-            return self._of(self._domain, self._rows.choose(positions(key, size)), self._name)
+            return self._of(self.domain, self._rows.choose(positions(key, size)), self.name)
         if not -size <= key < size:
             raise IndexError(f"There is no row {key}: the table has {size} rows.")
         at = int(key) % size
-        return Instance._of(self._of(self._domain, self._rows.choose(slice(at, at + 1))))
+        return Instance._of(self._of(self.domain, self._rows.choose(slice(at, at + 1))))
 
     def __iter__(self) -> Iterator[Instance]:
         return map(self.__getitem__, range(len(self)))
@@ -130,13 +130,13 @@ class Table(Printable):
 
     def column(self, key: int | str | Variable) -> Array:
         """Labels (None for unknown) for a discrete column; floats for a continuous one."""
-        variable = self._domain[key]
+        variable = self.domain[key]
         stored = self.stored(variable)
         return read_only(variable.labels(stored)) if isinstance(variable, Discrete) else stored
 
     @cached_property
     def _X(self) -> Array:
-        features = self._domain.features
+        features = self.domain.features
         matrix = np.empty((len(features), len(self)))
         for which, block in self.blocks(features):
             matrix[which] = block
@@ -151,7 +151,7 @@ class Table(Printable):
 
     @cached_property
     def _y(self) -> Array:
-        class_var = self._domain.require_class()
+        class_var = self.domain.require_class()
         return read_only(conversion.as_floats(class_var, self.stored(class_var)))
 
     @property
@@ -176,7 +176,7 @@ class Table(Printable):
         return self._rows.groups
 
     def _with_column_as(self, part: str, source: Any, check: Callable[[Any, int], Any]) -> Table:
-        domain = self._domain
+        domain = self.domain
         if isinstance(source, str | Variable):
             variable = domain[source]
             if variable == domain.class_var:
@@ -189,7 +189,7 @@ class Table(Printable):
         rows = self._rows
         weights, groups = (array, rows.groups) if part == "weights" else (rows.weights, array)
         return self._of(
-            domain, Rows(rows.cells, weights, groups, rows.index, rows.cache), self._name
+            domain, Rows(rows.cells, weights, groups, rows.index, rows.cache), self.name
         )
 
     def with_weights(self, weights: Any) -> Table:
@@ -204,14 +204,14 @@ class Table(Printable):
 
     def usable_rows(self) -> Array:
         """A mask of the rows that can be learned from: a known class and a positive weight."""
-        class_var = self._domain.require_class()
+        class_var = self.domain.require_class()
         stored = self.stored(class_var)
         known: Array = stored >= 0 if isinstance(class_var, Discrete) else ~np.isnan(stored)
         return known if self._rows.weights is None else known & (self._rows.weights > 0)
 
     def usable(self) -> Table:
         """The rows that can be learned from; it is an error to have none."""
-        name = self._domain.require_class().name
+        name = self.domain.require_class().name
         if self._rows.usable_for == name:
             return self
         if not len(self):
@@ -228,19 +228,22 @@ class Table(Printable):
             return self
         rows = self._rows.choose(np.flatnonzero(mask))
         rows.key, rows.usable_for = (self._rows.key, "usable", name), name
-        return self._of(self._domain, rows, self._name)
+        return self._of(self.domain, rows, self.name)
 
     def recall(self, key: Hashable) -> Any:
         """What was kept under `key` for these rows and weights, by any choice of columns."""
         last = self._last_recalled
         if last[1] is None or last[0] != key:
-            last = self._last_recalled = key, self._rows.cache.get((self._rows.key, key))
+            last = self.__dict__["_last_recalled"] = (
+                key,
+                self._rows.cache.get((self._rows.key, key)),
+            )
         return last[1]
 
     def keep(self, key: Hashable, value: T) -> T:
         """Keep a value that has `nbytes` for `recall`, while there is room, and return it."""
         self._rows.cache.put((self._rows.key, key), value)
-        self._last_recalled = key, value
+        self.__dict__["_last_recalled"] = key, value
         return value
 
     def describe(self) -> description.Description:
@@ -261,8 +264,8 @@ class Table(Printable):
 
     def __reduce__(self) -> tuple[Any, ...]:
         rows = self._rows
-        cells = rows.cells.copy(self._domain.columns, rows.index, rows.size)
-        return _rebuilt, (self._domain, cells, rows.weights, rows.groups, self._name)
+        cells = rows.cells.copy(self.domain.columns, rows.index, rows.size)
+        return _rebuilt, (self.domain, cells, rows.weights, rows.groups, self.name)
 
     def _grids(self) -> list[Grid]:
         return [description.first_rows(self)]

@@ -122,7 +122,7 @@ def test_on_data(classifiers: Any, data: Table) -> Results:
     domains = [used_domain(classifier) for classifier in classifiers.values()]
     test = with_class(data, [domain.require_class() for domain in domains if domain])
     plan = Plan(test, test.usable(), np.flatnonzero(test.usable_rows()))
-    learners = {name: lambda _, trained=x: trained for name, x in classifiers.items()}
+    learners = {name: lambda _, *, trained=x: trained for name, x in classifiers.items()}
     return Procedure(test, plan, "test data").results(learners)
 
 

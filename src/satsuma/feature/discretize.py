@@ -44,7 +44,7 @@ class Discretize(Preprocessor):
         if not len(x) or x[0] == x[-1]:
             return np.empty(0)
         if self.method == "width":
-            return np.linspace(float(x[0]), float(x[-1]), self.bins + 1)[1:-1]
+            return np.asarray(np.linspace(x[0], x[-1], self.bins + 1)[1:-1])
         rises = np.append(x[1:] > x[:-1], False)
         if self.method == "frequency":
             ends = bin_ends(rises[None], data.weights[None], self.bins)[0]

@@ -141,7 +141,8 @@ class PyClassifier(Classifier):
     @property
     def used_domain(self) -> Domain | None:
         own = super().used_domain
-        if own is not None and type(self)._predict is not PyClassifier._predict:
+        hooks = type(self).__call__, type(self)._predict
+        if own is not None and hooks != (Classifier.__call__, PyClassifier._predict):
             return own
         inner = used_domain(self.classifier)
         return own if inner is None else inner

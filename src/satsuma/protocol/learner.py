@@ -181,16 +181,20 @@ def _needs_data(cls: type) -> bool:
 
 
 def takes_weight_argument(learner: Any) -> bool:
-    """Whether the learner can be called with a table and weights."""
-    call = getattr(type(learner).__call__, "__wrapped__", type(learner).__call__)
-    for function, arguments in ((learner, 2), (call, 3)):
-        if inspect.isfunction(function) and function.__code__.co_argcount >= arguments:
-            return True  # and much sooner than its signature would say so
-    try:
-        inspect.signature(learner).bind(None, None)
-    except TypeError:
-        return False
-    return True
+    """Whether the learner's second parameter is for weights, unlike that of `lambda data, m=3`."""
+    call = type(learner).__call__
+    code = getattr(
+        learner if inspect.isfunction(learner) else getattr(call, "__wrapped__", call),
+        "__code__",
+        None,
+    )
+    if code and code.co_varnames[: code.co_argcount][-2:] == ("data", "weight"):
+        return True  # much sooner than its signature would say so
+    for second in list(inspect.signature(learner).parameters.values())[1:2]:
+        positional = second.kind not in (second.KEYWORD_ONLY, second.VAR_KEYWORD)
+        unset = second.default is None or second.default is second.empty
+        return positional and (unset or "weight" in second.name)
+    return False
 
 
 def fit(learner: Any, data: Table) -> Any:

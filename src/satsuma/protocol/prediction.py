@@ -9,6 +9,7 @@ import numpy as np
 
 from satsuma.data import Discrete, Value, Variable
 from satsuma.data.arrays import Array, read_only
+from satsuma.display import shorten
 from satsuma.errors import listing
 from satsuma.statistics import Distribution
 
@@ -58,7 +59,9 @@ class Prediction:
             # A copy, because a classifier may reuse its array.
             array = np.array(output, dtype=float, order="F")
         except (TypeError, ValueError):
-            raise BadOutput(f"returned {output!r:.60}, which is not an array of numbers") from None
+            raise BadOutput(
+                f"returned {shorten(repr(output))}, which is not an array of numbers"
+            ) from None
         shape = (rows, len(class_var.values)) if isinstance(class_var, Discrete) else (rows,)
         if array.shape != shape:
             layout = "rows by classes" if len(shape) == 2 else "one number for each row"

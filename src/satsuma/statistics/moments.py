@@ -19,18 +19,30 @@ LARGEST = 1e100
 
 @attrs.define(eq=False)
 class Moments:
-    """Three arrays of one shape, usually classes by features. Without weight, all are 0."""
+    """Four arrays of one shape, usually classes by features. Without weight, all are 0."""
 
     weight: Array
     mean: Array
     m2: Array
+    #: What rounding took off the mean. With it, merging loses nothing at an offset such as 1e9.
+    residue: Array
+
+    @classmethod
+    def _around(cls, weight: Array, origin: Array, shift: Array, m2: Array) -> Moments:
+        """The moments with the mean at origin + shift."""
+        mean = origin + shift
+        return cls(weight, mean, m2, shift - (mean - origin))
+
+    def arrays(self) -> tuple[Array, Array, Array, Array]:
+        """The fields, in the constructor's order."""
+        return self.weight, self.mean, self.m2, self.residue
 
     @classmethod
     def of(cls, data: Table) -> Moments:
         """The moments of the continuous features in each class of usable rows."""
         class_var, features = data.domain.require_discrete_class(), data.domain.continuous_features
         y = data.stored(class_var)
-        moments = cls(*np.zeros((3, len(class_var.values), len(features))))
+        moments = cls(*np.zeros((4, len(class_var.values), len(features))))
         sizes = np.bincount(y)
         for at, rows in enumerate(np.split(stable_order(y, len(sizes)), sizes.cumsum()[:-1])):
             if len(rows):
@@ -40,7 +52,7 @@ class Moments:
     @classmethod
     def overall(cls, data: Table, features: Sequence[Variable]) -> Moments:
         """The moments of all rows, whatever their class."""
-        moments = cls(*np.zeros((3, len(features))))
+        moments = cls(*np.zeros((4, len(features))))
         with np.errstate(over="ignore", invalid="ignore"):
             for which, block in data.blocks(features, least=4):
                 moments[which] = _of_lines(block, data.explicit_weights)
@@ -66,15 +78,19 @@ class Moments:
         weight = before(weights)
         mean = ratio(before(weights * x), weight)
         m2 = before(weights * ratio(weight, weight + weights) * (x - mean) ** 2)  # Welford
-        return cls(weight, np.where(weight > 0, mean + origin, 0), m2)
+        return cls._around(weight, origin * (weight > 0), mean, m2)
 
     def merge(self, other: Moments) -> Moments:
         """The moments of both sets of rows (Chan, Golub and LeVeque)."""
-        weight, delta = self.weight + other.weight, other.mean - self.mean
+        weight = self.weight + other.weight
+        delta = (other.mean - self.mean) + (other.residue - self.residue)
         share, rest = ratio(other.weight, weight), ratio(self.weight, weight)
         # Starting from the heavier side keeps a light outlier from costing digits.
-        mean = np.where(share > 0.5, other.mean - delta * rest, self.mean + delta * share)
-        return Moments(weight, mean, self.m2 + other.m2 + delta**2 * self.weight * share)
+        origin = np.where(share > 0.5, other.mean, self.mean)
+        shift = np.where(share > 0.5, other.residue - delta * rest, self.residue + delta * share)
+        return self._around(
+            weight, origin, shift, self.m2 + other.m2 + delta**2 * self.weight * share
+        )
 
     def total(self) -> Moments:
         """The merge of all classes."""
@@ -85,10 +101,11 @@ class Moments:
         return ratio(self.m2, self.weight - ddof)
 
     def __getitem__(self, key: Any) -> Moments:
-        return Moments(self.weight[key], self.mean[key], self.m2[key])
+        return Moments(*(array[key] for array in self.arrays()))
 
     def __setitem__(self, key: Any, part: Moments) -> None:
-        self.weight[key], self.mean[key], self.m2[key] = part.weight, part.mean, part.m2
+        for array, values in zip(self.arrays(), part.arrays()):
+            array[key] = values
 
     def select(self, features: Array) -> Moments:
         """The moments of the features at these positions."""
@@ -97,7 +114,7 @@ class Moments:
     @property
     def nbytes(self) -> int:
         """The memory that the moments take."""
-        return 3 * self.mean.nbytes
+        return 4 * self.mean.nbytes
 
 
 def _of_lines(x: Array, weights: Array | None) -> Moments:
@@ -121,4 +138,6 @@ def _of_lines(x: Array, weights: Array | None) -> Moments:
     m2 = sums(x, x) - weight * correction**2
     # What is left of a constant is rounding error, far below the last digit of its value.
     m2[m2 < weight * (1e-18 * rough) ** 2] = 0
-    return Moments(weight, rough + correction, m2)
+    moments = Moments._around(weight, rough, correction, m2)
+    moments.residue[m2 == 0] = 0
+    return moments

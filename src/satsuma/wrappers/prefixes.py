@@ -12,15 +12,18 @@ from satsuma.protocol import Classifier
 
 
 def prefix_learners(base: Any, scorer: Any, ms: Sequence[int]) -> list[Any]:
-    """Stand-ins for a `SmallLearner` of each m, for one serial cross-validation and nothing else."""
+    """Stand-ins for a `SmallLearner` of each m, good for one serial cross-validation only."""
     fold: list[_Fold] = []
 
-    def learn(m: int, train: Table) -> _Prefix:
-        if not fold or fold[0].train is not train:
-            fold[:] = [_Fold(base, scorer, ms, train)]
-        return _Prefix(fold[0], m)
+    def learner_for(m: int) -> Any:
+        def learn(data: Table, weight: Any) -> _Prefix:
+            if not fold or fold[0].train is not data:
+                fold[:] = [_Fold(base, scorer, ms, data)]
+            return _Prefix(fold[0], m)
 
-    return [lambda train, weight, m=m: learn(m, train) for m in ms]
+        return learn
+
+    return [learner_for(m) for m in ms]
 
 
 class _Fold:

@@ -21,6 +21,16 @@ def _plain(text: str) -> str:
     return html.unescape(text.strip().strip("'\""))
 
 
+def _cells(line: str) -> list[str]:
+    """A line's values without quotes, which SciPy takes only if the first row has them too."""
+
+    def unquoted(match: re.Match[str]) -> str:
+        text = re.sub(r"\\(.)", r"\1", match[0][1:-1])
+        return re.sub("[,\t'\"{}?]", lambda special: f"&#{ord(special[0])};", text)
+
+    return [cell.strip() for cell in re.split(",|\t", _QUOTED.sub(unquoted, line))]
+
+
 def read_arff(name: str, utf8: bytes) -> Source:
     """The columns of an ARFF file."""
     # SciPy holds labels as ASCII, so other letters go through as character references.
@@ -32,16 +42,21 @@ def read_arff(name: str, utf8: bytes) -> Source:
         raise DataError(f"{name} has no @data line. Check that it is a whole ARFF file.")
     width = sum(line.lower().startswith("@attribute") for _, line in numbered[:start])
     check_limit(name, "columns", width)
-    # SciPy would drop a row's extra values without a word.
+    rows = [
+        re.sub(r"(?<=\{).*(?=\}$)", lambda values: ",".join(_cells(values[0])), line)
+        for _, line in numbered[: start + 1]
+    ]
     for at, line in numbered[start + 1 :]:
-        found = len(re.split("[,\t]", _QUOTED.sub("", line)))
+        found = len(row := _cells(line))
+        rows.append(",".join(row))
+        # SciPy would drop a row's extra values without a word.
         if found != width or line.startswith("{"):
             raise DataError(
                 f"{name}, line {at}: this row is sparse, or has the wrong length: {found} values "
                 f"for {width} attributes. Correct it, or save the file as dense ARFF."
             )
     try:
-        data, meta = loadarff(io.StringIO("\n".join(line for _, line in numbered) + "\n"))
+        data, meta = loadarff(io.StringIO("\n".join(rows) + "\n"))
     except Exception as error:
         raise DataError(
             f"{name} cannot be read as ARFF ({error!s:.200}). Correct it, or save it as CSV."

@@ -140,7 +140,7 @@ def _lines(table: Any, first_line: int, has_quotes: bool = True) -> Array:
 
 def _parse_ragged(body: Any, width: int, delimiter: str, source: Source, first_line: int) -> Any:
     """Mend the rows that lack or add only empty cells, and refuse any other."""
-    named = extent([column.name for column in source.columns])
+    named = source.named_width
     # Orange leaves unknown metas off the end of a line.
     optional = ("meta", "ignore") if source.declares_roles else ()
     least = extent(["" if c.role in optional else "needed" for c in source.columns[:named]])

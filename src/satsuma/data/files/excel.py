@@ -14,7 +14,7 @@ from satsuma.data.files.limits import check_limit
 from satsuma.data.files.options import Options
 from satsuma.data.files.source import Source, text_array
 from satsuma.data.labels import label_of
-from satsuma.errors import DataError, NotFound, check_choice, import_extra
+from satsuma.errors import DataError, NotFound, check_choice, import_extra, listing
 
 
 def _check_size(path: Path) -> None:
@@ -41,8 +41,16 @@ def _sheet(path: Path, sheet: str | int | None) -> list[list[Any]]:
             elif sheet is not None:
                 check_choice("sheet", str(sheet), names)
                 names = [sheet]
-            sheets = (book.get_sheet_by_name(x).to_python(skip_empty_area=False) for x in names)
-            return next(filter(None, sheets), [])
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
+            used = [each for each in sheets if each.height]
+            sizes = [each.height * each.width for each in used]
+            if used and max(sizes) >= 3 * sizes[0]:
+                raise DataError(
+                    f"{path.name}: the first sheet, {used[0].name!r}, looks like a cover for a much "
+                    f"larger one. Choose among {listing(names)} with sheet=."
+                )
+            rows: list[list[Any]] = used[0].to_python(skip_empty_area=False) if used else []
+            return rows
     except (DataError, NotFound):
         raise
     except Exception as error:

@@ -19,6 +19,7 @@ from satsuma.errors import DataError
 HEAD_ROWS = 60
 
 _NUMBER_LIKE = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?").fullmatch
+_TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?|average:?", re.IGNORECASE).fullmatch
 _DECIMAL_COMMA = re.compile(r"[-+]?(\d[\d.]*,(\d\d?|\d{4,})|(0|\d{4,}|\d+\.[\d.]+),\d+)").fullmatch
 
 
@@ -40,6 +41,8 @@ def start_source(
         if at >= len(head) or not filled(head[at]):
             raise DataError(f"{name}: {unit} {options.header} has no names. Correct header=.")
         columns, start, declared = read_header(head, int(at), is_tab, name)
+    if not any(column.name for column in columns):
+        raise DataError(f"{name}: the header has no column names. Add them.")
     body = [row for row in head[start:] if filled(row)]
     cells = [[row[at].strip() for row in body if at < len(row)] for at in range(len(columns))]
     if options.header is None and not declared and _looks_like_data(columns, cells):
@@ -70,8 +73,7 @@ def _looks_like_data(columns: list[Column], cells: list[list[str]]) -> bool:
 
 def body_width(source: Source, rows: list[Row]) -> int:
     """How many cells the rows of data have, with those that trailing separators add."""
-    named = extent([column.name for column in source.columns])
-    return max(named, usual([len(row) for row in rows if filled(row)]))
+    return max(source.named_width, usual([len(row) for row in rows if filled(row)]))
 
 
 def _rows_where(arrays: list[Any], texts: list[str]) -> Array:
@@ -84,6 +86,14 @@ def _rows_where(arrays: list[Any], texts: list[str]) -> Array:
         if not len(rows):
             break
     return np.asarray(rows)
+
+
+def _ends_in_totals(arrays: list[Any]) -> bool:
+    cells = [(array, text) for array in arrays if (text := (array[-1].as_py() or "").strip())]
+    (array, first), rest = cells[0], [text for _, text in cells[1:]]
+    if not (_TOTAL(first) and rest and all(map(_NUMBER_LIKE, rest))):
+        return False
+    return len(_rows_where([array], [first])) == 1
 
 
 def finish_source(source: Source, arrays: list[Any], lines: Array) -> Source:
@@ -99,8 +109,11 @@ def finish_source(source: Source, arrays: list[Any], lines: Array) -> Source:
     names = [column.name for column in source.columns]
     if len(arrays) > 1 and len(again := _rows_where(arrays, names)) and not source.declares_roles:
         raise source.error("the column names are repeated here. Delete this row.", row=again[0])
+    if not source.declares_roles and _ends_in_totals(arrays):
+        message = "this looks like a row of totals. Delete it; if it is data, move it up."
+        raise source.error(message, row=source.size - 1)
 
-    columns, named = [], extent(names)
+    columns, named = [], source.named_width
     for at, array in enumerate(arrays):
         column = source.columns[at] if at < named else Column("")
         column.cells = array

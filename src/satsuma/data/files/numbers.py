@@ -75,6 +75,8 @@ def typed_numbers(
     possible = [mark for mark in marks if fits[mark].all()]
     if len(possible) == 2 and source.has_decimal_commas != texts.matching(".*,.*").any():
         unclear = texts.matching(".*[.,].*")
+        if unclear.any() and column.role == "meta" and column.kind is None:
+            return None
         if unclear.any():
             row, label = texts.first(unclear)
             raise source.error(

@@ -48,6 +48,11 @@ class Source:
     #: Whether some column clearly has decimal commas.
     has_decimal_commas: bool = False
 
+    @property
+    def named_width(self) -> int:
+        """The number of columns up to the last one that has a name."""
+        return max((at + 1 for at, column in enumerate(self.columns) if column.name), default=0)
+
     def error(self, message: str, column: Column | None = None, row: Any = None) -> DataError:
         """An error that says where."""
         places = [self.name]

@@ -33,12 +33,15 @@ def read_text(path: Path, encoding: str | None) -> bytes:
     from charset_normalizer import from_bytes
 
     text = _unpacked(path) if path.suffix.lower() == ".gz" else path.read_bytes()
-    guess = from_bytes(
+    matches = from_bytes(
         text,
         cp_isolation=[codecs.lookup(encoding).name] if encoding else _GUESSED,
         threshold=100,
         preemptive_behaviour=False,
-    ).best()
+    )
+    # The best match, except that text is hardly ever valid UTF-8 by chance, whatever its symbols.
+    has_nul = b"\0" in text
+    guess = max(matches, key=lambda match: match.encoding == "utf_8" and not has_nul, default=None)
     if guess is not None and guess.encoding != "utf_8":
         text = str(guess).encode()
     if guess is None or b"\0" in text:
@@ -52,7 +55,7 @@ def read_text(path: Path, encoding: str | None) -> bytes:
             "If its letters look wrong, pass encoding=, such as 'cp1250'.",
             stacklevel=5,
         )
-    del guess
+    del guess, matches
     text = text.removeprefix(codecs.BOM_UTF8)
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")

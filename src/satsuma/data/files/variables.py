@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import defaultdict
 
 import numpy as np
@@ -150,11 +151,11 @@ def _refuse_case_twins(column: Column, texts: Labelled, labels: list[str], sourc
     for label in labels:
         # In a feature, short codes such as the genotypes Aa and AA differ by case on purpose.
         if column.role == "class" or len(label) > 2:
-            spellings[label.casefold()].add(label)
+            spellings[unicodedata.normalize("NFKC", label).casefold().removesuffix(".")].add(label)
     for twins in (twins for twins in spellings.values() if len(twins) > 1):
         rows = [texts.first(np.array([label == twin for label in labels]))[0] for twin in twins]
         raise source.error(
-            f"the labels {listing(sorted(twins))} differ only in case. Spell them alike, or pass "
+            f"the labels {listing(sorted(twins))} differ only in case or style. Spell them alike, or pass "
             f"types={{{column.name!r}: 'discrete'}} to keep them apart.",
             column,
             sorted(rows)[1],

@@ -1,0 +1,107 @@
+import datetime
+
+import numpy as np
+import openpyxl
+import pandas
+import polars
+import pyarrow
+import pytest
+from pyarrow import parquet
+
+from satsuma import DataError, NaiveLearner, Table
+from tests.tables import assert_same
+
+COLUMNS = {
+    "size": ["small", "big", None],
+    "n": [1.5, None, 3.0],
+    "ok": [True, False, True],
+    "day": [datetime.date(2024, 1, 31)] * 3,
+    "y": [2, 1, 2],
+}
+ORDER = ["small", "medium", "big"]
+
+
+def test_frames_of_all_kinds_agree_and_keep_the_order_of_categories(tmp_path):
+    frame = pandas.DataFrame(COLUMNS, index=[7, 3, 5]).astype(
+        {"size": pandas.CategoricalDtype(ORDER)}
+    )
+    data = Table(frame)
+    assert data.domain["size"].values == tuple(ORDER)
+    assert repr(data[0]) == "['small', 1.5, 'True', '2'] {'day': '2024-01-31'}"
+    assert_same(
+        Table(polars.DataFrame(COLUMNS, schema_overrides={"size": polars.Enum(ORDER)})), data
+    )
+    assert_same(Table(pyarrow.table(COLUMNS).to_reader(), types={"size": ORDER}), data)
+    assert_same(Table(data.domain, frame), data)
+    frame.to_parquet(tmp_path / "a.parquet")
+    assert_same(Table(tmp_path / "a.parquet"), data)
+    assert Table(frame.rename_axis("id")).domain.metas[-1].name == "id"
+
+
+def test_large_whole_numbers_keep_every_digit():
+    assert Table(pyarrow.table({"id": [2**60 + 1], "y": [1]})).column("id")[0] == str(2**60 + 1)
+
+
+def test_to_pandas_goes_back_and_a_classifier_takes_the_frame(zoo, heart):
+    for data in (zoo.with_groups("name").with_weights(np.arange(101)), heart):
+        frame, model = data.to_pandas(), NaiveLearner(data)
+        assert_same(Table(frame), data)
+        assert model(frame).tolist() == model(data).tolist() and model(frame.iloc[87]) == model(
+            data[87]
+        )
+    assert Table(frame.assign(label="x")).domain.class_var.name == "label"
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"a": [1, "x"]}, "one type"),
+        ({"a": [[1], [2]]}, "neither numbers nor text"),
+        ({"a": [1, np.inf]}, "row 1, column 'a'.*infinite"),
+    ],
+)
+def test_a_bad_frame_is_named(columns, message):
+    with pytest.raises(DataError, match=message):
+        Table(pandas.DataFrame(columns))
+
+
+def test_a_damaged_or_newer_parquet_file_is_refused(tmp_path, iris, read):
+    iris.save(tmp_path / "a.parquet")
+    content = (tmp_path / "a.parquet").read_bytes()
+    for damaged in (content[:-9], content[:60] + b"\xff" * 8 + content[68:]):
+        with pytest.raises(DataError, match="not a whole Parquet file"):
+            read(damaged, "b.parquet")
+    parquet.write_table(
+        pyarrow.table({"a": [1]}, metadata={"satsuma": '{"format": 2}'}), tmp_path / "a.parquet"
+    )
+    with pytest.raises(DataError, match="newer"):
+        Table(tmp_path / "a.parquet")
+
+
+def test_a_workbook_reads_like_text(tmp_path, read):
+    book, path = openpyxl.Workbook(), tmp_path / "a.xlsx"
+    sheet = book.create_sheet("data")
+    for row in (
+        ["Title"],
+        [],
+        ["code", "n", "day", "y"],
+        ["007", 0.1, datetime.date(2024, 1, 31), 1],
+        [],
+        ["12", "#N/A", None, 2],
+    ):
+        sheet.append(row)
+    book.save(path)
+    for options in ({}, {"sheet": "data"}, {"sheet": 1}):
+        assert_same(Table(path, **options), read("code,n,day,y\n007,0.1,2024-01-31,1\n12,,,2\n"))
+    with pytest.raises(ValueError, match="Did you mean 'data'"):
+        Table(path, sheet="dta")
+    with pytest.raises(DataError, match="not a whole .xlsx"):
+        read(path.read_bytes()[:-30], "b.xlsx")
+    book.active["A1"] = "Exported today"
+    book.save(path)
+    with pytest.raises(DataError, match="Choose among 'Sheet', 'data' with sheet="):
+        Table(path)
+    sheet["XFD1048576"] = 1
+    book.save(path)
+    with pytest.raises(DataError, match="cells in a sheet"):
+        Table(path)

@@ -1,0 +1,128 @@
+import contextlib
+import io
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import joblib
+import numpy as np
+import psutil
+import pytest
+
+import satsuma as s
+from satsuma.evaluation import progress
+
+
+def test_jobs_give_identical_results_also_for_classes_defined_on_the_spot(heart):
+    class Local(s.SmallLearner):
+        def __call__(self, data, weight=None):
+            return super().__call__(data, weight)
+
+    data = heart[np.arange(6000) % 303].with_weights(np.linspace(0.1, 2, 6000))
+    learners = [Local(), s.NaiveLearner(), lambda x: s.OptimizedSmallLearner(x, ms=[1, 4])]
+    serial, parallel = (s.cross_validation(learners, data, 3, repeats=2, n_jobs=n) for n in (1, 2))
+    np.testing.assert_array_equal(serial.probabilities, parallel.probabilities)
+    with pytest.raises(s.DataError, match="learner 'mean', fold"):
+        s.cross_validation([s.MeanLearner], heart, n_jobs=2)
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+@pytest.mark.parametrize(
+    ("stream", "delay", "totals"),
+    [(Terminal, 0.01, True), (Terminal, 60, False), (io.StringIO, 0.01, False)],
+)
+def test_one_bar_appears_only_on_a_terminal_and_after_a_while(
+    iris, monkeypatch, stream, delay, totals
+):
+    def slow(data):
+        time.sleep(0.06)
+        return s.OptimizedSmallLearner(data, ms=[1])
+
+    monkeypatch.setattr(progress, "DELAY", delay)
+    with contextlib.redirect_stderr(stream()) as shown:
+        s.compare([slow], [iris, iris], folds=3)
+    assert ("/6 " in shown.getvalue()) == totals
+    assert "/5 " not in shown.getvalue() and "/3 " not in shown.getvalue()
+
+
+INTERRUPTED = """
+import os, pathlib, sys, time, satsuma
+def endless(data):
+    pathlib.Path(sys.argv[1], str(os.getpid())).touch()
+    time.sleep(600)
+try:
+    satsuma.cross_validation([endless], satsuma.Table("iris"), n_jobs=2)
+except KeyboardInterrupt:
+    print("stopped", flush=True)
+    sys.stdin.read()
+"""
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+def test_an_interrupt_leaves_no_workers_behind(tmp_path):
+    command = [
+        sys.executable,
+        "-c",
+        "import signal; signal.signal(2, signal.default_int_handler)" + INTERRUPTED,
+        tmp_path,
+    ]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as run:
+        try:
+            wait_for(lambda: len(os.listdir(tmp_path)) == 2)
+            run.send_signal(signal.SIGINT)
+            wait_for(lambda: not any(psutil.pid_exists(int(pid)) for pid in os.listdir(tmp_path)))
+            assert run.stdout.readline() == "stopped\n"
+        finally:
+            run.kill()
+
+
+def test_on_dask_a_killed_worker_changes_nothing_and_the_table_travels_once(tmp_path, iris):
+    from distributed import Client, LocalCluster
+
+    def note_arrival(folder):
+        (folder / f"arrival-{os.getpid()}-{os.urandom(4).hex()}").touch()
+        return Deadly()
+
+    class Deadly(s.Learner):
+        """Travels in one package with the table, so its arrivals are the table's."""
+
+        def __reduce__(self):
+            return note_arrival, (tmp_path,)
+
+        def _fit(self, data):
+            (tmp_path / f"fit-{os.urandom(4).hex()}").touch()
+            if len(list(tmp_path.glob("fit-*"))) > 5:
+                with contextlib.suppress(FileExistsError):
+                    (tmp_path / "killed").mkdir()
+                    psutil.Process().kill()
+            return s.NaiveLearner(data)
+
+    data = iris[np.arange(30_000) % 150]
+    cluster = LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        local_directory=tmp_path,
+    )
+    with cluster, Client(cluster), joblib.parallel_config(backend="dask"):
+        found = s.cross_validation([Deadly()], data, 40, n_jobs=2)
+    np.testing.assert_array_equal(
+        found.probabilities, s.cross_validation([s.NaiveLearner], data, 40).probabilities
+    )
+    assert (tmp_path / "killed").exists()
+    in_workers = [x for x in tmp_path.glob("arrival-*") if f"-{os.getpid()}-" not in x.name]
+    assert 2 <= len(in_workers) <= 4

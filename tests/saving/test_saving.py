@@ -1,0 +1,188 @@
+import json
+import pickle
+import subprocess
+import sys
+import zipfile
+
+import attrs
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.naive_bayes import GaussianNB
+
+import satsuma as s
+from satsuma.data.files import limits
+from satsuma.saving import registry
+from tests.tables import ROOT
+
+STORED = ROOT / "tests" / "stored"
+
+
+def models():
+    """One model with each built-in type, and the data set that it predicts."""
+    heart, mpg = s.Table("heart_disease"), s.Table("auto-mpg")
+    steps = [s.Normalize(), s.Discretize("entropy"), s.Impute(), s.Continuize()]
+    prepared = s.PreprocessedLearner(s.LogRegLearner(ridge=0.1), steps)
+    return {
+        "naive": (
+            s.PyClassifier(
+                s.NaiveLearner(heart, m=1), "outer", prior=s.MajorityLearner(heart).prior
+            ),
+            heart,
+        ),
+        "logreg": (s.SmallLearner(prepared, m=8)(heart[:40]), heart),
+        "optimized": (s.OptimizedSmallLearner(heart, ms=[1, 4]), heart),
+        "tuned": (
+            s.TunedLearner(
+                s.BoostedLearner(s.SmallLearner(m=1)), {"t": np.array([1, 3]), "scorer": [s.Gini]}
+            )(heart),
+            heart,
+        ),
+        "majority": (s.MajorityLearner(heart), heart),
+        "linear": (s.BaggedLearner(s.LinearRegressionLearner(), t=2)(mpg), mpg),
+        "mean": (s.MeanLearner(mpg), mpg),
+    }
+
+
+MODELS = models()
+
+
+def answers(model, data):
+    return model(data[::10], s.GetValue if data.name == "auto-mpg" else s.GetProbabilities)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_saved_or_pickled_model_predicts_and_prints_identically(name, tmp_path):
+    model, data = MODELS[name]
+    s.save(model, tmp_path / "model")
+    for again in (s.load(tmp_path / "model"), pickle.loads(pickle.dumps(model))):
+        np.testing.assert_array_equal(answers(again, data), answers(model, data))
+        assert repr(again) == repr(model) and type(again) is type(model)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_models_of_format_1_open_and_predict_as_they_did(name):
+    expected = json.loads((STORED / "predictions-1.json").read_text())[name]
+    np.testing.assert_allclose(
+        answers(s.load(STORED / f"{name}-1.zip"), MODELS[name][1]), expected, rtol=1e-9
+    )
+
+
+def test_the_stored_models_hold_every_built_in_type():
+    manifests = (
+        json.loads(zipfile.Path(path, "manifest.json").read_text()) for path in STORED.glob("*.zip")
+    )
+    assert {entry["type"] for manifest in manifests for entry in manifest["objects"]} == set(
+        registry.BUILT_IN
+    )
+
+
+def test_a_model_predicts_identically_in_a_new_process(tmp_path, heart):
+    model = s.SmallLearner(heart)
+    s.save(model, tmp_path / "model")
+    script = (
+        "import satsuma as s, sys; print(s.load(sys.argv[1])(s.Table('heart_disease'), 1).tolist())"
+    )
+    shown = subprocess.check_output([sys.executable, "-c", script, tmp_path / "model"], text=True)
+    assert json.loads(shown) == model(heart, s.GetProbabilities).tolist()
+
+
+def test_no_rows_or_ids_are_stored(tmp_path, read):
+    data = read("x,id,y\n1.25,secret,a\n2,other,a\n", metas=["id"], types={"id": "discrete"})
+    s.save(s.SmallLearner(data), tmp_path / "model")
+    assert "secret" not in zipfile.Path(tmp_path / "model", "manifest.json").read_text()
+
+
+@s.register("tests.own")
+class Own(s.Classifier):
+    def __init__(self, domain, **extras):
+        self.domain, self.extras = domain, extras
+
+    def _predict(self, data):
+        return data.X[:, 0]
+
+
+@s.register("tests.doubled")
+@attrs.frozen
+class Doubled(s.Derivation):
+    source: s.Variable
+
+    def compute(self, x):
+        return 2 * x
+
+
+class Reordering(s.Learner):
+    def _fit(self, data):
+        return s.NaiveLearner(
+            s.Table(s.Domain(data.domain.features[::-1], data.domain.class_var), data)
+        )
+
+
+def test_own_classes_opt_in_and_the_order_of_lists_is_kept(tmp_path, mpg, iris):
+    doubled = s.Continuous("twice", derivation=Doubled(mpg.domain["weight"]))
+    extras = {"pair": (1, np.float64("inf")), "by_number": {3: None}}
+    s.save(Own(s.Domain([doubled], mpg.domain.class_var), **extras), tmp_path / "model")
+    again = s.load(tmp_path / "model")
+    assert again(mpg[0]) == 7008 and again.extras == extras
+    s.save(Reordering(iris), tmp_path / "model")
+    assert s.load(tmp_path / "model")(iris.X[0]) == "Iris-setosa"
+
+
+def test_what_cannot_be_saved_is_refused_with_advice(tmp_path, iris):
+    for thing, message in (
+        (type("Sub", (Own,), {})(iris.domain), "satsuma.register"),
+        (s.PyClassifier(lambda row, mode: 0), "the model.classifier, a function"),
+        (s.SklearnLearner(GaussianNB())(iris), "scikit-learn's models"),
+        (Own(iris.domain, rows=iris), "holds no rows"),
+        (s.NaiveLearner(), "Train a learner first"),
+    ):
+        with pytest.raises(TypeError, match=message):
+            s.save(thing, tmp_path / "model")
+    assert not list(tmp_path.iterdir())
+    for tag in ("own", "tests.own"):
+        with pytest.raises(ValueError, match="tag"):
+            s.register(tag)(Reordering)
+
+
+@pytest.mark.parametrize(
+    ("member", "old", "new", "message"),
+    [
+        ("manifest.json", b'"version": 1', b'"version": 2', "newer"),
+        ("manifest.json", b'"majority", "fields"', b'"this.s", "fields"', "not registered"),
+        (
+            "manifest.json",
+            b'"majority", "fields": {',
+            b'"tests.own", "fields": {"__class__": 1, ',
+            "damaged",
+        ),
+        ("manifest.json", b'["0", "1"]', b'["1", "0"]', "inconsistent"),
+        ("0.npy", b"(2,), }" + b" " * 12, b"(9999999999999,), }", "not as long"),
+        ("0.npy", b"'<f8'", b"'|O' ", "damaged"),
+    ],
+)
+def test_an_altered_file_is_refused(tmp_path, member, old, new, message):
+    with (
+        zipfile.ZipFile(STORED / "majority-1.zip") as source,
+        zipfile.ZipFile(tmp_path / "m", "w") as copy,
+    ):
+        assert old in source.read(member)
+        for name in source.namelist():
+            copy.writestr(name, source.read(name).replace(old, new))
+    with pytest.raises(s.DataError, match=message):
+        s.load(tmp_path / "m")
+    assert "this" not in sys.modules
+
+
+@given(st.integers(0, 999))
+def test_a_truncated_file_is_refused(tmp_path_factory, share):
+    content, path = (STORED / "naive-1.zip").read_bytes(), tmp_path_factory.getbasetemp() / "cut"
+    path.write_bytes(content[: len(content) * share // 1000])
+    with pytest.raises(s.DataError, match="damaged"):
+        s.load(path)
+
+
+def test_an_oversized_file_is_refused(monkeypatch):
+    monkeypatch.setitem(limits.LIMITS, "bytes when unpacked", 99)
+    with pytest.raises(s.DataError, match="too large"):
+        s.load(STORED / "naive-1.zip")
