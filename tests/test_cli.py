@@ -39,10 +39,12 @@ def test_default_learners_suit_a_continuous_class(run):
 def test_own_learners_files_and_options(run, tmp_path, iris):
     iris.save(tmp_path / "flowers.csv")
     (tmp_path / "my_own.py").write_text(
-        "import satsuma\nclass Mine(satsuma.Learner):\n def _fit(self, d): return satsuma.MajorityLearner(d)"
+        "import satsuma\nclass Mine(satsuma.Learner):\n def _fit(self, d): return "
+        "satsuma.MajorityLearner(d)"
     )
     status, out, _ = run(
-        "flowers.csv zoo --learners nbc,my_own:Mine NaiveLearner --score ca --folds 3 --repeats 2 --seed 1 --plot a.png"
+        "flowers.csv zoo --learners nbc,my_own:Mine NaiveLearner --score ca --folds "
+        "3 --repeats 2 --seed 1 --plot a.png"
     )
     assert status == 0
     assert "CA in 2 × 3-fold" in out and "Mine" in out and "mean rank" in out

@@ -36,7 +36,8 @@ def test_a_layer_imports_only_from_itself_and_those_above_it():
 def test_importing_every_name_loads_only_numpy_and_attrs():
     script = (
         "import sys, numpy; before = set(sys.modules); from satsuma import *; "
-        "print(*sorted({m.split('.')[0] for m in set(sys.modules) - before} - sys.stdlib_module_names))"
+        "print(*sorted({m.split('.')[0] for m in set(sys.modules) - before} - "
+        "sys.stdlib_module_names))"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert set(loaded) <= {"attr", "attrs", "numpy", "satsuma"}
@@ -46,7 +47,8 @@ def test_orange_2_paths_are_real_after_a_bare_import():
     paths = (
         "data.Table data.Domain feature.scoring.InfoGain classification.Classifier "
         "classification.PyLearner classification.PyClassifier classification.bayes.NaiveLearner "
-        "classification.logreg.LogRegLearner evaluation.testing.cross_validation evaluation.scoring.AUC"
+        "classification.logreg.LogRegLearner evaluation.testing.cross_validation "
+        "evaluation.scoring.AUC"
     )
     checks = "; ".join(f"assert O.{x} is O.{x.split('.')[-1]}" for x in paths.split())
     subprocess.run([sys.executable, "-c", f"import satsuma as O; {checks}"], check=True)

@@ -31,10 +31,12 @@ def main(rows=1_000_000):
             one_thread += "; pandas.options.mode.max_threads = 1"
         alone = [in_new_process(one_thread, f"pandas.read_csv({path!r})") for _ in range(3)]
     print(
-        f"CSV of {rows:,} x 20, {size:.0f} MB: {min(theirs)[0] / min(ours)[0]:.2f}x the speed of pandas"
+        f"CSV of {rows:,} x 20, {size:.0f} MB: {min(theirs)[0] / min(ours)[0]:.2f}x "
+        f"the speed of pandas"
     )
     for name, runs in (("Satsuma", ours), ("pandas", theirs), ("pandas on one thread", alone)):
         peak = max(peak for _, peak in runs)
         print(
-            f"{name}: {min(runs)[0]:.2f}s, {peak:.0f} MB for the whole process, {peak / size:.1f}x the file"
+            f"{name}: {min(runs)[0]:.2f}s, {peak:.0f} MB for the whole process, "
+            f"{peak / size:.1f}x the file"
         )

@@ -15,7 +15,8 @@ def main():
     data = Table("promoters")
     one, two = (seconds(lambda n=n: cross_validation([slow], data, n_jobs=n))[0] for n in (1, 2))
     print(
-        f"A slow learner: {one:.1f}s, and {two:.1f}s with two jobs and their start: {one / two:.2f}x"
+        f"A slow learner: {one:.1f}s, and {two:.1f}s with two jobs and their start: "
+        f"{one / two:.2f}x"
     )
     statements = ("import numpy", "import satsuma", "from satsuma import *")
     with tempfile.TemporaryDirectory() as cache:

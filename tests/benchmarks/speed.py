@@ -1,4 +1,4 @@
-"""Satsuma against scikit-learn, on the same arrays. Both draw their folds and score inside the clock."""
+"""Satsuma against scikit-learn, on the same arrays. Drawing folds and scoring are timed."""
 
 import runpy
 import warnings

@@ -2,7 +2,6 @@
 
 import itertools
 import runpy
-import threading
 
 import numpy as np
 import pytest
@@ -54,6 +53,14 @@ class OldStyle(s.Learner):
         return s.PyClassifier(classifier=ByRow(data.domain, frequencies(data, data.weights)))
 
 
+class Baseline(s.Learner):
+    task = "both"
+
+    def _fit(self, data):
+        discrete = isinstance(data.domain.class_var, s.Discrete)
+        return Prior(data) if discrete else s.MeanLearner(data)
+
+
 def prior(**changes):
     return type("Planted", (Prior,), changes)()
 
@@ -76,9 +83,9 @@ def blend(p, at):
         prior(
             takes_weights=False, discrete_only=True, answer=lambda _, data: frequencies(data, None)
         ),
-        s.BaggedLearner(
-            lambda x: s.MeanLearner(x) if x.domain.class_var == s.Continuous("y") else Prior(x), t=2
-        ),
+        s.BaggedLearner(lambda data: Prior(data), t=2),
+        s.SmallLearner(Baseline()),
+        Baseline(),
     ],
 )
 def test_a_sound_learner_passes(learner):
@@ -101,8 +108,8 @@ def sharing(self, data, memory={}):  # noqa: B006
     return p
 
 
-def locked(self, domain, p):
-    self.domain, self.p, self.lock = domain, p, threading.Lock()
+def with_a_closure(self, domain, p):
+    self.domain, self.p, self.rule = domain, p, lambda: p
 
 
 def unseen_fails(self, data):
@@ -118,6 +125,7 @@ def gentle(p, shift):
     return (p + shift) / (p + shift).sum(axis=-1, keepdims=True)
 
 
+CALLS = itertools.count()
 FAULTS = {
     "valid_answers": prior(answer=lambda _, data: frequencies(data, data.weights) * 0.9),
     "modes_agree": model(
@@ -133,10 +141,8 @@ FAULTS = {
     "training_changes_nothing": prior(answer=remembering),
     "training_changes_nothing, shared": prior(answer=sharing),
     "refitting_repeats": prior(
-        answer=lambda _, data, n=itertools.count(): gentle(
-            frequencies(data, data.weights), next(n) % 7
-        )
-    ),  # noqa: B008
+        answer=lambda _, data: gentle(frequencies(data, data.weights), next(CALLS) % 7)
+    ),
     "true_class_is_unused": model(
         ByRow,
         probabilities=lambda m, row: (
@@ -178,7 +184,7 @@ FAULTS = {
         )
     ),
     "unseen_labels_are_handled": prior(_fit=unseen_fails),
-    "pickling_keeps_predictions": model(Constant, __init__=locked),
+    "pickling_keeps_predictions": model(Constant, __init__=with_a_closure),
 }
 
 

@@ -17,7 +17,10 @@ from satsuma import (
     Table,
 )
 
-TRAIN = "colour,size,doors,y\nred,1.5,1,a\nred,2,2,a\ngreen,3,2,b\ngreen,4.5,3,b\nred,4,3,b\ngreen,1,1,a\n"
+TRAIN = (
+    "colour,size,doors,y\nred,1.5,1,a\nred,2,2,a\ngreen,3,2,b\ngreen,4.5,3,b\n"
+    "red,4,3,b\ngreen,1,1,a\n"
+)
 
 
 @pytest.mark.parametrize("learner", [NaiveLearner(m=1), LogRegLearner(ridge=0.1)])

@@ -18,6 +18,11 @@ def test_a_discrete_value_equals_its_label():
         value + 1
 
 
+def test_a_numeral_label_equals_its_number_and_not_its_position():
+    value = Value(Discrete("n", ["1", "0"]), "1")
+    assert value == 1 and value == 1.0 and value != 0 and value and not Value(AGE, 0)
+
+
 def test_a_continuous_value_behaves_like_its_number():
     x = Value(AGE, 2.5)
     assert (x + 1, 1 - x, x * x, 5 / x, x**2, -x, abs(x), round(x)) == (

@@ -119,7 +119,7 @@ def test_on_dask_a_killed_worker_changes_nothing_and_the_table_travels_once(tmp_
         local_directory=tmp_path,
     )
     with cluster, Client(cluster), joblib.parallel_config(backend="dask"):
-        found = s.cross_validation([Deadly()], data, 40, n_jobs=2)
+        found = s.cross_validation([Deadly()], data, 40)
     np.testing.assert_array_equal(
         found.probabilities, s.cross_validation([s.NaiveLearner], data, 40).probabilities
     )

@@ -22,8 +22,11 @@ class Constant(s.Classifier):
         return np.tile(self.p, (len(data), 1))
 
 
-class Cautious(s.Classifier):
+class Cautious(s.PyClassifier):
     """Row by row, with the classes reversed, and a value that is not the most probable."""
+
+    def __init__(self):
+        pass
 
     def __call__(self, row, mode=GetValue):
         class_var = s.Discrete("survived", ["yes", "no"])
@@ -263,9 +266,9 @@ def test_a_learner_prints_as_the_call_that_builds_it():
     learner = s.TunedLearner(
         s.SmallLearner(Plain(np.int64(2)), scorer=s.Gini()), {"m": (1,)}, s.AUC.using(pooled=True)
     )
-    assert (
-        repr(learner)
-        == "TunedLearner(SmallLearner(base_learner=Plain(m=2), scorer=Gini()), {'m': (1,)}, score=AUC.using(pooled=True))"
+    assert repr(learner) == (
+        "TunedLearner(SmallLearner(base_learner=Plain(m=2), scorer=Gini()), {'m': "
+        "(1,)}, score=AUC.using(pooled=True))"
     )
     assert repr(Passing(m=2)) == "Passing(depth=..., m=2)"
     assert (

@@ -15,8 +15,8 @@ from satsuma.checking.cases import Case
 from satsuma.checking.laws import Law, laws_for, valid_answers
 from satsuma.checking.trial import Broken, Trial
 from satsuma.errors import check_choice, check_number, import_extra
-from satsuma.evaluation.progress import reporter, unreported
-from satsuma.protocol.learner import TASKS, as_learner, stated
+from satsuma.evaluation.progress import inner
+from satsuma.protocol.learner import TASKS, UNSTATED, as_learner, stated
 from satsuma.protocol.settings import source_of
 
 _MOST_SHRINKS = 400
@@ -49,21 +49,17 @@ def check_learner(learner: Any, tables: int = 40) -> Report:
 
     check_number("tables", tables, 1)
     learner = as_learner(learner)
-    task = getattr(learner, "task", TASKS[0])
+    task = TASKS[0] if stated(learner, "task") == UNSTATED else learner.task
     discrete_only, weighted = stated(learner, "discrete_only"), stated(learner, "takes_weights")
     check_choice("task", task, TASKS)
     checker, laws, count = _Checker(learner), dict[Law, None](), 0
-    token = reporter.set(unreported)
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            for each in TASKS[:2] if task == "both" else [task]:
-                cases = generated(each, discrete_only, weighted, tables)
-                laws |= dict.fromkeys(laws_for(learner, each))
-                checker.run(laws_for(learner, each), cases)
-                count += len(cases)
-    finally:
-        reporter.reset(token)
+    with inner(), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        for each in TASKS[:2] if task == "both" else [task]:
+            cases = generated(each, discrete_only, weighted, tables)
+            laws |= dict.fromkeys(laws_for(learner, each))
+            checker.run(laws_for(learner, each), cases)
+            count += len(cases)
     name = source_of(learner)
     if checker.broken:
         heading = f"{name} breaks {len(checker.broken)} of {len(laws)} laws."

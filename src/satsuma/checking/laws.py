@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import io
 import pickle
 from collections.abc import Callable
 from typing import Any
@@ -183,7 +184,7 @@ def label_order_is_irrelevant(trial: Trial) -> None:
 
 
 def absent_classes_are_handled(trial: Trial) -> None:
-    """A class without rows is handled, and is not the answer for a row about which nothing is known."""
+    """A class without rows is handled, and is not the answer for a row of unknown values."""
     class_var = trial.case.variables[-1]
     wider = trial.case.with_labels(lambda v: ["absent"] * (v is class_var) + [*v.values]).table()
     model = fit(trial.learner, wider)
@@ -192,7 +193,8 @@ def absent_classes_are_handled(trial: Trial) -> None:
     absent, *others = np.asarray(predict(model, blank, wider.domain).probabilities)[0]
     if absent >= max(others) - 1e-9:
         raise Broken(
-            f"After adding a class that no row has, a row of unknowns gives it {absent:.3f}, and no "
+            f"After adding a class that no row has, a row of unknowns gives it "
+            f"{absent:.3f}, and no "
             "class more. Is the prior learned from the data?"
         )
 
@@ -221,11 +223,23 @@ def unseen_labels_are_handled(trial: Trial) -> None:
 
 def pickling_keeps_predictions(trial: Trial) -> None:
     """Pickling keeps the model's predictions."""
-    # As joblib sends it to workers, so that a class defined at the prompt or in a function passes.
-    from joblib import wrap_non_picklable_objects
+    file, classes = io.BytesIO(), dict[int, type]()
 
-    sent = pickle.dumps(wrap_non_picklable_objects(trial.model, keep_wrapper=False))
-    require_same(trial.expected, trial.answers(pickle.loads(sent)), "{}, but {} after pickling")
+    class Pickler(pickle.Pickler):
+        def persistent_id(self, thing: Any) -> int | None:
+            # Where a class happens to be defined is no fault of the model.
+            if isinstance(thing, type):
+                classes[id(thing)] = thing
+                return id(thing)
+            return None
+
+    class Unpickler(pickle.Unpickler):
+        def persistent_load(self, number: int) -> type:
+            return classes[number]
+
+    Pickler(file).dump(trial.model)
+    again = Unpickler(io.BytesIO(file.getvalue())).load()
+    require_same(trial.expected, trial.answers(again), "{}, but {} after pickling")
 
 
 def laws_for(learner: Any, task: str) -> list[Law]:

@@ -130,7 +130,8 @@ def _numbers(name: str, values: Any) -> Array:
         return array if array.dtype.kind in "biuf" else array.astype(float, casting="unsafe")
     except (TypeError, ValueError) as error:
         raise DataError(
-            f"{name} must hold numbers ({error}). For labels, use Table(domain, lists) or Table(frame)."
+            f"{name} must hold numbers ({error}). For labels, use Table(domain, "
+            f"lists) or Table(frame)."
         ) from None
 
 

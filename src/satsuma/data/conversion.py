@@ -89,7 +89,8 @@ class _Converter:
             hint = did_you_mean(next(iter(missing)), sorted(unused))
             raise DataError(
                 f"Missing columns: {listing(missing, 200)}. The data has "
-                f"{listing(self.names.exact)}.{hint} Add or rename them; their values may be unknown."
+                f"{listing(self.names.exact)}.{hint} Add or rename them; their "
+                f"values may be unknown."
             )
         cells = Cells.from_columns(list(columns), list(columns.values()), len(self.table))
         return Rows(cells, self.table.explicit_weights, self.table.groups)

@@ -75,8 +75,8 @@ def _in_words(column: dict[str, Any]) -> str:
         return "{mean:.4g} ± {std:.3g}, {min:.4g} to {max:.4g}".format(**column)
     shares = column.get("shares", {})
     common = sorted(shares, key=shares.get, reverse=True)[:3]
-    listed = ", ".join(f"{shorten(label, 16)} {shares[label]:.0%}" for label in common)
-    return listed if len(shares) <= 3 else f"{len(shares):,} values: {listed}"
+    listed = ", ".join(f"{shorten(label, 16)}: {shares[label]:.0%}" for label in common)
+    return listed if len(shares) <= 3 else f"{len(shares):,} values; {listed}"
 
 
 def describe(table: Table) -> Description:

@@ -116,7 +116,7 @@ class Table(Printable):
         return read_only(self._rows.cells.column(variable, self._rows.index))
 
     def block(self, variables: Sequence[Variable]) -> Array:
-        """One or more stored columns, as an array of columns by rows: a read-only view, or a copy."""
+        """One or more stored columns, as columns by rows: a read-only view, or a copy."""
         return self._rows.cells.block(variables, self._rows.index)
 
     def blocks(
@@ -251,7 +251,7 @@ class Table(Printable):
         return description.describe(self)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write `.tab` or `.parquet`, which keep everything, or `.csv` or `.tsv` for other tools."""
+        """Write `.tab` or `.parquet`, which keep everything, or `.csv` or `.tsv`."""
         from satsuma.data.files.writing import write
 
         write(self, path)

@@ -95,8 +95,8 @@ class Value:
     def _number(self) -> float:
         if not isinstance(self._variable, Continuous):
             raise TypeError(
-                f"{self._variable.name!r} is not continuous, so its values do not add or order. "
-                "Use str(value) for the label, or int(value) for its position."
+                f"{self._variable.name!r} is not continuous, so its values are not numbers. "
+                "Compare with a label, or use int(value) for the position."
             )
         return float(self)
 
@@ -108,7 +108,12 @@ class Value:
             return self.native() == other.native()
         if self._stored is None and "?" in getattr(self._variable, "values", ()):
             return False
+        if isinstance(self._variable, Discrete) and isinstance(other, Real):
+            other = label_of(other)  # 1, 1.0 and "1" are one label
         return self._key() == other
+
+    def __bool__(self) -> bool:
+        return not isinstance(self._variable, Continuous) or bool(float(self))
 
     def __hash__(self) -> int:
         return hash(self._key())

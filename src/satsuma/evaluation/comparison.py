@@ -48,7 +48,7 @@ class Comparison(Printable):
         return np.array([[sign * comparable(x) for x in row] for row in self.scores])
 
     def complete(self) -> tuple[list[str], Array]:
-        """What ranks and tests use: the learners that ever ran, on the tables where all of them did."""
+        """What ranks and tests use: the learners that ever ran, on the tables where all did."""
         ran: Any = ~np.isnan(self.scores).all(axis=0)
         merits = self.merits[:, ran]
         merits = merits[~np.isnan(merits).any(axis=1)]

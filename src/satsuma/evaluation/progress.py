@@ -13,11 +13,26 @@ DELAY = 1.0
 Advance = Callable[[int], object]
 
 #: Where finished folds are reported; None outside any run.
-reporter: ContextVar[Advance | None] = ContextVar("reporter", default=None)
+_reporter: ContextVar[Advance | None] = ContextVar("reporter", default=None)
 
 
-def unreported(_: int) -> None:
-    """The reporter inside a fold, so that inner cross-validation shows no bar."""
+def _unreported(_: int) -> None:
+    pass
+
+
+@contextmanager
+def inner() -> Iterator[None]:
+    """Marks the runs inside as part of training a learner, so that they show no bar."""
+    token = _reporter.set(_unreported)
+    try:
+        yield
+    finally:
+        _reporter.reset(token)
+
+
+def is_inner() -> bool:
+    """Whether this run is part of training a learner."""
+    return _reporter.get() is _unreported
 
 
 def _is_watched() -> bool:
@@ -28,19 +43,19 @@ def _is_watched() -> bool:
 @contextmanager
 def progress(total: int) -> Iterator[Advance]:
     """A function to call with each number of finished folds."""
-    outer = reporter.get()
+    outer = _reporter.get()
     if outer is not None or not _is_watched():
-        yield outer or unreported
+        yield outer or _unreported
         return
     from tqdm import tqdm
 
     with tqdm(total=total, delay=DELAY, leave=False, unit="fold", miniters=0) as bar:
         # tqdm draws only when told of progress, and the first fold may take long.
         timer = threading.Timer(DELAY + 0.1, bar.update, [0])
-        token = reporter.set(bar.update)
+        token = _reporter.set(bar.update)
         try:
             timer.start()
             yield bar.update
         finally:
             timer.cancel()
-            reporter.reset(token)
+            _reporter.reset(token)

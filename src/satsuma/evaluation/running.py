@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import pickle
+import sys
 import warnings
 from collections.abc import Generator
 from contextlib import closing
+from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from satsuma.data.arrays import Array
 from satsuma.errors import locate
 from satsuma.evaluation.plans import Plan
-from satsuma.evaluation.progress import progress, reporter, unreported
+from satsuma.evaluation.progress import inner, is_inner, progress
 from satsuma.evaluation.results import Tested
 from satsuma.protocol import fit, predict
 
@@ -29,20 +35,36 @@ class Job:
         self.learners, self.names, self.plan = learners, names, plan
         self.store, self.record = store, record
 
+    @cached_property
+    def _parcel(self) -> Array:
+        from joblib import wrap_non_picklable_objects
+
+        parts = (self.learners, self.names, self.plan, self.store, self.record)
+        packed = pickle.dumps(wrap_non_picklable_objects(parts, keep_wrapper=False))
+        return np.frombuffer(packed, np.uint8)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Packed once, as an array: joblib hands a large one to all tasks through shared memory.
+        return _unpacked, (self._parcel,)
+
+
+def _unpacked(parcel: Array) -> Job:
+    return Job(*pickle.loads(parcel.data))
+
 
 def _test(job: Job, number: int, learner: int) -> Tested | Failure:
     train, test, rows = job.plan.split(number)
-    fold, token = job.plan.folds[number], reporter.set(unreported)
+    fold = job.plan.folds[number]
     try:
-        classifier = fit(job.learners[learner], train)
-        prediction = predict(classifier, test, train.domain).aligned(test.domain.require_class())
+        with inner():
+            classifier = fit(job.learners[learner], train)
+            prediction = predict(classifier, test, train.domain)
+        prediction = prediction.aligned(test.domain.require_class())
     except Exception as error:
         locate(error, f"learner {job.names[learner]!r}, fold {fold}")
         if not job.record:
             raise
         return Failure(in_one_line(error))
-    finally:
-        reporter.reset(token)
     return Tested.of(test, rows, fold, prediction, len(train), classifier if job.store else None)
 
 
@@ -58,6 +80,8 @@ def run(job: Job, n_jobs: int) -> list[list[Any]]:
         raise ValueError(f"n_jobs must be a number of processes, or -1 for all, not {n_jobs!r}.")
     count = len(job.learners)
     tasks = [(number, at) for number in range(len(job.plan.folds)) for at in range(count)]
+    if n_jobs == 1 and not is_inner() and _dask_client() is not None:
+        n_jobs = -1
     serial = (_test(job, *task) for task in tasks)
     stream = serial if n_jobs == 1 else _in_parallel(job, tasks, n_jobs)
     outcomes = []
@@ -68,6 +92,11 @@ def run(job: Job, n_jobs: int) -> list[list[Any]]:
     return [outcomes[at::count] for at in range(count)]
 
 
+def _dask_client() -> Any:
+    joblib = sys.modules.get("joblib")
+    return joblib and getattr(joblib.parallel.get_active_backend()[0], "client", None)
+
+
 def _same(job: Job) -> Job:
     return job
 
@@ -76,8 +105,7 @@ def _in_parallel(job: Job, tasks: list[tuple[int, int]], n_jobs: int) -> Generat
     import joblib
 
     shared: Any = job
-    client = getattr(joblib.parallel.get_active_backend()[0], "client", None)
-    if client is not None:
+    if (client := _dask_client()) is not None and joblib.effective_n_jobs(n_jobs) > 1:
         # On Dask the job is one task's result: each worker fetches it once, and the scheduler can
         # make it again. What joblib scatters by itself is lost with the worker that holds it.
         with warnings.catch_warnings():

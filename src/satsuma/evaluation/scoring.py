@@ -1,4 +1,4 @@
-"""The built-in scores. Each takes results, uses the weights, and gives a number for each learner."""
+"""The built-in scores. Each takes results, and gives a weighted score for each learner."""
 
 from __future__ import annotations
 

@@ -15,7 +15,7 @@ from satsuma.errors import UndefinedScore
 
 @attrs.frozen(repr=False)
 class TTest(Printable):
-    """Nadeau and Bengio's corrected resampled t-test of the first learner's score less the second's."""
+    """Nadeau and Bengio's corrected resampled t-test of the first score less the second."""
 
     names: tuple[str, str]
     difference: float
@@ -28,7 +28,8 @@ class TTest(Printable):
         low, high = map(figure, self.interval)
         return [
             Grid(
-                f"{' - '.join(self.names)}: {figure(self.difference)}, {100 * self.level:g}% interval "
+                f"{' - '.join(self.names)}: {figure(self.difference)}, "
+                f"{100 * self.level:g}% interval "
                 f"{low} to {high}; corrected t = {figure(self.t)}, p = {figure(self.p)}"
             )
         ]
@@ -161,5 +162,5 @@ def holm(p_values: list[float]) -> list[float]:
 
 
 def tables_for_wilcoxon(pairs: int, alpha: float) -> int:
-    """The fewest tables on which Wilcoxon with Holm can reject: its least p is pairs * 2^(1 - n)."""
+    """The fewest tables on which Wilcoxon-Holm can reject: its least p is pairs * 2^(1 - n)."""
     return math.ceil(1 + math.log2(pairs / alpha))

@@ -7,7 +7,7 @@ import numpy as np
 
 from satsuma.data import Discrete, Domain, Table
 from satsuma.data.arrays import Array, ratio
-from satsuma.display import Grid, figure
+from satsuma.display import Grid
 from satsuma.errors import DataError, check_choice
 from satsuma.feature.preprocessing import Continuize, most_frequent, value_weights
 from satsuma.statistics import Moments
@@ -29,7 +29,7 @@ class Encoding:
 
 @attrs.frozen(eq=False, repr=False)
 class Coefficients:
-    """`coefficients["sex=female"]`, or "intercept": a number, or one for each of several outcomes."""
+    """`coefficients["sex=female"]`, or "intercept": a number, or one for each outcome."""
 
     terms: tuple[str, ...]
     values: Array
@@ -46,17 +46,23 @@ class Coefficients:
     _ipython_key_completions_ = keys
 
     def __repr__(self) -> str:
-        rows = [[term, *map(figure, row)] for term, row in zip(self.terms, self.values)]
+        rows = [[term, *map(_precise, row)] for term, row in zip(self.terms, self.values)]
         return Grid("", ["term", *["value"] * self.values.shape[1]], rows).fitted().text()
+
+
+def _precise(number: float) -> str:
+    return f"{number:.3f}" if 0.01 <= abs(number) < 1000 else f"{number:.4g}"
 
 
 def coefficient_grid(
     title: str, outcomes: list[str], values: Coefficients, errors: Coefficients
 ) -> Grid:
     """Coefficients beside their standard errors."""
-    header = ["term", *(x for outcome in outcomes for x in (outcome, "std. error"))]
-    pairs = np.stack([values.values, errors.values], axis=2).reshape(len(values.terms), -1)
-    rows = [[term, *map(figure, row)] for term, row in zip(values.terms, pairs)]
+    header = ["term", *outcomes, "std. error"] if len(outcomes) == 1 else ["term", *outcomes]
+    rows = []
+    for term, row, spread in zip(values.terms, values.values, errors.values):
+        pairs = [[_precise(x), _precise(error)] for x, error in zip(row, spread)]
+        rows.append([term, *(pairs[0] if len(pairs) == 1 else map(" ± ".join, pairs))])
     notes = ["A discrete value is compared with its feature's most frequent one."]
     notes *= any("=" in term for term in values.terms)
     if np.isinf(errors.values).any():

@@ -44,7 +44,8 @@ class Discretize(Preprocessor):
         if not len(x) or x[0] == x[-1]:
             return np.empty(0)
         if self.method == "width":
-            return np.asarray(np.linspace(x[0], x[-1], self.bins + 1)[1:-1])
+            edges: Array = np.linspace(x[0], x[-1], self.bins + 1)
+            return edges[1:-1]
         rises = np.append(x[1:] > x[:-1], False)
         if self.method == "frequency":
             ends = bin_ends(rises[None], data.weights[None], self.bins)[0]
@@ -63,7 +64,7 @@ def _entropy(counts: Array) -> Array:
 
 
 def _mdl_ends(rises: Array, weights: Array) -> Array:
-    """Split at the best gain for as long as it pays for its description (Fayyad and Irani, 1993)."""
+    """Split at the best gain while it pays for its description (Fayyad and Irani, 1993)."""
     ends, pending = [], [(0, len(rises))]
     while pending:
         first, stop = pending.pop()

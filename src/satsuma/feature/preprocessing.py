@@ -102,7 +102,7 @@ class Impute(Preprocessor):
 
 @attrs.frozen(repr=False)
 class Continuize(Preprocessor):
-    """Replaces a discrete feature by an indicator, such as `sex=male`, for each value that occurs."""
+    """Replaces a discrete feature by an indicator, such as `sex=male`, for each seen value."""
 
     def _derive(self, feature: Variable, data: Table) -> list[Variable]:
         if not isinstance(feature, Discrete):
@@ -110,7 +110,8 @@ class Continuize(Preprocessor):
         seen = _only_seen(feature, data)
         if len(seen.values) > MOST_INDICATORS:
             raise DataError(
-                f"{feature.name!r} has {len(seen.values):,} values, and at most {MOST_INDICATORS:,} "
+                f"{feature.name!r} has {len(seen.values):,} values, and at most "
+                f"{MOST_INDICATORS:,} "
                 "can become indicators. Make it a meta, or merge its rare values."
             )
         return [

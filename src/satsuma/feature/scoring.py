@@ -83,6 +83,8 @@ class Scorer(Configured):
     age         0.006
     """
 
+    task = "classification"
+
     def __call__(self, feature: Variable | str | int, data: Table, weight: Any = None) -> float:
         require_table(data)
         data = data if weight is None else data.with_weights(weight)

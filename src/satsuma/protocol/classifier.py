@@ -144,7 +144,7 @@ class PyClassifier(Classifier):
         hooks = type(self).__call__, type(self)._predict
         if own is not None and hooks != (Classifier.__call__, PyClassifier._predict):
             return own
-        inner = used_domain(self.classifier)
+        inner = used_domain(getattr(self, "classifier", None))
         return own if inner is None else inner
 
     def _predict(self, data: Table) -> Any:
@@ -154,6 +154,7 @@ class PyClassifier(Classifier):
         return Grid(f"{name_of(self)}, which predicts with:")
 
     def _grids(self) -> list[Grid]:
-        inner = self.classifier
+        if (inner := getattr(self, "classifier", None)) is None:  # a subclass with its own __call__
+            return super()._grids()
         shown = inner._grids() if isinstance(inner, Classifier) else [Grid(source_of(inner))]
         return [self._heading(), *shown]

@@ -17,6 +17,8 @@ from satsuma.protocol.guard import guard_call
 from satsuma.protocol.settings import Configured, parameters, takes_any_keyword
 
 TASKS = ("classification", "regression", "both")
+#: The task of a plain function, and of a wrapper around one: whatever it is given, it may try.
+UNSTATED = "unstated"
 
 
 class _TrainsOnConstruction(type):
@@ -107,16 +109,17 @@ def require_table(data: Any) -> None:
 
 
 def stated(learner: Any, attribute: str) -> Any:
-    """The task or a limit of any kind of learner. A plain function may do either task."""
+    """The task or a limit of any kind of learner."""
     return getattr(
-        learner, attribute, "both" if attribute == "task" else getattr(Learner, attribute)
+        learner, attribute, UNSTATED if attribute == "task" else getattr(Learner, attribute)
     )
 
 
 def check_task(learner: Any, domain: Domain) -> None:
     """Refuse a class of the kind that the learner does not predict."""
     task, class_var = stated(learner, "task"), domain.require_class()
-    check_choice("task", task, TASKS)
+    if task != UNSTATED:
+        check_choice("task", task, TASKS)
     if task == ("regression" if isinstance(class_var, Discrete) else "classification"):
         kind, other = (
             ("discrete", "continuous") if task == "regression" else ("continuous", "discrete")

@@ -92,7 +92,8 @@ def _rebuilt(holder: Any, changes: dict[str, Any]) -> Any:
     for name, value in settings.items():
         if value is _NOT_KEPT:
             raise TypeError(
-                f"{type(holder).__name__} cannot be copied with other settings, because it does not "
+                f"{type(holder).__name__} cannot be copied with other settings, "
+                f"because it does not "
                 f"keep {name!r}. In __init__, write self.{name} = {name}."
             )
     return type(holder)(**settings)

@@ -7,7 +7,7 @@ from typing import Any
 from satsuma.data import Table
 from satsuma.protocol import Learner, PyClassifier, fit
 from satsuma.protocol.classifier import used_domain
-from satsuma.protocol.learner import as_learner, stated
+from satsuma.protocol.learner import UNSTATED, as_learner, stated
 
 
 class _Inherited:
@@ -33,6 +33,12 @@ class Wrapper(Learner):
         """The wrapped learner, built if it was given as a class."""
         name = "learner" if hasattr(self, "learner") else "base_learner"
         return as_learner(getattr(self, name))
+
+    def _task_with(self, *needs: str) -> str:
+        """The base's task, narrowed to the one that a score or a scorer is made for."""
+        task: str = stated(self.base, "task")
+        narrow = [need for need in needs if need != "both"]
+        return narrow[0] if narrow and task in ("both", UNSTATED) else task
 
     def fit_base(self, data: Table) -> Any:
         """A model of the wrapped learner, which converts rows to the domain of `data` by itself."""

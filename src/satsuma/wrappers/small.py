@@ -34,6 +34,10 @@ class SmallLearner(Wrapper):
     scorer: Any = attrs.field(default=InfoGain, kw_only=True)
     name: str = attrs.field(default="small", kw_only=True)
 
+    @property
+    def task(self) -> str:
+        return self._task_with(getattr(self.scorer, "task", "both"))
+
     def _fit(self, data: Table) -> SmallClassifier:
         best = list(rank_features(self.scorer, data).features[: self.m])
         model = self.fit_base(Table(Domain(best, data.domain.class_var), data))
@@ -68,6 +72,10 @@ class OptimizedSmallLearner(Wrapper):
     name: str = attrs.field(default="opt_small", kw_only=True)
 
     draws_samples = True
+
+    @property
+    def task(self) -> str:
+        return self._task_with(getattr(self.scorer, "task", "both"), self.score.task)
 
     def _fit(self, data: Table) -> OptimizedSmallClassifier:
         ms, base = sorted({int(m) for m in self.ms}, reverse=True), self.base

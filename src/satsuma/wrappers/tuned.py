@@ -12,6 +12,7 @@ from satsuma.data import Table
 from satsuma.display import Grid, figure
 from satsuma.errors import UndefinedScore, at_least
 from satsuma.evaluation.procedure import distinct_names
+from satsuma.evaluation.progress import inner
 from satsuma.evaluation.sampling import unit_count
 from satsuma.evaluation.score import as_score, comparable
 from satsuma.evaluation.scoring import AUC
@@ -56,6 +57,10 @@ class TunedLearner(Wrapper):
 
     draws_samples = True
 
+    @property
+    def task(self) -> str:
+        return self._task_with(self.score.task)
+
     def _fit(self, data: Table) -> TunedClassifier:
         candidates = _candidates(self.grid)
         learners = [with_settings(self.base, settings) for settings in candidates]
@@ -74,7 +79,7 @@ class TunedLearner(Wrapper):
 
 
 def _plain(settings: dict[str, Any]) -> dict[str, Any]:
-    """Numbers and words as they are, and any other setting as it prints, so that it can be saved."""
+    """Numbers and words as they are, and any other setting as it prints, so that it saves."""
 
     def plain(value: Any) -> Any:
         value = value.item() if hasattr(value, "item") and not value.shape else value
@@ -93,7 +98,8 @@ def choose(
     scores: list[float | None] = [None] * len(learners)
     reason, folds = "there are too few rows or groups for two folds.", min(folds, unit_count(data))
     if folds >= 2:
-        results = cross_validation(dict(zip(distinct_names(names), learners)), data, folds)
+        with inner():
+            results = cross_validation(dict(zip(distinct_names(names), learners)), data, folds)
         for at in range(len(learners)):
             try:
                 scores[at] = score.of(results, at)
@@ -108,7 +114,7 @@ def choose(
 
 
 class TunedClassifier(PyClassifier):
-    """Has the chosen `settings`, all `candidates`, their `scores`, and a `note` on undefined ones."""
+    """Has the chosen `settings`, all `candidates`, their `scores`, and perhaps a `note`."""
 
     settings: dict[str, Any]
     candidates: list[dict[str, Any]]

@@ -11,7 +11,10 @@ from satsuma import Continuous, DataError, Discrete, String, Table
 from satsuma.data.files import delimited, limits
 from tests.tables import assert_same
 
-CLEAN = "town,dose,age,outcome\nGenève,1.5,31,yes\nMálaga,2.25,40,no\nGenève,0.125,,no\nKøbenhavn,3,62,yes\n"
+CLEAN = (
+    "town,dose,age,outcome\nGenève,1.5,31,yes\nMálaga,2.25,40,no\nGenève,0.125,,no\n"
+    "København,3,62,yes\n"
+)
 SEMICOLONS = CLEAN.replace(",", ";")
 
 SAVED = {
@@ -161,7 +164,10 @@ def test_header_tags_give_types_and_roles(read):
     assert data.domain.class_var.name == "y" and data.weights[0] == 3
 
 
-TAB = "size\tkind\tjunk\ty\tnote\nc\tvery\\ big small\td\td\tstring\n\t\ti\tclass \tmeta\n1\tsmall\t\t10\n?\tother\tx\t9\thi\n"
+TAB = (
+    "size\tkind\tjunk\ty\tnote\nc\tvery\\ big small\td\td\tstring\n\t\ti\tclass \tmeta\n"
+    "1\tsmall\t\t10\n?\tother\tx\t9\thi\n"
+)
 
 
 @pytest.mark.parametrize("end", ["\n", "\r", "\r\n", "\r\r\n"])
@@ -267,7 +273,10 @@ def test_a_long_file_is_typed_by_all_of_its_rows(read):
         read(f"n,code,y\n{rows}many,1,w1\n")
 
 
-ARFF = "% note\n@relation r\n@attribute 'a b' numeric\n@attribute y {z,é,'p, q'}\n@data\n1,é\n?,'p, q'\n2,?\n"
+ARFF = (
+    "% note\n@relation r\n@attribute 'a b' numeric\n@attribute y {z,é,'p, q'}\n@data\n"
+    "1,é\n?,'p, q'\n2,?\n"
+)
 
 
 @settings(max_examples=300)

@@ -24,7 +24,7 @@ _PIECE_BYTES = 2**23
 
 
 class _Head:
-    """The first rows under one delimiter. They may be ragged, which the CSV parser does not take."""
+    """The first rows under one delimiter. They may be ragged, which the CSV parser refuses."""
 
     def __init__(self, text: bytes, delimiter: str, count: int) -> None:
         self.delimiter, separator = delimiter, delimiter.encode()

@@ -46,7 +46,8 @@ def _sheet(path: Path, sheet: str | int | None) -> list[list[Any]]:
             sizes = [each.height * each.width for each in used]
             if used and max(sizes) >= 3 * sizes[0]:
                 raise DataError(
-                    f"{path.name}: the first sheet, {used[0].name!r}, looks like a cover for a much "
+                    f"{path.name}: the first sheet, {used[0].name!r}, looks like a "
+                    f"cover for a much "
                     f"larger one. Choose among {listing(names)} with sheet=."
                 )
             rows: list[list[Any]] = used[0].to_python(skip_empty_area=False) if used else []

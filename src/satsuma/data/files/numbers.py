@@ -131,7 +131,8 @@ def _refuse_near_numbers(
     units = " If this is a row of units, delete it." * (row == 0)
     others = f", but {numbers:,} other values are" * (numbers > 0)
     raise source.error(
-        f"{label!r:.60} is not a number{others}.{units} Correct it, pass unknown=[{label!r:.60}], or {remedy}.",
+        f"{label!r:.60} is not a number{others}.{units} Correct it, pass "
+        f"unknown=[{label!r:.60}], or {remedy}.",
         column,
         row,
     )

@@ -27,7 +27,7 @@ class Column:
     values: tuple[str, ...] = ()
     #: "class", "multiclass", "meta", "ignore", "weight" or "group".
     role: str | None = None
-    #: How text is written: "typed" by people, "exact", "percent"-escaped or "quoted" against formulas.
+    #: "typed" by people, "exact", "percent"-escaped, or "quoted" against formulas.
     spelling: str = "typed"
     #: True for a class that is one only by being last, and so gives way if it holds ids or dates.
     may_be_meta: bool = False

@@ -27,7 +27,8 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\pL*\.?"
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?\pZ?(?:[ap]\.?m\.?)?"
 _DAY = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?(?:\d\d|\d{4})\.?"
-    rf"|\d\d?(?:st|nd|rd|th|\.)?[-/ ]?(?:{_MONTH})[-/, ]*(?:\d\d|\d{{4}})|\d\d?\.? \pL{{3,}}\.? \d{{4}}"
+    rf"|\d\d?(?:st|nd|rd|th|\.)?[-/ ]?(?:{_MONTH})[-/, ]*(?:\d\d|\d{{4}})"
+    rf"|\d\d?\.? \pL{{3,}}\.? \d{{4}}"
     rf"|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
 )
 _DATE = rf"(?:\pL+,? )?(?:{_DAY})(?:[T, ]+{_TIME} ?(?:Z|UTC|GMT|[-+]\d\d:?\d*)?)?"
@@ -67,7 +68,7 @@ def _simplify(column: Column, source: Source) -> None:
         cells = pc.if_else(
             cells, *(("1", "0") if column.kind == "continuous" else ("True", "False"))
         )
-    elif pa.types.is_temporal(kind):
+    elif pa.types.is_temporal(kind) or getattr(kind, "extension_name", "") == "pandas.period":
         cells, column.kind = cells.cast(pa.string()), column.kind or "string"
     elif pa.types.is_integer(kind) and (abs(to_numpy(cells).astype(float)) >= 2**53).any():
         cells = cells.cast(pa.string())
@@ -155,7 +156,8 @@ def _refuse_case_twins(column: Column, texts: Labelled, labels: list[str], sourc
     for twins in (twins for twins in spellings.values() if len(twins) > 1):
         rows = [texts.first(np.array([label == twin for label in labels]))[0] for twin in twins]
         raise source.error(
-            f"the labels {listing(sorted(twins))} differ only in case or style. Spell them alike, or pass "
+            f"the labels {listing(sorted(twins))} differ only in case or style. "
+            f"Spell them alike, or pass "
             f"types={{{column.name!r}: 'discrete'}} to keep them apart.",
             column,
             sorted(rows)[1],

@@ -95,7 +95,7 @@ def plot_learning_curve(curve: LearningCurve, score: Any = None, ax: Any = None)
 
 
 def plot_tuning(model: Any, ax: Any = None) -> Any:
-    """The inner score of each m of an `OptimizedSmallLearner`, or each candidate of a `TunedLearner`."""
+    """The inner score of each m of an `OptimizedSmallLearner`, or of each tuned candidate."""
     if not hasattr(model, "score_name"):
         raise TypeError("This plot takes a model trained by OptimizedSmallLearner or TunedLearner.")
     by_m = isinstance(model.scores, dict)
