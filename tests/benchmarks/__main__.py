@@ -5,7 +5,6 @@ import sys
 
 # One job each: set before NumPy loads its linear algebra.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 if __name__ == "__main__":
     from importlib import import_module

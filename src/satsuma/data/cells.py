@@ -120,9 +120,9 @@ class Cells:
 
 
 def _reordered(block: Array, order: Array) -> Array:
-    if block[0].nbytes < 2**20 or len(block) < 4:
+    if block.dtype != float or block[0].nbytes < 2**20:
         return block.take(order, axis=1)
-    # A line this long is not in the processor's cache, so it is quicker to read it in order.
+    # So many floats are not in the processor's cache, and it is quicker to read them in order.
     result, places = np.empty_like(block), np.empty_like(order)
     places[order] = np.arange(len(order))
     for rows in (slice(start, start + 2**15) for start in range(0, len(order), 2**15)):

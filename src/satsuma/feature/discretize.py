@@ -44,8 +44,7 @@ class Discretize(Preprocessor):
         if not len(x) or x[0] == x[-1]:
             return np.empty(0)
         if self.method == "width":
-            edges: Array = np.linspace(x[0], x[-1], self.bins + 1)
-            return edges[1:-1]
+            return np.linspace(float(x[0]), float(x[-1]), self.bins + 1)[1:-1]
         rises = np.append(x[1:] > x[:-1], False)
         if self.method == "frequency":
             ends = bin_ends(rises[None], data.weights[None], self.bins)[0]
@@ -55,7 +54,8 @@ class Discretize(Preprocessor):
             by_class = np.equal.outer(np.arange(len(class_var.values)), data.stored(class_var))
             ends = _mdl_ends(rises, by_class * data.weights)
         middles = x[ends] / 2 + x[ends + 1] / 2
-        return np.where(middles > x[ends], middles, x[ends + 1])
+        cuts: Array = np.where(middles > x[ends], middles, x[ends + 1])
+        return cuts
 
 
 def _entropy(counts: Array) -> Array:

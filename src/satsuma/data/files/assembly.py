@@ -35,15 +35,15 @@ def assemble(source: Source, options: Options) -> tuple[Domain, Rows]:
     def typed(column: Column) -> tuple[Variable, Array]:
         result = interpret(column, source, options)
         column.cells = None
+        if source.size >= _ROWS_WORTH_THREADS:
+            pa.default_memory_pool().release_unused()
         return result
 
     if source.size < _ROWS_WORTH_THREADS:
         results = list(map(typed, columns))
     else:
-        pa.default_memory_pool().release_unused()
         with ThreadPoolExecutor(min(4, pa.cpu_count())) as threads:
             results = list(threads.map(typed, columns))
-        pa.default_memory_pool().release_unused()
     by_role: dict[str | None, list[Variable]] = {None: [], "class": [], "meta": []}
     for column, (variable, _) in zip(columns, results):
         by_role["meta" if isinstance(variable, String) else column.role].append(variable)
