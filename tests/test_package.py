@@ -61,5 +61,5 @@ def test_names_complete_and_a_mistyped_one_gets_a_hint():
 
 
 def test_a_missing_extra_is_named_with_the_projects_path():
-    with pytest.raises(ImportError, match=r'pip install "satsuma\[plot\] @ (git\+)?file://'):
+    with pytest.raises(ImportError, match=r'pip install ".*[/\\].*\[plot\]"'):
         import_extra("a_module_that_is_not_installed", "plot")

@@ -86,7 +86,10 @@ class Grid:
         """HTML in which all text is escaped, and closed to MathJax."""
         from html import escape
 
-        styles = [f"text-align:{'right' if numeric else 'left'}" for numeric in self._numeric()]
+        styles = [
+            f"padding:0 0.5em;text-align:{'right' if numeric else 'left'}"
+            for numeric in self._numeric()
+        ]
 
         def line(tag: str, cells: Sequence[str]) -> str:
             inner = (f'<{tag} style="{s}">{escape(c)}</{tag}>' for s, c in zip(styles, cells))

@@ -77,13 +77,20 @@ def import_extra(module: str, extra: str) -> Any:
     try:
         return import_module(module)
     except ImportError as error:
-        import json
-        from importlib.metadata import distribution
-
-        # pip records where a project came from; Satsuma is on no package index.
-        origin = json.loads(distribution("satsuma").read_text("direct_url.json") or "{}")
-        vcs = "git+" if "vcs_info" in origin else ""
-        path = vcs + origin.get("url", "file:///path/to/satsuma")
         raise ImportError(
-            f'This needs {module}. Install it with: pip install "satsuma[{extra}] @ {path}"'
+            f'This needs {module}. Install it with: pip install "{_requirement(extra)}"'
         ) from error
+
+
+def _requirement(extra: str) -> str:
+    """Satsuma with an extra, from where pip recorded that it came; it is on no package index."""
+    import json
+    from importlib.metadata import distributions
+    from urllib.request import url2pathname
+
+    records = (found.read_text("direct_url.json") for found in distributions(name="satsuma"))
+    origin = json.loads(next(filter(None, records), "{}"))
+    url = origin.get("url", "file:///path/to/satsuma")
+    if url.startswith("file://"):
+        return f"{url2pathname(url.removeprefix('file://'))}[{extra}]"
+    return f"satsuma[{extra}] @ {'git+' * ('vcs_info' in origin)}{url}"
