@@ -31,7 +31,11 @@ def everything(data):
         *(data, data.domain, data[0], data[0][0], data.describe(), data.domain.class_var, *models),
         *(models[0](data[0], s.GetBoth), models[0].explain(data[0]), models[0].means),
         *(models[1].coefficients, s.InfoGain().rank(data), results, many, many.friedman()),
-        *(s.confusion_matrices(results)[0], s.learning_curve(learners, data, folds=2)),
+        *(
+            s.confusion_matrices(results),
+            s.predict(models[0], data),
+            s.learning_curve(learners, data, folds=2),
+        ),
         *(s.compare(learners, data, s.CA, 2), many.t_test(table=many.tables[0])),
     ]
 
@@ -84,7 +88,7 @@ def test_column_names_complete_in_ipython(iris):
     shell = InteractiveShell(config=Config({"HistoryManager": {"enabled": False}}))
     shell.Completer.use_jedi = False
     shell.user_ns.update(data=iris, row=iris[0], about=iris.describe(), best=s.Gini().rank(iris))
-    for typed in ('data.domain["pet', 'row["pet', 'about["pet', 'best["pet'):
+    for typed in ('data["pet', 'data.domain["pet', 'row["pet', 'about["pet', 'best["pet'):
         with provisionalcompleter():
             found = {c.text for c in shell.Completer.completions(typed, len(typed))}
         assert {"petal length", "petal width"} <= found, typed

@@ -49,6 +49,20 @@ def test_a_label_never_seen_is_unknown_alone_or_in_a_frame(read):
         assert model(["gren", 2, 1], GetProbabilities) == unknown
 
 
+@pytest.mark.parametrize("label", ["NA", "Na", "null"])
+@pytest.mark.parametrize("others", ["", "GBR,2\n"])
+def test_a_label_that_looks_like_unknown_survives_in_a_small_second_file(read, label, others):
+    model = NaiveLearner(read(f"r,y\nDE,a\n{label},b\nUS,a\n"))
+    assert model(read(f"r,z\n{label},1\n{others}"), GetProbabilities)[0].tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("labels", [("1.1", "1.10"), ("1,5", "2,5")])
+def test_labels_that_were_read_as_numbers_are_not_guessed(read, labels):
+    text = "v;y\n{};a\n{};b\n".format(*labels)
+    with pytest.raises(DataError, match="was read as numbers"):
+        NaiveLearner(read(text, types={"v": "discrete"}))(read(text))
+
+
 def test_every_missing_column_is_listed(read):
     with pytest.raises(DataError, match="Missing columns: 'colour', 'doors'.*Did you mean 'color'"):
         NaiveLearner(read(TRAIN))(read("color,size\nred,1\n"))

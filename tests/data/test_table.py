@@ -19,7 +19,7 @@ PEOPLE = Table(DOMAIN, ROWS)
 def test_lists_become_labels_numbers_and_unknowns():
     np.testing.assert_equal(PEOPLE.X, [[1, 31], [0, np.nan], [np.nan, 7.5]])
     np.testing.assert_equal(PEOPLE.y, [0, 1, np.nan])
-    assert PEOPLE.column("sex").tolist() == ["male", "female", None]
+    assert PEOPLE.column("sex").tolist() == PEOPLE["sex"].tolist() == ["male", "female", None]
     row = PEOPLE[0]
     assert (row["age"], row[0], row[DOMAIN["name"]], row.get_class()) == (31, "male", "Al", "no")
     assert row == Instance(DOMAIN, ROWS[0]) == ["male", 31, "no"] and len({row, PEOPLE[-3]}) == 1
@@ -111,7 +111,7 @@ def test_bundled_sets_load_by_name_as_their_readme_says(tmp_path, monkeypatch):
         (lambda: PEOPLE[3], "no row 3"),
         (lambda: PEOPLE[[5]], "no row 5"),
         (lambda: PEOPLE[[True]], "mask has 1"),
-        (lambda: PEOPLE["age"], r"column\(name\)"),
+        (lambda: PEOPLE[0, 1], "indexed by"),
     ],
 )
 def test_bad_input_is_named(mistake, message):

@@ -96,6 +96,8 @@ def test_no_rows_or_ids_are_stored(tmp_path, read):
 
 @s.register("tests.own")
 class Own(s.Classifier):
+    __slots__ = ("extras",)
+
     def __init__(self, domain, **extras):
         self.domain, self.extras = domain, extras
 
@@ -125,6 +127,10 @@ def test_own_classes_opt_in_and_the_order_of_lists_is_kept(tmp_path, mpg, iris):
     s.save(Own(s.Domain([doubled], mpg.domain.class_var), **extras), tmp_path / "model")
     again = s.load(tmp_path / "model")
     assert again(mpg[0]) == 7008 and again.extras == extras
+    domain = s.Domain([], mpg.domain.class_var, [mpg.domain["weight"]])
+    s.save(Own(domain, labels=iris["iris"][:2]), tmp_path / "model")
+    again = s.load(tmp_path / "model")
+    assert again.domain == domain and again.extras["labels"].tolist() == ["Iris-setosa"] * 2
     s.save(Reordering(iris), tmp_path / "model")
     assert s.load(tmp_path / "model")(iris.X[0]) == "Iris-setosa"
 

@@ -11,7 +11,7 @@ from satsuma.data.arrays import Array
 from satsuma.data.building import store, stored_block
 from satsuma.data.cells import Cells
 from satsuma.data.domain import Domain
-from satsuma.data.labels import Matcher, label_of, name_key
+from satsuma.data.labels import Matcher, is_number, label_key, label_of, name_key
 from satsuma.data.rows import Rows
 from satsuma.data.variable import Continuous, Discrete, Variable
 from satsuma.errors import DataError, did_you_mean, listing
@@ -25,6 +25,14 @@ SUSPICIOUS_CELLS = 5
 
 class _Missing(DataError):
     """The table lacks the columns named in `args`."""
+
+
+def na_trace(name: str) -> Discrete:
+    """A column outside any domain, which notes where a reader took the word NA as unknown.
+
+    A second file may hold too little to show that NA is Namibia; the model's labels settle it.
+    """
+    return Discrete(f"\0{name}", ["NA"])
 
 
 def as_floats(variable: Variable, stored: Array) -> Array:
@@ -64,6 +72,13 @@ def for_prediction(table: Table, domain: Domain) -> Table:
             rows.cells.without(class_var.name), rows.weights, rows.groups, rows.index, rows.cache
         )
     return table._of(domain, rows, table.name)
+
+
+def _spelling_matters(variable: Discrete, unmatched: bool) -> bool:
+    """Whether the labels are lost when they are read as numbers, as 1.1 and 1.10, or 1,5 are."""
+    numbers = [label_key(label) for label in variable.values if is_number(label)]
+    with_commas = any("," in x and is_number(x.replace(",", ".")) for x in variable.values)
+    return len(set(numbers)) < len(numbers) or (unmatched and with_commas)
 
 
 class _Converter:
@@ -140,6 +155,15 @@ class _Converter:
             recoded = [store(variable, value) for value in values]
         else:
             recoded = [-1 if (at := variable.find(value)) is None else at for value in values]
+            if (
+                isinstance(source, Continuous)
+                and values
+                and _spelling_matters(variable, -1 in recoded)
+            ):
+                raise DataError(
+                    f"Column {source.name!r} was read as numbers, which cannot be told apart as the "
+                    f"labels {listing(variable.values)}. Read it with types={{{source.name!r}: 'discrete'}}."
+                )
             none_match = variable.values and max(recoded, default=0) < 0
             if (every_label and -1 in recoded) or (
                 none_match and self._is_suspicious(variable, source, inverse)
@@ -150,6 +174,8 @@ class _Converter:
                     f"{listing(variable.values)} were expected. Recode the column."
                 )
         column: Array = np.array([*recoded, variable.unknown], variable.storage)[inverse]
+        if isinstance(variable, Discrete) and "NA" in variable.values:
+            column[self.table.stored(na_trace(source.name)) == 0] = variable.index("NA")
         return column
 
     def _is_suspicious(self, variable: Discrete, source: Variable, inverse: Array) -> bool:

@@ -37,7 +37,8 @@ def first_rows(table: Table) -> Grid:
     weighted = table.explicit_weights is not None
 
     def cell(value: Any) -> str:
-        return f"{value.native():.10g}" if isinstance(value.native(), float) else str(value)
+        is_long_fraction = isinstance(value.native(), float) and "." in str(value)
+        return f"{value:.10g}" if is_long_fraction else str(value)
 
     rows = [
         [str(number), *[f"{row.weight:.4g}"] * weighted, *(cell(row[v]) for v in columns)]

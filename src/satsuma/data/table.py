@@ -99,14 +99,21 @@ class Table(Printable):
     def __getitem__(self, key: int | np.integer[Any]) -> Instance: ...
     @overload
     def __getitem__(self, key: slice | Array | Sequence[int]) -> Table: ...
-    def __getitem__(self, key: Any) -> Instance | Table:
+    @overload
+    def __getitem__(self, key: str | Variable) -> Array: ...
+    def __getitem__(self, key: Any) -> Instance | Table | Array:
         size = self._rows.size
         if not isinstance(key, (int, np.integer)):
+            if isinstance(key, str | Variable):
+                return self.column(key)
             return self._of(self.domain, self._rows.choose(positions(key, size)), self.name)
         if not -size <= key < size:
             raise IndexError(f"There is no row {key}: the table has {size} rows.")
         at = int(key) % size
         return Instance._of(self._of(self.domain, self._rows.choose(slice(at, at + 1))))
+
+    def _ipython_key_completions_(self) -> list[str]:
+        return self.domain._ipython_key_completions_()
 
     def __iter__(self) -> Iterator[Instance]:
         return map(self.__getitem__, range(len(self)))

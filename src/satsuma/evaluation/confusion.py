@@ -47,9 +47,16 @@ def _matrix(tested: Tested, name: str = "") -> ConfusionMatrix:
     return ConfusionMatrix(name, class_var, read_only(counts.reshape(size, size)))
 
 
+class _Matrices(Printable, list[ConfusionMatrix]):
+    def _grids(self) -> list[Grid]:
+        return [grid for matrix in self[:4] for grid in matrix._grids()] + [Grid("…")] * (
+            len(self) > 4
+        )
+
+
 def confusion_matrices(results: Results) -> list[ConfusionMatrix]:
     """For each learner, the matrix of all tested rows."""
-    return [_matrix(tested, name) for name, tested in zip(results.names, results.pooled)]
+    return _Matrices(map(_matrix, results.pooled, results.names))
 
 
 def _averaged(tested: Tested, actual_share: float, target: Any, average: str | None) -> float:

@@ -25,7 +25,7 @@ class Discretize(Preprocessor):
 
     >>> from satsuma import Table
     >>> Discretize("entropy")(Table("iris")).domain["petal length"]
-    Discrete('petal length', ['<2.45', '[2.45, 4.75)', '>=4.75'])
+    Discrete('petal length', ['(-inf, 2.45)', '[2.45, 4.75)', '[4.75, inf)'])
     """
 
     method: str = one_of("frequency", "width", "entropy")
@@ -93,4 +93,4 @@ def _interval_labels(cuts: tuple[float, ...]) -> list[str]:
         return ["any"]
     spellings = ([f"{cut:.{digits}g}" for cut in cuts] for digits in range(6, 18))
     texts = next(texts for texts in spellings if len(set(texts)) == len(cuts))
-    return [f"<{texts[0]}", *(f"[{a}, {b})" for a, b in pairwise(texts)), f">={texts[-1]}"]
+    return [f"(-inf, {texts[0]})", *(f"[{a}, {b})" for a, b in pairwise([*texts, "inf"]))]

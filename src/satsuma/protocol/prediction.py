@@ -85,6 +85,9 @@ class Prediction:
             return read_only(most_probable(self.probabilities).argmax(axis=1))
         return self.chosen
 
+    def __repr__(self) -> str:
+        return f"<satsuma.Prediction of {self.class_var.name!r} for {len(self.values):,} rows>"
+
     def aligned(self, class_var: Variable) -> Prediction:
         """The same answer, with the classes in another variable's order."""
         own = self.class_var

@@ -121,6 +121,8 @@ def source_of(value: Any) -> str:
         if isinstance(value, tuple):
             return f"({inside}{comma})"
         return f"[{inside}]" if isinstance(value, list) else f"{{{inside}}}"
+    if type(value) is set and value:
+        return f"{{{source_of(sorted(value, key=str))[1:-1]}}}"
     if value is _NOT_KEPT:
         return "..."
     if " at 0x" in (text := repr(value)):

@@ -57,7 +57,12 @@ def save(classifier: Any, path: str | PathLike[str]) -> None:
             "Train a learner first; a table has its own data.save(path)."
         )
     encoder = Encoder()
-    encoder.encode(classifier, "the model")
+    try:
+        encoder.encode(classifier, "the model")
+    except RecursionError:
+        raise TypeError(
+            "Cannot save a model that refers to itself. Remove that attribute."
+        ) from None
     members = [_npy(array) for array in encoder.arrays]
     manifest = json.dumps(
         {

@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from satsuma.data import Domain, Instance, String, Table
+from satsuma.data import Discrete, Domain, Instance, String, Table
 from satsuma.data.arrays import Array
 from satsuma.errors import DataError
 from satsuma.saving.registry import BUILT_IN, TAGS, TYPES
@@ -18,16 +18,14 @@ from satsuma.statistics import Distribution
 def _state(thing: Any) -> dict[str, Any]:
     if isinstance(thing, Domain):
         # A meta's labels are often the training rows' names or ids.
-        metas = [String(meta.name) for meta in thing.metas]
+        metas = [String(meta.name) if isinstance(meta, Discrete) else meta for meta in thing.metas]
         return {"variables": thing.features, "class_var": thing.class_var, "metas": metas}
     if isinstance(thing, Distribution):
         return {"variable": thing.variable, "probabilities": np.array(thing)}
-    if not attrs.has(type(thing)):
-        return dict(vars(thing))
-    fields = attrs.fields(type(thing))
-    if TAGS[type(thing)] not in BUILT_IN:
-        return getattr(thing, "__dict__", {}) | {f.name: getattr(thing, f.name) for f in fields}
-    state = {field.alias: getattr(thing, field.name) for field in fields}
+    if not (attrs.has(type(thing)) and TAGS[type(thing)] in BUILT_IN):
+        held: Any = object.__getstate__(thing) or {}
+        return (held[0] or {}) | held[1] if isinstance(held, tuple) else dict(held)
+    state = {field.alias: getattr(thing, field.name) for field in attrs.fields(type(thing))}
     order = getattr(thing, "input_domain", None)
     return state if order is None else state | {"input_domain": order}
 
@@ -76,6 +74,8 @@ class Encoder:
         if type(value) is np.ndarray and value.dtype.kind in "biufU":
             self.arrays.append(value)
             return {"array": len(self.arrays) - 1}
+        if type(value) is np.ndarray and value.ndim == 1:
+            return {"labels": self.encode(value.tolist(), path)}
         if type(value) not in TAGS:
             raise TypeError(f"Cannot save {path}, a {type(value).__name__}. {_advice(value)}")
         if id(value) not in self._seen:
@@ -108,6 +108,8 @@ def decode(objects: list[dict[str, Any]], arrays: list[Array]) -> Any:
         ((kind, content),) = item.items()
         if kind in ("object", "array"):
             return (built if kind == "object" else arrays)[content]
+        if kind == "labels":
+            return np.fromiter(value_of(content), dtype=object)
         return {"float": float, "tuple": tuple, "dict": dict}[kind](value_of(content))
 
     for entry in objects:

@@ -29,6 +29,9 @@ class Slots:
         self.starts: Array = self.firsts[:, 0] - 1
         self.total = int(self.starts[-1] + self.sizes[-1]) if len(value_counts) else 0
 
+    def __repr__(self) -> str:
+        return f"<{self.total:,} slots of {len(self.sizes):,} features>"
+
     def values(self, feature: int) -> slice:
         """The slots of one feature's known values."""
         return slice(self.starts[feature] + 1, self.starts[feature] + self.sizes[feature])

@@ -39,6 +39,10 @@ SAVED = {
     "title": "Trial of 2024\n" + CLEAN,
     "title with a comma": "Trial, second year\n\n" + CLEAN,
     "padded title": "Trial,,,\nexported,today,,\n,,,\n" + CLEAN,
+    "title nearly as wide": "Date:,today,noon\n" + CLEAN,
+    "title as wide": "One, two, three, four\n\n" + CLEAN,
+    "comment": "# one, two, three, four\n" + CLEAN,
+    "empty row below the names": CLEAN.replace("outcome\n", "outcome\n\n"),
     "separator hint": "sep=;\n" + SEMICOLONS,
     "empty rows": "\n" + CLEAN.replace("no\n", "no\n\n,,,\n  \n") + ",,\n",
     "trailing separators": CLEAN.replace("\n", ",\n"),
@@ -158,6 +162,12 @@ def test_row_numbers_and_a_last_column_of_names_become_metas(read):
     )
 
 
+def test_no_row_is_taken_for_a_title_a_declaration_or_an_empty_one(read):
+    assert len(read("colour,,,buys\nred,big,old,yes\nblue,small,new,no\ngreen,big,old,no")) == 3
+    assert len(read("name\tcity\nAl Ng\tNew York\n\nBo\tOslo\n", "a.tab")) == 2
+    assert read('c\nred\n""\n\ngreen\n').column("c").tolist() == ["red", None, "green"]
+
+
 def test_header_tags_give_types_and_roles(read):
     data = read("cD#y,iC#junk,m#id,D#n,w#w,x\n1.5,1,a,2,3,4\n")
     assert [type(v) for v in data.domain.columns] == [Discrete, Continuous, Discrete, String]
@@ -224,6 +234,12 @@ def test_a_three_line_header_without_a_class_flag_has_no_class(read):
         (CLEAN + "Total,6.875,133,\n", {}, "line 6: this looks like a row of totals"),
         (CLEAN.replace("62,yes", "62,yes."), {}, "'yes', 'yes.' differ only"),
         (",\nc,c\n\n1,2\n", {"header": 1}, "has no names"),
+        ('n,t,y\n1,"hi,a\n2,x,b\n3,"ok",a\n', {}, "line 2: a quote is opened"),
+        ('n\tt\n1\t"pear\n2\tplum"\n', {}, "line 2: a quote is opened"),
+        ("a,b\nred,big,yes,k\nblue,big,no,x\nred,small,no,x", {}, "line 2.*wrong length"),
+        ("x;z;y\n" + "1.200;;a\n" * 70 + "2.500;2,5;b", {}, "'1.200' could be read two ways"),
+        (CLEAN, {"decimal": ","}, "another decimal mark"),
+        (CLEAN, {"encoding": "nope"}, "no encoding"),
         (CLEAN + CLEAN, {}, "line 6: the column names are repeated"),
         (CLEAN.split("\n", 1)[1], {}, "line 1: this looks like data"),
         ("c#a,c#b\n1,2\n", {}, "several class columns.*target="),
@@ -311,6 +327,8 @@ def test_arff_keeps_declared_values_and_refuses_what_scipy_would_misread(read):
     data = read(ARFF, "a.arff")
     assert data.domain.class_var.values == ("z", "é", "p, q")
     assert repr(list(data)) == "[[1.0, 'é'], ['?', 'p, q'], [2.0, '?']]" and "a b" in data.domain
+    respelled = ARFF.replace("'a b'", '"a b"').replace("y {", "y{").replace("1,é", "1,\té % note")
+    assert_same(read(respelled, "a.arff"), data)
     dated = read(
         '@relation r\n@attribute d date "yyyy-MM-dd"\n@attribute y real\n@data\n2024-01-31,1\n',
         "a.arff",
@@ -319,7 +337,7 @@ def test_arff_keeps_declared_values_and_refuses_what_scipy_would_misread(read):
     for row, message in (
         ("1,z,3", "line 9.*wrong length"),
         ("{0 1, 1 z}", "sparse"),
-        ("1,new", "cannot be read"),
+        ("1,new", "line 9, cannot be read"),
     ):
         with pytest.raises(DataError, match=message):
             read(ARFF + row, "a.arff")

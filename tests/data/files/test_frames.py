@@ -1,4 +1,5 @@
 import datetime
+from decimal import Decimal
 
 import numpy as np
 import openpyxl
@@ -8,7 +9,7 @@ import pyarrow
 import pytest
 from pyarrow import parquet
 
-from satsuma import DataError, NaiveLearner, Table
+from satsuma import Continuous, DataError, NaiveLearner, Table
 from tests.tables import assert_same
 
 COLUMNS = {
@@ -49,14 +50,55 @@ def test_to_pandas_goes_back_and_a_classifier_takes_the_frame(zoo, heart):
         assert model(frame).tolist() == model(data).tolist() and model(frame.iloc[87]) == model(
             data[87]
         )
-    assert Table(frame.assign(label="x")).domain.class_var.name == "label"
+    edited = Table(frame.assign(extra=1.5, gender=np.arange(303) / 2)).domain
+    assert edited.class_var == heart.domain.class_var and edited["gender"] == Continuous("gender")
+
+
+def test_pandas_own_types_read_as_they_print():
+    frame = pandas.DataFrame(
+        {
+            "id": [1, 2, 3],
+            "bin": pandas.cut([1, 2, 5], [0, 3, 6]),
+            "mixed": [1.5, "?", 2.5],
+            "price": [Decimal("19.99")] * 3,
+            "month": pandas.period_range("2020", periods=3, freq="M"),
+            "wait": pandas.to_timedelta([1, 2, None], "D"),
+        }
+    )
+    row = Table(frame.set_index("id"), target=False)[0]
+    assert row == ["(0, 3]", 1.5, 19.99] and row["id"] == 1
+    assert str(row["month"]).startswith("2020-01") and str(row["wait"]).startswith("1 day")
+
+
+def test_a_frames_unused_columns_do_not_matter_for_predicting(iris):
+    frame = iris.to_pandas().assign(a=np.inf, b=[[1]] * 150, c=[1, "x"] * 75)
+    assert NaiveLearner(iris)(frame).tolist() == NaiveLearner(iris)(iris).tolist()
+
+
+def test_a_workbooks_number_cells_are_never_read_as_thousands(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "a.xlsx"
+    for row in (["x", "y"], [1.234, "a"], ["1,5", "b"]):
+        book.active.append(row)
+    book.create_sheet("secret", 0).sheet_state = "hidden"
+    book["secret"]["A1"] = "a"
+    book.save(path)
+    assert Table(path, decimal=",").column("x").tolist() == [1.234, 1.5]
+    with pytest.raises(DataError, match="another decimal mark"):
+        Table(path)
+    book["Sheet"]["A3"] = "=A2*2"
+    book.save(path)
+    with pytest.raises(DataError, match="never computed"):
+        Table(path)
 
 
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
-        ({"a": [1, "x"]}, "one type"),
-        ({"a": [[1], [2]]}, "neither numbers nor text"),
+        ({"a": [1j]}, "one type"),
+        (
+            {"a": pandas.array([[1]], pandas.ArrowDtype(pyarrow.list_(pyarrow.int8())))},
+            "neither numbers nor text",
+        ),
         ({"a": [1, np.inf]}, "row 1, column 'a'.*infinite"),
     ],
 )

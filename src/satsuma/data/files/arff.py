@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import io
 import re
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -28,7 +29,21 @@ def _cells(line: str) -> list[str]:
         text = re.sub(r"\\(.)", r"\1", match[0][1:-1])
         return re.sub("[,\t'\"{}?]", lambda special: f"&#{ord(special[0])};", text)
 
-    return [cell.strip() for cell in re.split(",|\t", _QUOTED.sub(unquoted, line))]
+    return [
+        cell.strip()
+        for cell in re.split(r"\s*,\s*|\t", _QUOTED.sub(unquoted, line).partition(" %")[0])
+    ]
+
+
+def _declaration(line: str) -> str:
+    """A header line in the one spelling that SciPy takes."""
+    parts = re.fullmatch(rf"@attribute\s+({_QUOTED.pattern}|[^\s{{]+)\s*(.*)", line, re.IGNORECASE)
+    if parts is None:
+        return line
+    name, kind = _cells(parts[1])[0], parts[2]
+    if kind.startswith("{"):
+        kind = "{" + ",".join(_cells(kind[1:].rpartition("}")[0])) + "}"
+    return f"@attribute {name.replace(' ', '&#32;')} {kind}"
 
 
 def read_arff(name: str, utf8: bytes) -> Source:
@@ -42,10 +57,7 @@ def read_arff(name: str, utf8: bytes) -> Source:
         raise DataError(f"{name} has no @data line. Check that it is a whole ARFF file.")
     width = sum(line.lower().startswith("@attribute") for _, line in numbered[:start])
     check_limit(name, "columns", width)
-    rows = [
-        re.sub(r"(?<=\{).*(?=\}$)", lambda values: ",".join(_cells(values[0])), line)
-        for _, line in numbered[: start + 1]
-    ]
+    rows = [_declaration(line) for _, line in numbered[: start + 1]]
     for at, line in numbered[start + 1 :]:
         found = len(row := _cells(line))
         rows.append(",".join(row))
@@ -58,6 +70,10 @@ def read_arff(name: str, utf8: bytes) -> Source:
     try:
         data, meta = loadarff(io.StringIO("\n".join(rows) + "\n"))
     except Exception as error:
+        # SciPy names a bad value, but not its line.
+        value = str(error).partition(" value not in")[0].rpartition(": ")[2].strip("'")
+        at_fault = (at for at, line in numbered[start + 1 :] if value in _cells(line))
+        name += "".join(f", line {at}," for at in islice(at_fault, 1))
         raise DataError(
             f"{name} cannot be read as ARFF ({error!s:.200}). Correct it, or save it as CSV."
         ) from None

@@ -3,20 +3,28 @@
 from __future__ import annotations
 
 import json
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-import attrs
 import pyarrow as pa
 
 from satsuma.data.domain import kind_of
 from satsuma.data.files.limits import check_limit
 from satsuma.data.files.source import TABLE_FORMAT, Column, Source, text_array
+from satsuma.data.labels import label_of
 from satsuma.data.variable import Continuous, Discrete
 from satsuma.errors import DataError
 
 if TYPE_CHECKING:
     from satsuma.data.table import Table
+
+_NOTED_TYPES = {
+    "continuous": pa.types.is_floating,
+    "whole": pa.types.is_integer,
+    "discrete": pa.types.is_dictionary,
+    "string": lambda kind: "string" in str(kind) or pa.types.is_null(kind),
+}
 
 
 def columns_of(table: Table) -> list[Column]:
@@ -81,16 +89,32 @@ def write_parquet(table: Table, file: BinaryIO) -> None:
     )
 
 
+def _from_pandas(frame: Any) -> Any:
+    """An Arrow table, with text for what Arrow would refuse or would show by its inner numbers."""
+    from pandas.api.types import infer_dtype
+
+    frame = frame.copy(deep=False)
+    for at, (_, column) in enumerate(frame.items()):
+        if column.dtype == "category":
+            frame.isetitem(at, column.cat.rename_categories(label_of))
+        elif infer_dtype(column) in ("mixed", "mixed-integer", "interval"):
+            frame.isetitem(at, column.astype(object).map(label_of, na_action="ignore"))
+        elif infer_dtype(column) == "period":
+            frame.isetitem(at, column.dt.to_timestamp())
+    return pa.Table.from_pandas(frame, preserve_index=any(frame.index.names))
+
+
 def read_frame(frame: Any) -> Source:
     """The columns of anything that offers Arrow's stream interface."""
+    is_pandas = isinstance(frame, getattr(sys.modules.get("pandas"), "DataFrame", ()))
     try:
-        arrow = pa.table(frame)
+        arrow = _from_pandas(frame) if is_pandas else pa.table(frame)
     except (pa.ArrowException, ValueError, TypeError, OverflowError) as error:
         raise DataError(
             f"The frame cannot be read: {'; '.join(map(str, error.args))[:300]}. "
             "Give each column its own name, and values of one type."
         ) from None
-    return _source("The frame", arrow, getattr(frame, "attrs", {}).get("satsuma"))
+    return _source("The frame", arrow, frame.attrs.get("satsuma") if is_pandas else None)
 
 
 def read_parquet(path: Path) -> Source:
@@ -131,8 +155,13 @@ def _source(name: str, arrow: Any, notes: Any) -> Source:
             title or "unnamed", cells, role="meta" if title in index or not title else None
         )
         if note := noted.get(title):
-            role = note["role"] if unchanged or note["role"] != "class" else None
-            declared = {"kind": note["kind"], "values": tuple(note["values"]), "role": role}
-            column = attrs.evolve(column, spelling="exact", **declared)
+            column.role = note["role"]
+            # The user may have put something else in a frame's column since.
+            if _NOTED_TYPES[note["kind"]](cells.type):
+                column.kind, column.values, column.spelling = (
+                    note["kind"],
+                    tuple(note["values"]),
+                    "exact",
+                )
         columns.append(column)
     return Source(name, columns, arrow.num_rows, declares_roles=unchanged)

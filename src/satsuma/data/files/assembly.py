@@ -8,16 +8,18 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from satsuma.data.arrays import Array
 from satsuma.data.cells import Cells
+from satsuma.data.conversion import na_trace
 from satsuma.data.domain import Domain
 from satsuma.data.files.options import Options
-from satsuma.data.files.source import Column, Source
+from satsuma.data.files.source import Column, Source, to_numpy
 from satsuma.data.files.variables import interpret
 from satsuma.data.labels import Matcher, label_of, name_key
 from satsuma.data.rows import Rows, checked_groups, checked_weights
-from satsuma.data.variable import String, Variable
+from satsuma.data.variable import Continuous, String, Variable
 from satsuma.errors import listing, locate, not_found
 
 _ROWS_WORTH_THREADS = 50_000
@@ -32,8 +34,12 @@ def assemble(source: Source, options: Options) -> tuple[Domain, Rows]:
     extras = {role: _extra(source, options, role) for role in ("weight", "group")}
     columns = [c for c in source.columns if c.role not in ("ignore", "weight", "group")]
 
+    traces: dict[str, Array] = {}
+
     def typed(column: Column) -> tuple[Variable, Array]:
         result = interpret(column, source, options)
+        if (spelled_na := _lost_na(column, *result)) is not None:
+            traces[column.name] = spelled_na
         column.cells = None
         if source.size >= _ROWS_WORTH_THREADS:
             pa.default_memory_pool().release_unused()
@@ -48,8 +54,21 @@ def assemble(source: Source, options: Options) -> tuple[Domain, Rows]:
     for column, (variable, _) in zip(columns, results):
         by_role["meta" if isinstance(variable, String) else column.role].append(variable)
     domain = Domain(by_role[None], next(iter(by_role["class"]), None), by_role["meta"])
+    results += [(na_trace(name), rows) for name, rows in traces.items()]
     cells = Cells.from_columns([v for v, _ in results], [x for _, x in results], source.size)
     return domain, Rows(cells, extras["weight"], extras["group"])
+
+
+def _lost_na(column: Column, variable: Variable, stored: Array) -> Array | None:
+    """The rows where NA was taken as unknown, in a column that could have it as a label."""
+    if isinstance(variable, Continuous):
+        suspect: object = np.isnan(stored).all()
+    else:
+        suspect = isinstance(variable, String) or (stored < 0).any()
+    if not (suspect and pa.types.is_string(column.cells.type)):
+        return None
+    rows = to_numpy(pc.equal(pc.utf8_trim_whitespace(column.cells), "NA"), False)
+    return rows - 1 if rows.any() else None
 
 
 def _assign_roles(source: Source, options: Options) -> None:

@@ -16,6 +16,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     target = Path(path).expanduser().resolve()
     if not target.parent.is_dir():
         raise FileNotFoundError(f"Cannot write {path}: its folder does not exist. Create it first.")
+    if target.is_dir():
+        raise IsADirectoryError(f"Cannot write {path}: it is a folder. Give a file's name.")
     draft = target.with_name(f".{os.urandom(8).hex()}.part")
     try:
         with open(draft, "xb") as file:

@@ -78,22 +78,36 @@ def read_delimited(name: str, text: bytes, options: Options, is_tab: bool) -> So
     body, first_line = pa.py_buffer(text)[head.offsets[start] :], head.lines[start]
     block = max(2**20, 2 * int(np.diff(head.offsets).max()))
     quotes = text.find(b'"', head.offsets[start]) >= 0
+    if quotes:
+        _check_quotes(name, text, head.offsets[start], head.delimiter)
     pieces = [body] if quotes else _pieces(text, head.offsets[start])
     try:
         table = pa.concat_tables([_parse(x, width, head.delimiter, block, quotes) for x in pieces])
     except pa.ArrowInvalid:
         table = _parse_ragged(body, width, head.delimiter, source, first_line)
-    ends_in_quote = text[-1000:].rstrip().endswith(b'"')
     del body, text, pieces  # they take as much memory as the file
-    lines = _lines(table, first_line, quotes)
-    last = table.column(width - 1)[-1].as_py() if len(table) else None
-    if last and last.endswith("\n") and not ends_in_quote:
-        raise DataError(
-            f"{name}, line {lines[-1]}: a quote is opened and never closed. Correct it."
-        )
-    arrays = table.columns
+    arrays, lines = table.columns, _lines(table, first_line, quotes)
     del table
-    return grid.finish_source(source, arrays, lines)
+    grid.finish_source(source, arrays, lines)
+    source.has_decimal_commas = (quotes or head.delimiter != ",") and grid.has_decimal_commas(
+        source
+    )
+    return source
+
+
+def _check_quotes(name: str, text: bytes, start: int, delimiter: str) -> None:
+    """Refuse a stray quote, which would swallow the rows up to the next one into one cell."""
+    end = re.escape(delimiter.encode()) + b"\\n"
+    one_line, several = rb'"(?:[^"\n]++|"")*+"', rb'"(?:[^"%b]++|"")*+"(?= *[%b])'
+    # Between tabs, a quoted line break is believed only in a cell that has no tab.
+    quoted = one_line + b"|" + several % (b"\t" * (delimiter == "\t"), end)
+    sound = re.compile(rb'(?:[^"]++|(?<=[^%b])"|%b)*+' % (end, quoted)).match(text, start)
+    if sound and sound.end() < len(text):
+        line = text.count(b"\n", 0, sound.end()) + 1
+        raise DataError(
+            f"{name}, line {line}: a quote is opened and not closed at the end of its value. "
+            "Close it, or remove it."
+        )
 
 
 def _pieces(text: bytes, start: int) -> list[Any]:
@@ -120,7 +134,11 @@ def _parse(
             invalid_row_handler=on_ragged,
         ),
         csv.ConvertOptions(
-            column_types=schema, null_values=[""], strings_can_be_null=True, check_utf8=False
+            column_types=schema,
+            null_values=[""],
+            strings_can_be_null=True,
+            quoted_strings_can_be_null=False,
+            check_utf8=False,
         ),
     )
 

@@ -17,7 +17,9 @@ from satsuma.data.labels import label_of
 from satsuma.errors import DataError, NotFound, check_choice, import_extra, listing
 
 
-def _check_size(path: Path) -> None:
+def _inspect(path: Path) -> bool:
+    """Check the limits, and tell whether some formula was saved without its result."""
+    uncomputed = False
     with zipfile.ZipFile(path) as archive:
         check_limit(path.name, "bytes when unpacked", sum(x.file_size for x in archive.infolist()))
         for member in archive.namelist():
@@ -28,12 +30,16 @@ def _check_size(path: Path) -> None:
             widths = (sum((c - 64) * 26**at for at, c in enumerate(x[::-1])) for x in letters)
             cells = max(widths, default=0) * max(map(int, rows), default=0)
             check_limit(path.name, "cells in a sheet", cells)
+            uncomputed |= bool(
+                re.search(rb'<c (?![^>]*t="str")[^>]*><f>[^<]*</f>(<v ?/>|<v></v>|</c>)', xml)
+            )
+    return uncomputed
 
 
 def _sheet(path: Path, sheet: str | int | None) -> list[list[Any]]:
     calamine = import_extra("python_calamine", "excel")
     try:
-        _check_size(path)
+        uncomputed = _inspect(path)
         with calamine.CalamineWorkbook.from_path(str(path)) as book:
             names = book.sheet_names
             if isinstance(sheet, int) and 0 <= sheet < len(names):
@@ -41,6 +47,9 @@ def _sheet(path: Path, sheet: str | int | None) -> list[list[Any]]:
             elif sheet is not None:
                 check_choice("sheet", str(sheet), names)
                 names = [sheet]
+            else:
+                visible = calamine.SheetVisibleEnum.Visible
+                names = [about.name for about in book.sheets_metadata if about.visible == visible]
             sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
             used = [each for each in sheets if each.height]
             sizes = [each.height * each.width for each in used]
@@ -51,6 +60,11 @@ def _sheet(path: Path, sheet: str | int | None) -> list[list[Any]]:
                     f"larger one. Choose among {listing(names)} with sheet=."
                 )
             rows: list[list[Any]] = used[0].to_python(skip_empty_area=False) if used else []
+            if uncomputed and any("" in row for row in rows):
+                raise DataError(
+                    f"{path.name} has formulas that were never computed. "
+                    "Open it in a spreadsheet program, and save it again."
+                )
             return rows
     except (DataError, NotFound):
         raise
@@ -60,13 +74,25 @@ def _sheet(path: Path, sheet: str | int | None) -> list[list[Any]]:
         ) from None
 
 
+def _as_text(cells: tuple[Any, ...], decimal: str | None) -> list[str]:
+    """The cells as text, with number cells spelled so that they can be read in only one way."""
+    has_commas = any(isinstance(cell, str) and "," in cell for cell in cells)
+
+    def spelled(number: float) -> str:
+        text = label_of(number)
+        if decimal == ",":
+            return text.replace(".", ",")
+        return text + "0" if has_commas and text[-4:-3] == "." and "e" not in text else text
+
+    return [spelled(cell) if isinstance(cell, float) else label_of(cell) for cell in cells]
+
+
 def read_excel(path: Path, options: Options) -> Source:
     """The columns of the chosen sheet, or of the first that holds anything."""
-    columns = [list(map(label_of, column)) for column in zip(*_sheet(path, options.sheet))]
+    columns = [_as_text(column, options.decimal) for column in zip(*_sheet(path, options.sheet))]
     count = grid.HEAD_ROWS + (options.header or 0)
     head = [list(row) for row in zip(*(column[:count] for column in columns))]
     numbers = list(range(1, len(head) + 1))
     source, start = grid.start_source(path.name, "row", head, numbers, options, is_tab=False)
-    source.has_decimal_commas = False  # number cells have no spelling
-    arrays = [text_array(column[start:]) for column in columns]
+    arrays = [text_array([cell or None for cell in column[start:]]) for column in columns]
     return grid.finish_source(source, arrays, np.arange(start, len(columns[0])) + 1)

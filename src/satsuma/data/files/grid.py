@@ -9,7 +9,16 @@ import numpy as np
 import pyarrow.compute as pc
 
 from satsuma.data.arrays import Array
-from satsuma.data.files.header import Row, extent, filled, names_row, read_header, usual
+from satsuma.data.files.header import (
+    NUMBER_LIKE,
+    Row,
+    are_numbers,
+    extent,
+    filled,
+    names_row,
+    read_header,
+    usual,
+)
 from satsuma.data.files.limits import check_limit
 from satsuma.data.files.options import Options
 from satsuma.data.files.source import Column, Source, to_numpy
@@ -18,9 +27,11 @@ from satsuma.errors import DataError
 #: How many rows are looked at to find the header and the delimiter.
 HEAD_ROWS = 60
 
-_NUMBER_LIKE = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?").fullmatch
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?|average:?", re.IGNORECASE).fullmatch
-_DECIMAL_COMMA = re.compile(r"[-+]?(\d[\d.]*,(\d\d?|\d{4,})|(0|\d{4,}|\d+\.[\d.]+),\d+)").fullmatch
+# Numbers that can only be read with a decimal comma.
+_DECIMAL_COMMA = (
+    r"^\s*[-+]?(\d[\d.]*,(\d\d?|\d{4,})|(0|\d{4,}|\d+\.[\d.]+),\d+|\d{1,3}(\.\d{3}){2,})\s*$"
+)
 
 
 def start_source(
@@ -37,7 +48,11 @@ def start_source(
         width = max(map(extent, head))
         columns, start, declared = [Column(f"column {at + 1}") for at in range(width)], 0, False
     else:
-        at = names_row(head) if options.header is None else np.searchsorted(numbers, options.header)
+        at = (
+            names_row(head, is_tab)
+            if options.header is None
+            else np.searchsorted(numbers, options.header)
+        )
         if at >= len(head) or not filled(head[at]):
             raise DataError(f"{name}: {unit} {options.header} has no names. Correct header=.")
         columns, start, declared = read_header(head, int(at), is_tab, name)
@@ -50,20 +65,24 @@ def start_source(
             f"{name}, {unit} {numbers[at]}: this looks like data, not like column names. Add a "
             f"header, or pass header=False; if these are the names, pass header={numbers[at]}."
         )
-    commas = any(any(map(_DECIMAL_COMMA, texts)) and _are_numbers(texts) for texts in cells)
-    return Source(name, columns, 0, declared, unit, has_decimal_commas=commas), start
+    return Source(name, columns, 0, declared, unit), start
 
 
-def _are_numbers(texts: list[str]) -> bool:
-    return 2 * sum(1 for text in texts if _NUMBER_LIKE(text)) > sum(map(bool, texts))
+def has_decimal_commas(source: Source) -> bool:
+    """Whether some column of numbers, in any of its rows, shows that the decimal mark is a comma."""
+    for cells in (column.cells for column in source.columns):
+        first = [text.strip() for text in cells.drop_null()[:200].to_pylist()]
+        if are_numbers(first) and pc.any(pc.match_substring_regex(cells, _DECIMAL_COMMA)).as_py():
+            return True
+    return False
 
 
 def _looks_like_data(columns: list[Column], cells: list[list[str]]) -> bool:
     named = [(column.name, texts) for column, texts in zip(columns, cells) if column.name]
-    numeric = [name for name, texts in named if _are_numbers(texts) and name != "?"]
+    numeric = [name for name, texts in named if are_numbers(texts) and name != "?"]
     if not numeric:
         return len(named) > 1 and all(name in texts for name, texts in named)
-    if not all(map(_NUMBER_LIKE, numeric)):
+    if not all(map(NUMBER_LIKE, numeric)):
         return False
     # Names that count up, as years and a frame's default names do, are a header.
     counting = len(numeric) > 1 and all(name.isdecimal() for name in numeric)
@@ -91,14 +110,17 @@ def _rows_where(arrays: list[Any], texts: list[str]) -> Array:
 def _ends_in_totals(arrays: list[Any]) -> bool:
     cells = [(array, text) for array in arrays if (text := (array[-1].as_py() or "").strip())]
     (array, first), rest = cells[0], [text for _, text in cells[1:]]
-    if not (_TOTAL(first) and rest and all(map(_NUMBER_LIKE, rest))):
+    if not (_TOTAL(first) and rest and all(map(NUMBER_LIKE, rest))):
         return False
     return len(_rows_where([array], [first])) == 1
 
 
 def finish_source(source: Source, arrays: list[Any], lines: Array) -> Source:
     """Give the columns their cells, without the empty rows and the empty, unnamed columns."""
-    if len(empty := _rows_where(arrays, [""] * len(arrays))):
+    empty = _rows_where(arrays, [""] * len(arrays))
+    if len(arrays) == 1:  # pandas writes an unknown value that is alone in its row as ""
+        empty = empty[to_numpy(pc.not_equal(arrays[0].take(empty), ""), True)]
+    if len(empty):
         kept = np.delete(np.arange(len(lines)), empty)
         lines = lines[kept]
         for at, array in enumerate(arrays):

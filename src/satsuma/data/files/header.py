@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
+from itertools import pairwise, zip_longest
 from urllib.parse import unquote
 
 from satsuma.data.files.source import Column
@@ -21,6 +22,7 @@ _ROLES = {
     **{role[0]: role for role in ("class", "meta", "ignore", "weight")},
     **{role: role for role in ("class", "multiclass", "meta", "ignore", "weight")},
 }
+NUMBER_LIKE = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?").fullmatch
 TAGS = re.compile(r"([cmiwg][CDST]?|[CDST][cmiwg]?)#(\S.*)", re.DOTALL)
 #: Text that a spreadsheet would run, behind any apostrophes that already guard it.
 FORMULA = r"'*\s*[=+\-@]|'*[\t\r]"
@@ -41,19 +43,38 @@ def usual(counts: list[int]) -> int:
     return max(Counter(counts).items(), key=lambda pair: pair[::-1], default=(0, 0))[0]
 
 
-def names_row(rows: list[Row]) -> int:
-    """The first row that is neither empty nor a title."""
+def are_numbers(texts: list[str]) -> bool:
+    """Whether most of the cells that hold something look like numbers."""
+    return 2 * sum(1 for text in texts if NUMBER_LIKE(text)) > sum(map(bool, texts))
+
+
+def _evidence_of_names(rows: list[Row]) -> int:
+    """2 if the first row has words above numbers; 0 if it looks like the rows below; else 1."""
+    columns = [[cell.strip() for cell in cells] for cells in zip_longest(*rows, fillvalue="")]
+    if any(name and (NUMBER_LIKE(name) or name in below) for name, *below in columns):
+        return 0
+    return 2 if any(name and are_numbers(below) for name, *below in columns) else 1
+
+
+def names_row(rows: list[Row], is_tab: bool) -> int:
+    """The first row that is neither empty nor a title. In doubt a row is kept, never dropped."""
     used = [at for at, row in enumerate(rows) if filled(row)]
     width = usual([extent(rows[at]) for at in used[len(used) // 3 :]])
-    for at in used[:-1]:
+    for at, following in pairwise(used):
         row = rows[at]
-        names_all_but_first = extent(row) >= width and filled(row) >= width - 1
-        set_apart = not filled(rows[at + 1]) and extent(row) < width
-        if names_all_but_first or not (set_apart or filled(row) <= max(1, width // 2)):
+        if filled(row) == 1 and extent(row) < width:
+            continue
+        full = [other for other in rows[following:] if extent(other) >= width][:30]
+        set_apart = following > at + 1 and following + 1 in used
+        if row[0].startswith("# ") or (
+            extent(row) < width and (set_apart or 2 * filled(row) <= width)
+        ):
+            needed = 1
+        else:
+            needed = 2 if set_apart or extent(row) != width else 3
+        if _declaration(rows, at, is_tab) or len(full) < 2 or _evidence_of_names(full) < needed:
             return at
-        if _declaration(rows, at, is_tab=False):
-            return at
-    return used[-1] if len(used) == 1 else used[0]
+    return used[0]
 
 
 def _words(cell: str) -> list[str]:
@@ -83,7 +104,17 @@ def _declaration(rows: list[Row], at: int, is_tab: bool) -> tuple[Row, Row, int]
     if not all(map(_is_type, types)):
         return (types, flags, end) if is_tab and spelled_out and named else None
     if flags is not rows[below[-1]] or flagged:
-        clear = is_tab or spelled_out or (len(named) > 1 and not filled(flags))
+        # Without a keyword, lists of values could be a row of names such as "New York".
+        listed = all(
+            c.strip() in ("", "?", *_words(t))
+            for row in rows[end : end + 1]
+            for t, c in zip(types, row)
+        )
+        clear = (
+            (is_tab and (named or words or listed))
+            or spelled_out
+            or (len(named) > 1 and not filled(flags))
+        )
         return (types, flags, end) if clear else None
     mistyped_flag = is_tab and named and filled(flags) < filled(types)
     return (types, flags, end) if mistyped_flag else None

@@ -25,7 +25,7 @@ _ANY = "|".join(_PATTERNS.values())
 _WITH_UNIT = rf"-?[$€£¥]\pZ?(?:{_ANY})|(?:{_ANY})\pZ?[%$€£¥]|\([$€£¥]?(?:{_ANY})\)"
 # Leading zeros, and more digits than a float holds, make a code rather than an amount.
 _IS_CODE = f"{CODE}|-?[0-9]{{17,}}|9[0-9]{{15}}"
-_USUAL_UNKNOWNS = ["?", "NA", "N/A", "n/a", "#N/A", "null", "NULL"]
+_USUAL_UNKNOWNS = ["", "?", "NA", "N/A", "n/a", "#N/A", "null", "NULL"]
 
 
 def plain_numbers(column: Column, source: Source, options: Options) -> Array | None:
@@ -54,20 +54,19 @@ def plain_numbers(column: Column, source: Source, options: Options) -> Array | N
 def without_no_numbers(texts: Labelled) -> Labelled:
     """The column with NA, null, #DIV/0! and their like made unknown, if the rest are numbers."""
     missing = texts.among(NO_NUMBER)
-    return (
-        texts.without(missing)
-        if missing.any() and (missing | texts.matching(_ANY)).all()
-        else texts
-    )
+    among_numbers = missing.any() and not missing.all() and (missing | texts.matching(_ANY)).all()
+    return texts.without(missing) if among_numbers else texts
 
 
 def typed_numbers(
     texts: Labelled, column: Column, source: Source, options: Options
 ) -> Array | None:
     """Numbers as people write them; None for a column of labels; an error if it is unclear."""
-    texts = texts.without(texts.among(NO_NUMBER))
-    if not len(texts.labels) and column.role == "meta" and column.kind is None:
+    missing = texts.among(NO_NUMBER)
+    # With no number beside it, a word such as Na or null may be a label that a model knows.
+    if column.kind is None and missing.all() and not texts.matching("NA|NaN|nan|#.*").all():
         return None
+    texts = texts.without(missing)
     marks = [options.decimal] if options.decimal else list(_PATTERNS)
     fits = {mark: texts.matching(_PATTERNS[mark]) for mark in marks}
     if column.kind is None and texts.matching("-?[0-9]+").all() and texts.matching(_IS_CODE).any():
@@ -102,11 +101,13 @@ def _refuse_near_numbers(
 ) -> None:
     """A column that is mostly numbers is never taken as labels without a word."""
     counts, remedy = texts.counts(), f"pass types={{{column.name!r}: 'discrete'}}"
-    numeric = np.any(list(fits.values()), axis=0)
+    numeric = texts.matching(_ANY)
     if numeric.all():
         row, label = texts.first(~max(fits.values(), key=lambda fit: counts[fit].sum()))
         raise source.error(
-            f"{label!r} has another decimal mark than the other values. Correct it.", column, row
+            f"{label!r} has another decimal mark than was expected. Correct it, or decimal=.",
+            column,
+            row,
         )
     row, label = texts.first(~numeric)
     if (numeric | texts.matching(_WITH_UNIT)).all():

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import codecs
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -15,7 +17,11 @@ KINDS = ("discrete", "continuous", "string")
 
 def _words(given: Any) -> Any:
     many = isinstance(given, Iterable) and not isinstance(given, str)
-    return given is True or [label_of(x) for x in (given if many else [given]) if x is not None]
+    return [label_of(x) for x in (given if many else [given]) if x is not None]
+
+
+def _words_or_all(given: Any) -> Any:
+    return given is True or _words(given)
 
 
 @attrs.frozen(kw_only=True)
@@ -24,7 +30,7 @@ class Options:
 
     target: Any = None
     types: Mapping[str, Any] = attrs.field(factory=dict)
-    metas: Any = attrs.field(default=(), converter=_words)
+    metas: Any = attrs.field(default=(), converter=_words_or_all)
     ignore: list[str] = attrs.field(default=(), converter=_words)
     unknown: list[str] = attrs.field(default=(), converter=_words)
     decimal: str | None = None
@@ -50,8 +56,16 @@ class Options:
         if options.header is not None and options.header is not False:
             check_number("header, the line that has the names,", options.header, 1)
         delimiter = options.delimiter
-        if delimiter is not None and (len(delimiter.encode()) != 1 or delimiter in '"\r\n'):
+        if delimiter is not None and not (
+            isinstance(delimiter, str) and re.fullmatch("[\t -!#-~]", delimiter)
+        ):
             raise ValueError(
                 f"The delimiter must be one character, such as ';', not {delimiter!r}."
             )
+        try:
+            codecs.lookup(options.encoding or "utf-8")
+        except LookupError:
+            raise ValueError(
+                f"There is no encoding {options.encoding!r}. Try 'utf-8' or 'cp1252'."
+            ) from None
         return options

@@ -40,8 +40,15 @@ def read_text(path: Path, encoding: str | None) -> bytes:
         preemptive_behaviour=False,
     )
     # The best match, except that text is hardly ever valid UTF-8 by chance, whatever its symbols.
-    has_nul = b"\0" in text
-    guess = max(matches, key=lambda match: match.encoding == "utf_8" and not has_nul, default=None)
+    wide = b"\0" in text  # UTF-16 has one in every separator and line end
+    guess = max(
+        matches,
+        key=lambda match: (
+            match.encoding.startswith(("utf_16", "utf_32")) == wide,
+            match.encoding == "utf_8",
+        ),
+        default=None,
+    )
     if guess is not None and guess.encoding != "utf_8":
         text = str(guess).encode()
     if guess is None or b"\0" in text:

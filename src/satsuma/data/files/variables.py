@@ -68,11 +68,14 @@ def _simplify(column: Column, source: Source) -> None:
         cells = pc.if_else(
             cells, *(("1", "0") if column.kind == "continuous" else ("True", "False"))
         )
-    elif pa.types.is_temporal(kind) or getattr(kind, "extension_name", "") == "pandas.period":
+    elif pa.types.is_duration(kind):
+        spans = [None if span is None else str(span) for span in cells.to_pylist()]
+        cells, column.kind = text_array(spans), column.kind or "string"
+    elif pa.types.is_temporal(kind):
         cells, column.kind = cells.cast(pa.string()), column.kind or "string"
     elif pa.types.is_integer(kind) and (abs(to_numpy(cells).astype(float)) >= 2**53).any():
         cells = cells.cast(pa.string())
-    elif pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+    elif pa.types.is_integer(kind) or pa.types.is_floating(kind):
         cells = cells.cast(pa.float64())
     else:
         try:
@@ -88,7 +91,9 @@ def _from_numbers(
 ) -> tuple[Variable, Array]:
     if marks := [float(word) for word in options.unknown if is_number(word)]:
         numbers = np.where(np.isin(numbers, marks), np.nan, numbers)
-    if (infinite := np.isinf(numbers)).any():
+    if options.metas is True and np.isinf(numbers).any():
+        column.kind = "string"  # an error only if a model turns out to need this column
+    elif (infinite := np.isinf(numbers)).any():
         raise source.error(
             "the value is infinite. Correct it, or leave it empty.", column, infinite.argmax()
         )
