@@ -3,7 +3,7 @@ import pytest
 from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
+from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV, GroupKFold
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -91,3 +91,14 @@ def test_a_learner_works_in_pipelines_searches_and_on_frames(iris, heart):
     X, y = frame.iloc[:, :-1], frame.iloc[:, -1]
     found = s.as_estimator(s.NaiveLearner).fit(X, y).predict_proba(X[:3])
     np.testing.assert_allclose(found, s.NaiveLearner(heart)(heart[:3], s.GetProbabilities))
+
+
+def test_class_weights_go_by_label_and_groups_reach_a_search(iris):
+    y, estimator = iris.y.astype(int) + 1, LogisticRegression(class_weight={2: 1000}, max_iter=999)
+    data = s.Table.from_numpy(iris.X, y)
+    assert (
+        s.SklearnLearner(estimator)(data)(data).astype(int).tolist()
+        == estimator.fit(iris.X, y).predict(iris.X).tolist()
+    )
+    search = s.SklearnLearner(GridSearchCV(GaussianNB(), {}, cv=GroupKFold(3)))
+    assert search(iris.with_groups(np.arange(150) % 3)).estimator.n_splits_ == 3

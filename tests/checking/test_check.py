@@ -2,6 +2,7 @@
 
 import itertools
 import runpy
+import sys
 
 import numpy as np
 import pytest
@@ -79,7 +80,7 @@ def blend(p, at):
         Prior,
         OldStyle(),
         lambda data: s.NaiveLearner(data),
-        prior(model=ByRow),
+        prior(model=ByRow, __init__=lambda self: vars(self).update(log=sys.__stdout__)),
         prior(
             takes_weights=False, discrete_only=True, answer=lambda _, data: frequencies(data, None)
         ),
@@ -150,6 +151,14 @@ FAULTS = {
         ),
     ),
     "weights_are_repeats": prior(answer=lambda _, data: frequencies(data, None)),
+    "weights_are_repeats, truncated": prior(
+        answer=lambda _, data: frequencies(data, np.ceil(data.weights))
+    ),
+    "weights_count_either_way, table first": prior(
+        __call__=lambda _, data, weight=None: Prior(
+            data, weight if data.explicit_weights is None else None
+        )
+    ),
     "weights_count_either_way": prior(__call__=lambda self, data, weight=None: Prior(data)),
     "weights_are_refused": prior(
         takes_weights=False, __call__=staticmethod(lambda data, weight=None: Prior(data))
@@ -198,12 +207,13 @@ def test_a_planted_fault_is_found_and_its_table_can_be_pasted(fault):
     assert len(pasted["data"]) <= 3 and len(pasted["data"].domain.features) <= 2
 
 
-def test_a_selector_that_ranks_without_the_weight_argument_is_found_every_time():
-    learner = runpy.run_path(str(ROOT / "docs/examples/own_learners.py"))["SmallLearner"]()
+@pytest.mark.parametrize("m", [5, 25])
+def test_a_selector_that_ranks_without_the_weight_argument_is_found_every_time(m):
+    learner = runpy.run_path(str(ROOT / "docs/examples/own_learners.py"))["SmallLearner"](m)
     reports = []
     for _ in range(2):
         with pytest.raises(AssertionError, match="breaks 1 of .*\n\n.*`weight` argument") as caught:
-            s.check_learner(learner)
+            s.check_learner(learner, tables=10)
         reports.append(str(caught.value))
     assert reports[0] == reports[1]
 

@@ -123,6 +123,7 @@ def test_recorded_failures_are_shown_and_kept_out_of_the_statistics():
 def test_a_test_that_cannot_be_made_says_why(iris):
     sparse = s.compare(FOUR[:2], iris[:53], folds=5)
     assert "in every fold" in repr(sparse)
+    assert "mean over folds" in repr(s.compare([s.NaiveLearner, s.SmallLearner(m=3)], "zoo"))
     for mistake, message in (
         (lambda: of_scores([[1, 2]] * 2).t_test(), "for one table"),
         (lambda: of_scores([[1, 2]] * 2).friedman(), "at least 3"),

@@ -114,11 +114,11 @@ def test_a_test_table_is_matched_by_label_and_new_classes_count_as_missed(read, 
 def test_a_functions_own_second_parameter_is_not_given_the_weights(iris):
     seen = []
     learners = [
-        lambda x, m=3: seen.append(m) or BASE[0](x),
+        lambda x, m=None: seen.append(m) or BASE[0](x),
         lambda x, w: seen.append(w.sum()) or BASE[0](x),
     ]
     s.cross_validation(learners, iris.with_weights([2] * 150), 2)
-    assert seen == [3, 150] * 2
+    assert seen == [None, 150] * 2
 
 
 def test_learners_with_one_name_are_told_apart(iris):
@@ -164,3 +164,14 @@ def test_an_exception_propagates_with_the_learner_and_the_fold(iris, error):
 def test_a_mistake_is_named(mistake, message, iris):
     with pytest.raises((ValueError, TypeError), match=message):
         mistake(iris)
+
+
+def test_repeats_differ_for_groups_of_distinct_sizes_or_are_refused(heart):
+    data = heart[:300].with_groups(np.repeat(np.arange(24), np.arange(1, 25)))
+    folds = s.cross_validation(BASE, data, 5, repeats=5).folds.reshape(5, -1)
+    assert len({(x[:, None] == x).tobytes() for x in folds}) == 5
+    assert len({frozenset(s.split(data, seed=seed)[0].groups) for seed in range(5)}) == 5
+    ten = heart.with_groups(np.arange(303) % 10)
+    assert len(s.CA.per_fold(s.cross_validation(BASE, ten))[0]) == 10
+    with pytest.raises(s.DataError, match="same folds"):
+        s.cross_validation(BASE, ten, repeats=2)

@@ -6,6 +6,7 @@ from scipy.stats import entropy
 from sklearn.metrics import mutual_info_score
 
 import satsuma as s
+from satsuma.feature.derivations import Binned
 from tests.tables import tables
 
 STEPS = [
@@ -130,3 +131,28 @@ class Shifted(s.Derivation):
 def test_a_mistake_is_named(mistake, message, iris):
     with pytest.raises(ValueError, match=message):
         mistake(iris)
+
+
+def test_scorers_with_settings_do_not_share_scores(titanic):
+    @attrs.define
+    class Penalised(s.InfoGain):
+        penalty: float
+
+        def _score(self, counts):
+            return super()._score(counts) - self.penalty
+
+    assert Penalised(0)("sex", titanic) - Penalised(1)("sex", titanic) == pytest.approx(1)
+
+
+def test_derivations_that_hold_arrays_compare_by_content(iris):
+    def derived(*cuts):
+        return s.Continuous("x", derivation=Binned(iris.domain[0], np.array(cuts)))
+
+    assert derived(5, 6) == derived(5, 6) != derived(5, 7)
+
+
+def test_a_list_is_raw_or_refused_for_a_model_of_derived_features(iris):
+    model = s.NaiveLearner(s.Impute()(s.Discretize()(iris)))
+    assert model(iris.X[60], s.GetProbabilities) == model(iris[60], s.GetProbabilities)
+    with pytest.raises(s.DataError, match="raw or derived"):
+        s.NaiveLearner(s.Normalize()(iris))(iris.X[0])

@@ -277,3 +277,20 @@ def test_a_learner_prints_as_the_call_that_builds_it():
     )
     with pytest.raises(TypeError, match="self.depth = depth"):
         with_settings(Passing(), {"m": 1})
+
+
+def test_plain_functions_and_learners_without_a_weight_parameter(iris):
+    def backwards(data):
+        return s.NaiveLearner(
+            s.Table(s.Domain(data.domain.features[::-1], data.domain.class_var), data)
+        )
+
+    assert (
+        s.fit(backwards, iris)(iris.X[0]) == Dataclass(iris, name="d")(iris.X[0]) == "Iris-setosa"
+    )
+
+
+def test_a_number_that_could_be_a_label_or_a_position_is_refused():
+    data = s.Table(s.Domain([s.Discrete("y", ["1", "0"])]), [["1"], ["0"]])
+    with pytest.raises(ValueError, match="a label as text"):
+        tried_with(lambda row, mode: (0, [1, 0]), data)

@@ -148,3 +148,42 @@ def test_steps_learn_from_the_training_rows_alone(iris):
 def test_a_mistake_is_named(mistake, message, iris):
     with pytest.raises((ValueError, TypeError), match=message):
         mistake(iris)
+
+
+def test_tuning_keeps_the_rest_of_the_learner_or_refuses(titanic, iris):
+    class Loose(s.Learner):
+        def __init__(self, m=5, percent=0, **rest):
+            self.m, self.percent, self.inner = m, percent / 100, s.NaiveLearner
+            vars(self).update(rest)
+
+        def _fit(self, data):
+            return self.inner(data)
+
+    assert (
+        s.TunedLearner(Loose(inner=s.LogRegLearner), {"m": [2]})(titanic).classifier.name
+        == "logreg"
+    )
+    with pytest.raises(TypeError, match="does not keep 'percent' as it was given"):
+        s.TunedLearner(Loose(percent=50), {"m": [2]})(titanic)
+    grid = {"base_learner.m": [50], "base_learner": [s.NaiveLearner]}
+    assert s.TunedLearner(s.SmallLearner(), grid)(titanic).classifier.classifier.m == 50
+    binned = s.PreprocessedLearner(s.NaiveLearner(), [s.Impute(), s.Discretize()])
+    assert (
+        len(s.TunedLearner(binned, {"bins": [3]})(iris).classifier.classifier.domain[0].values) == 3
+    )
+
+
+def test_a_step_or_a_learner_that_changes_values_unrepeatably_is_refused(mpg):
+    def logged(data):
+        return s.Table.from_numpy(data.X, np.log(data.y), data.domain)
+
+    def renamed(data):
+        domain = s.Domain(data.domain.features, s.Continuous("log mpg"))
+        return s.MeanLearner(s.Table.from_numpy(data.X, np.log(data.y), domain))
+
+    assert s.PreprocessedLearner(s.MeanLearner, [lambda data: data[:2]])(mpg)(mpg[0]) == 16.5
+    for step in (logged, lambda data: logged(data[1:])):
+        with pytest.raises(ValueError, match="could not be repeated"):
+            s.PreprocessedLearner(s.MeanLearner, [step])(mpg)
+    with pytest.raises(ValueError, match="predicts Continuous\\('log mpg'"):
+        s.cross_validation([renamed], mpg)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from satsuma.bridge.learner import SklearnLearner
-from satsuma.errors import import_extra
-from satsuma.protocol.learner import as_learner, stated
+from satsuma.errors import check_choice, import_extra
+from satsuma.protocol.learner import TASKS, as_learner, stated
 
 __all__ = ["SklearnLearner", "as_estimator"]
 
@@ -24,5 +24,6 @@ def as_estimator(learner: Any, task: str | None = None) -> Any:
     from satsuma.bridge.estimator import LearnerClassifier, LearnerRegressor
 
     learner = as_learner(learner)
+    check_choice("task", task or TASKS[0], TASKS[:2])
     is_regression = (task or stated(learner, "task")) == "regression"
     return (LearnerRegressor if is_regression else LearnerClassifier)(learner)

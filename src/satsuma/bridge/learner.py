@@ -81,18 +81,25 @@ class SklearnLearner(Learner):
             # Most estimators refuse such data, and it has only one sensible model.
             baseline: Classifier = (MajorityLearner() if discrete else MeanLearner())(data)
             return baseline
+        y, classes, labels = data.y, None, {}
+        if discrete:
+            classes, y = np.unique(y.astype(np.intp), return_inverse=True)
+            labels = {int(code): at for at, code in enumerate(classes)}
         estimator = clone(self.estimator)
-        unseeded = [
-            k for k, x in estimator.get_params().items() if k.endswith("random_state") and x is None
-        ]
-        estimator.set_params(**dict.fromkeys(unseeded, 0))
+        for name, value in estimator.get_params().items():
+            if name.endswith("random_state") and value is None:
+                estimator.set_params(**{name: 0})
+            elif name.endswith("class_weight") and isinstance(value, dict):
+                # The estimator sees the classes that occur as 0, 1, ...; its user wrote labels.
+                codes = {data.domain.require_discrete_class().index(k): x for k, x in value.items()}
+                estimator.set_params(
+                    **{name: {labels[k]: x for k, x in codes.items() if k in labels}}
+                )
         names = () if data.explicit_weights is None else _weight_parameters(estimator) or ()
-        classes, y = (
-            np.unique(data.y.astype(np.intp), return_inverse=True) if discrete else (None, data.y)
-        )
-        estimator.fit(
-            np.array(encoded.X), np.array(y), **{name: data.weights.copy() for name in names}
-        )
+        extras = {name: data.weights.copy() for name in names}
+        if data.groups is not None and "Group" in type(getattr(estimator, "cv", None)).__name__:
+            extras["groups"] = data.groups
+        estimator.fit(np.array(encoded.X), np.array(y), **extras)
         return SklearnClassifier(data.domain, self.name, encoded.domain, estimator, classes)
 
 

@@ -16,7 +16,7 @@ class Case:
 
     variables: tuple[Variable, ...]
     rows: tuple[tuple[Any, ...], ...]
-    weights: tuple[int, ...]
+    weights: tuple[Any, ...]
 
     def table(self) -> Table:
         """A new table, which shares nothing with any other."""

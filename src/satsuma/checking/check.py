@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import textwrap
 import traceback
 import warnings
@@ -13,7 +12,7 @@ import attrs
 
 from satsuma.checking.cases import Case
 from satsuma.checking.laws import Law, laws_for, valid_answers
-from satsuma.checking.trial import Broken, Trial
+from satsuma.checking.trial import Broken, Trial, copy_of
 from satsuma.errors import check_choice, check_number, import_extra
 from satsuma.evaluation.progress import inner
 from satsuma.protocol.learner import TASKS, UNSTATED, as_learner, stated
@@ -74,7 +73,7 @@ class _Checker:
         self.broken: dict[Law, str] = {}
 
     def trial(self, case: Case) -> Trial:
-        return Trial(copy.deepcopy(self.pristine), self.pristine, case)
+        return Trial(copy_of(self.pristine), self.pristine, case)
 
     def run(self, laws: list[Law], cases: list[Case]) -> None:
         for case in cases:

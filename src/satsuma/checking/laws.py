@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import io
 import pickle
 from collections.abc import Callable
@@ -12,10 +11,11 @@ import attrs
 import numpy as np
 
 from satsuma.checking.cases import Case
-from satsuma.checking.trial import Broken, Trial, require_same
-from satsuma.data import Discrete, Domain, Table
+from satsuma.checking.trial import Broken, Trial, copy_of, require_same
+from satsuma.data import Discrete, Table
 from satsuma.protocol import GetBoth, GetProbabilities, GetValue, fit, predict
 from satsuma.protocol.learner import stated, takes_weight_argument
+from satsuma.protocol.settings import snapshot
 
 Law = Callable[[Trial], None]
 
@@ -72,26 +72,12 @@ def predicting_changes_nothing(trial: Trial) -> None:
     require_same(first, trial.answers(model), "{} at first, but {} after more predictions")
 
 
-def _snapshot(thing: Any, depth: int = 6) -> Any:
-    """What a learner holds, in a form that compares by content."""
-    if isinstance(thing, np.ndarray):
-        return thing.shape, repr(thing.tolist())
-    if isinstance(thing, dict):
-        return {repr(key): _snapshot(value, depth - 1) for key, value in thing.items()}
-    if depth > 0 and isinstance(thing, list | tuple):
-        return [_snapshot(item, depth - 1) for item in thing]
-    state = attrs.asdict(thing, recurse=False) if attrs.has(type(thing)) else {}
-    if not isinstance(thing, type | Table | Domain):
-        state = getattr(thing, "__dict__", {}) | state
-    return _snapshot(state, depth) if state and depth > 0 else repr(thing).split(" at 0x")[0]
-
-
 def training_changes_nothing(trial: Trial) -> None:
     """Training changes neither the learner nor its earlier models."""
-    learner = copy.deepcopy(trial.pristine)
-    before = _snapshot(learner)
+    learner = copy_of(trial.pristine)
+    before = snapshot(learner)
     model = fit(learner, trial.data)
-    first, after = trial.answers(model), _snapshot(learner)
+    first, after = trial.answers(model), snapshot(learner)
     if before != after:
         before, after = (x if isinstance(x, dict) else {} for x in (before, after))
         changed = [name for name in before | after if before.get(name) != after.get(name)]
@@ -135,6 +121,9 @@ def weights_are_repeats(trial: Trial) -> None:
     unweighted = attrs.evolve(repeated, weights=(1,) * len(repeated.rows))
     if unweighted != case:
         trial.require_same_model(unweighted, "when rows are repeated instead of weighted")
+    twice = case.with_rows(np.arange(len(case.rows)).repeat(2).tolist())
+    halves = attrs.evolve(twice, weights=tuple(weight / 2 for weight in twice.weights))
+    trial.require_same_model(halves, "when each row is given twice, with half its weight")
 
 
 def weights_count_either_way(trial: Trial) -> None:
@@ -147,6 +136,11 @@ def weights_count_either_way(trial: Trial) -> None:
         trial.expected,
         as_argument,
         "{}, but {} from learner(data.with_weights(None), data.weights)",
+    )
+    other = trial.case.table().with_weights(np.arange(len(weights), 0, -1) ** 2)
+    replaced = trial.answers(learner(other, weights.copy()))
+    require_same(
+        trial.expected, replaced, "{}, but {} when `weight` should replace the table's weights"
     )
     on_table = trial.answers(learner(trial.case.table(), None))
     require_same(
@@ -204,7 +198,7 @@ def unknowns_are_handled(trial: Trial) -> None:
     case = trial.case
     trial.answers(trial.model, Table(trial.data.domain, [[None] * len(case.variables)]))
     labelled = case.with_rows([at for at, row in enumerate(case.rows) if row[-1] is not None])
-    if labelled != case:
+    if labelled != case and not stated(trial.learner, "draws_samples"):
         trial.require_same_model(labelled, "after training without the rows of unknown class")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +19,14 @@ TOLERANCE = 1e-6
 
 class Broken(Exception):
     """A law does not hold. The message says what was seen."""
+
+
+def copy_of(learner: Any) -> Any:
+    """A copy that training cannot reach the original through, as far as that is possible."""
+    try:
+        return copy.deepcopy(learner)
+    except TypeError:  # it holds a stream or a lock
+        return copy.copy(learner)
 
 
 def numbers(answer: Prediction) -> Array:

@@ -13,7 +13,7 @@ from satsuma.data.cells import Cells
 from satsuma.data.domain import Domain
 from satsuma.data.labels import Matcher, is_number, label_key, label_of, name_key
 from satsuma.data.rows import Rows
-from satsuma.data.variable import Continuous, Discrete, Variable
+from satsuma.data.variable import Continuous, Discrete, Variable, same_derivation
 from satsuma.errors import DataError, did_you_mean, listing
 
 if TYPE_CHECKING:
@@ -142,7 +142,11 @@ class _Converter:
             raise _Missing(variable.name)
         source = self.available[at]
         derivation = source.derivation
-        if derivation and derivation != variable.derivation and not derivation.keeps_meaning:
+        if (
+            derivation
+            and not same_derivation(derivation, variable.derivation)
+            and not derivation.keeps_meaning
+        ):
             raise DataError(
                 f"Column {source.name!r} was preprocessed in another way than the one needed here. "
                 "Pass the raw rows: a model applies its own preprocessing."
@@ -161,8 +165,8 @@ class _Converter:
                 and _spelling_matters(variable, -1 in recoded)
             ):
                 raise DataError(
-                    f"Column {source.name!r} was read as numbers, which cannot be told apart as the "
-                    f"labels {listing(variable.values)}. Read it with types={{{source.name!r}: 'discrete'}}."
+                    f"Column {source.name!r} was read as numbers, which lost the spelling of "
+                    f"{listing(variable.values)}. Pass types={{{source.name!r}: 'discrete'}}."
                 )
             none_match = variable.values and max(recoded, default=0) < 0
             if (every_label and -1 in recoded) or (

@@ -73,7 +73,7 @@ def positions(key: Any, size: int) -> slice | Array:
         or (chosen.size and chosen.dtype.kind not in "biu")
     ):
         raise TypeError(
-            "A table is indexed by a row number, a slice, a mask, a list of row numbers or a column's "
+            "A table is indexed by a row number, a slice, a mask, row numbers or a column's "
             f"name, not by {key!r:.60}. For several columns, use Table(domain, data)."
         )
     if chosen.dtype == bool:

@@ -19,7 +19,9 @@ def is_unknown(item: object) -> bool:
     """Whether a Python value stands for 'not known': None, NaN, '?' or ''."""
     if isinstance(item, str):
         return item.strip() in ("?", "")
-    return item is None or (isinstance(item, float | np.floating) and math.isnan(item))
+    if isinstance(item, float | np.floating):
+        return math.isnan(item)
+    return item is None or type(item).__name__ == "NAType"  # pandas.NA
 
 
 def number_of(item: Any, variable: Variable) -> float:

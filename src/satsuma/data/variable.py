@@ -16,7 +16,7 @@ from satsuma.errors import DataError, listing, not_found
 
 
 class Derivation:
-    """How a variable is computed from others. Subclasses hold plain data, and compare by it.
+    """How a variable is computed from others. A subclass holds plain data, never a closure.
 
     `compute` gets a column for each source and returns the new column. Both are floats, with
     value indices for a discrete variable and NaN for unknown; a `String` source gives its texts.
@@ -35,6 +35,19 @@ class Derivation:
     def compute(self, *columns: Array) -> Array:
         """The derived column."""
         raise NotImplementedError
+
+
+def same_derivation(first: Any, second: Any) -> bool:
+    """Whether two derivations hold equal data, which may be in arrays."""
+    if first is second or type(first) is not type(second):
+        return first is second
+    a, b = (
+        attrs.asdict(x, recurse=False) if attrs.has(type(x)) else vars(x) for x in (first, second)
+    )
+    return a.keys() == b.keys() and all(
+        np.array_equal(a[key], b[key]) if isinstance(a[key], np.ndarray) else a[key] == b[key]
+        for key in a
+    )
 
 
 @attrs.frozen(slots=False, repr=False, unsafe_hash=False, eq=False)
@@ -68,7 +81,7 @@ class Variable:
             isinstance(other, Variable)
             and (type(self), self.name) == (type(other), other.name)
             and getattr(self, "values", None) == getattr(other, "values", None)
-            and self.derivation == other.derivation
+            and same_derivation(self.derivation, other.derivation)
         )
 
     def __hash__(self) -> int:

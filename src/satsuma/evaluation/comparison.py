@@ -105,9 +105,7 @@ class Comparison(Printable):
         level: float = 0.95,
     ) -> significance.TTest:
         """The corrected resampled t-test of two learners on one table."""
-        return significance.corrected_t_test(
-            *self._differences(first, second, table), _chance(level)
-        )
+        return significance.corrected_t_test(*self._differences(first, second, table), level)
 
     def bayesian_test(
         self,
@@ -131,7 +129,7 @@ class Comparison(Printable):
         tables, learners = self.complete()[1].shape
         if learners < 2:
             raise UndefinedScore("A critical difference needs at least 2 learners.")
-        return significance.critical_difference(learners, tables, _chance(alpha))
+        return significance.critical_difference(learners, tables, alpha)
 
     def wilcoxon(self) -> dict[tuple[str, str], float]:
         """For each pair of learners, Wilcoxon's p over the tables, adjusted by Holm's method."""
@@ -160,12 +158,6 @@ class Comparison(Printable):
         with suppress(UndefinedScore):
             grids += report.test_tables(self)
         return grids
-
-
-def _chance(level: float) -> float:
-    if not 0 < level < 1:
-        raise ValueError(f"A level must be between 0 and 1, but it is {level!r}.")
-    return level
 
 
 def _named_tables(tables: Any) -> dict[str, Table]:

@@ -24,7 +24,9 @@ class ConfusionMatrix(Printable):
     counts: Array
 
     def __getitem__(self, key: tuple[Any, Any]) -> float:
-        actual, predicted = (x if isinstance(x, int) else self.class_var.index(x) for x in key)
+        actual, predicted = (
+            x if isinstance(x, int | np.integer) else self.class_var.index(x) for x in key
+        )
         return float(self.counts[actual, predicted])
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:

@@ -77,7 +77,6 @@ class Procedure:
         plan, data = self.plan, self.plan.data
         if not (
             isinstance(plan, FoldPlan)
-            and self.repeats == 1
             and len(plan.folds) == len(data)
             and has_shortcut(learner, "_leave_one_out")
         ):

@@ -79,6 +79,9 @@ def _on_one_table(comparison: Comparison, names: list[str]) -> Grid:
         except UndefinedScore as error:
             notes[str(error)] = None
             continue
+        first, second = comparison.scores[0, [comparison.learners.index(name) for name in pair]]
+        if figure(first - second) != figure(test.difference):
+            notes["Differences are a mean over folds, which the scores above are not."] = None
         row = [*map(figure, (test.difference, *test.interval, test.p))]
         row += [f"{x:.2f}" for x in (chances.better, chances.equivalent, chances.worse)] * bayesian
         rows.append([" - ".join(pair), *row])

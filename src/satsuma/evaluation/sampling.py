@@ -9,7 +9,7 @@ import numpy as np
 from satsuma.data import Discrete, Table
 from satsuma.data.arrays import Array, ratio, read_only
 from satsuma.errors import DataError, check_number
-from satsuma.evaluation.shuffling import shuffled
+from satsuma.evaluation.shuffling import random_stream, shuffled
 from satsuma.protocol.learner import require_table
 
 # Groups beyond the largest so many are too small to unbalance a fold, and are simply dealt.
@@ -79,13 +79,16 @@ def draw_part(data: Table, proportion: float, seed: int, stratified: bool) -> Ar
 
 
 def _place_groups(groups: Array, strata: Array, shares: Array, seed: int) -> Array:
-    """Put each group, largest first, in the part that most lacks its classes."""
+    """Put each group, large ones first, in the part that most lacks its classes."""
     width = int(strata.max()) + 1
     counts = np.bincount(groups * width + strata, minlength=(groups.max() + 1) * width)
     counts = counts.reshape(-1, width)
     order = shuffled(counts.argmax(axis=1), seed)
     order = order[np.argsort(-counts.sum(axis=1)[order], kind="stable")]
     large, small = np.split(order, [max(_PLACED_ONE_BY_ONE, len(shares))])
+    # Only roughly by size, or every seed would place groups of distinct sizes alike.
+    jitter = 1 + 2 * np.asarray(random_stream(seed).random_raw(len(large))) / 2**32
+    large = large[np.argsort(-counts.sum(axis=1)[large] * jitter, kind="stable")]
 
     parts = np.empty(len(counts), dtype=np.intp)
     golden = np.arange(len(small)) * ((5**0.5 - 1) / 2) % 1  # evenly spread in every stretch
@@ -101,6 +104,16 @@ def _place_groups(groups: Array, strata: Array, shares: Array, seed: int) -> Arr
         parts[group] = np.lexsort((sizes / shares, cost.round(9)))[0]
         loads[parts[group]] += counts[group]
     return parts[groups]
+
+
+def check_repeats_differ(draws: list[Array]) -> None:
+    """Refuse repeats that all split alike: a t-test would take them for new evidence."""
+    first, count = draws[0].astype(np.int64), int(draws[0].max()) + 1
+    if len(draws) > 1 and all(len(np.unique(first * count + x)) == count for x in draws[1:]):
+        raise DataError(
+            "Every repeat would have the same folds, because there are so few groups. "
+            "Use repeats=1, or fewer folds."
+        )
 
 
 def explicit_folds(data: Table, folds: Any) -> Array:

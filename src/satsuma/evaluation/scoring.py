@@ -51,6 +51,8 @@ def logloss(tested: Tested, clip: float = 0) -> float:
 
     It is infinite if an actual class got probability 0, unless `clip` sets a least probability.
     """
+    if not 0 <= clip < 1:
+        raise ValueError(f"clip must be a small probability, such as 1e-15, but it is {clip!r}.")
     given = tested.probabilities[np.arange(len(tested.actual)), tested.actual]
     with np.errstate(divide="ignore"):
         return tested.mean(0 - np.log(np.maximum(given, clip)))

@@ -10,7 +10,7 @@ import numpy as np
 
 from satsuma.data.arrays import Array
 from satsuma.display import Grid, Printable, figure
-from satsuma.errors import UndefinedScore
+from satsuma.errors import UndefinedScore, check_number
 
 
 @attrs.frozen(repr=False)
@@ -68,6 +68,12 @@ class Friedman(Printable):
         return [Grid(f"Friedman: {statistics}, p = {figure(self.p)}")]
 
 
+def check_level(level: float) -> None:
+    """Refuse a level of confidence or significance that is not a probability."""
+    if not 0 < level < 1:
+        raise ValueError(f"A level must be between 0 and 1, but it is {level!r}.")
+
+
 def _mean_and_error(differences: Array, folds: int) -> tuple[float, float]:
     """The mean, and its standard error widened for training sets that overlap."""
     if len(differences) < 2 or not np.isfinite(differences).all():
@@ -80,6 +86,7 @@ def corrected_t_test(names: tuple[str, str], differences: Array, folds: int, lev
     """The test for differences in each fold of (repeated) cross-validation."""
     from scipy import stats
 
+    check_level(level)
     (mean, error), freedom = _mean_and_error(differences, folds), len(differences) - 1
     t = mean / error if error else math.copysign(math.inf, mean) if mean else 0.0
     margin = error * float(stats.t.ppf((1 + level) / 2, freedom))
@@ -137,6 +144,9 @@ def critical_difference(learners: int, tables: int, alpha: float = 0.05) -> floa
     """
     from scipy import stats
 
+    check_number("learners", learners, 2)
+    check_number("tables", tables, 1)
+    check_level(alpha)
     q = float(stats.studentized_range.ppf(1 - alpha, learners, np.inf)) / math.sqrt(2)
     return q * math.sqrt(learners * (learners + 1) / (6 * tables))
 

@@ -16,7 +16,14 @@ from satsuma.evaluation.plans import FoldPlan, Plan, ReducedPlan
 from satsuma.evaluation.procedure import Procedure, distinct_names, named_learners
 from satsuma.evaluation.progress import progress
 from satsuma.evaluation.results import Results
-from satsuma.evaluation.sampling import draw_folds, draw_part, explicit_folds, unit_count, units
+from satsuma.evaluation.sampling import (
+    check_repeats_differ,
+    draw_folds,
+    draw_part,
+    explicit_folds,
+    unit_count,
+    units,
+)
 from satsuma.evaluation.targets import with_class
 from satsuma.protocol import Learner
 from satsuma.protocol.classifier import name_of, used_domain
@@ -33,7 +40,10 @@ def folded(data: Table, folds: Any, seed: int, stratified: bool, repeats: int) -
         check_number("folds", folds, 2)
         count = int(folds)
         keys = [(count, seed + repeat, stratified) for repeat in range(repeats)]
-        plan = FoldPlan(data, [(draw_folds(usable, *key), key) for key in keys], range(count))
+        draws = [draw_folds(usable, *key) for key in keys]
+        if data.groups is not None:
+            check_repeats_differ(draws)
+        plan = FoldPlan(data, list(zip(draws, keys)), range(count))
     elif repeats > 1:
         raise ValueError("Given folds are the same every time. Leave repeats at 1.")
     else:
@@ -42,7 +52,7 @@ def folded(data: Table, folds: Any, seed: int, stratified: bool, repeats: int) -
         plan = FoldPlan(data, [(numbers, None)], range(count), labels.tolist())
     times = f"{repeats} × " * (repeats > 1)
     method = f"{times}{count}-fold cross-validation"
-    return Procedure(data, plan, method, repeats, leaves_one_out=count == unit_count(usable))
+    return Procedure(data, plan, method, repeats, leaves_one_out=count == len(usable))
 
 
 def cross_validation(

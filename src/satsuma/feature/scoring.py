@@ -105,7 +105,7 @@ class Scorer(Configured):
 
     def _ranking(self, data: Table) -> Ranking:
         # A scorer with settings shares the counts, but not the scores.
-        key = object() if self.__dict__ else (type(self), data.domain)
+        key = object() if object.__getstate__(self) else (type(self), data.domain)
         ranking: Ranking | None = data.recall(key)
         if ranking is None:
             domain, usable = data.domain, data.usable()

@@ -53,6 +53,15 @@ def _from_list(items: Any, domain: Domain | None) -> Table:
             "as {'age': 31}, or give the classifier its training table's domain, as domain=."
         )
     features = domain.features
+    if any(feature.derivation for feature in features):
+        # A list holds raw values, which is clear only where preprocessing kept every name.
+        raw = [root for v in features for root in v.roots() if root.name == v.name]
+        if len(raw) != len(features):
+            raise DataError(
+                "This classifier was trained on derived features, so a list could be raw or "
+                "derived. Pass a dict or a row of raw values, or train with PreprocessedLearner."
+            )
+        domain, features = Domain(raw, None), raw
     if isinstance(items, np.ndarray) and items.dtype.kind in "iuf" and domain.discrete_features:
         raise DataError(
             "An array of numbers could hold labels or value indices. Pass a list or a dict of "

@@ -28,7 +28,9 @@ class _TrainsOnConstruction(type):
         if arguments and isinstance(arguments[0], Table):
             data, *rest = arguments
             weight = rest.pop(0) if rest and not callable(rest[0]) else settings.pop("weight", None)
-            return cls(*rest, **settings)(data, weight)
+            learner = cls(*rest, **settings)
+            with_weight = weight is not None or takes_weight_argument(learner)
+            return learner(data, weight) if with_weight else learner(data)
         try:
             return super().__call__(*arguments, **settings)
         except TypeError:
@@ -195,17 +197,16 @@ def takes_weight_argument(learner: Any) -> bool:
         return True  # much sooner than its signature would say so
     for second in list(inspect.signature(learner).parameters.values())[1:2]:
         positional = second.kind not in (second.KEYWORD_ONLY, second.VAR_KEYWORD)
-        unset = second.default is None or second.default is second.empty
-        return positional and (unset or "weight" in second.name)
+        named = "weight" in second.name or second.name in ("w", "ws", "wt")
+        return positional and (named or second.default is second.empty)
     return False
 
 
 def fit(learner: Any, data: Table) -> Any:
     """Train any kind of learner, with the weights both on the table and as the second argument."""
     learner = as_learner(learner)
-    if takes_weight_argument(learner):
-        return learner(data, data.explicit_weights)
-    return learner(data)
+    weights = [data.explicit_weights] if takes_weight_argument(learner) else []
+    return _finished(learner, learner(data, *weights), data.domain)
 
 
 def has_shortcut(learner: Any, method: str) -> bool:

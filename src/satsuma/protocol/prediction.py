@@ -9,6 +9,7 @@ import numpy as np
 
 from satsuma.data import Discrete, Value, Variable
 from satsuma.data.arrays import Array, read_only
+from satsuma.data.labels import name_key
 from satsuma.display import shorten
 from satsuma.errors import listing
 from satsuma.statistics import Distribution
@@ -93,7 +94,8 @@ class Prediction:
         own = self.class_var
         if own is class_var or own == class_var:
             return self
-        if isinstance(own, Discrete) != isinstance(class_var, Discrete):
+        renamed = name_key(own.name) != name_key(class_var.name) or own.roots() != [own]
+        if type(own) is not type(class_var) or (renamed and not isinstance(own, Discrete)):
             raise BadOutput(f"predicts {own!r}, but the class is {class_var!r}")
         if not (isinstance(own, Discrete) and isinstance(class_var, Discrete)):
             return self

@@ -34,10 +34,11 @@ def predict_rowwise(call: Callable[..., Any], data: Table, class_var: Variable) 
 def _position(class_var: Discrete, value: Any) -> int:
     label = value.native() if isinstance(value, Value) else value
     at = None if label is None else class_var.find(label)
-    if at is None:
+    could_be_position = isinstance(value, int | np.integer) and 0 <= value < len(class_var.values)
+    if at is None or (could_be_position and at != value):
         raise BadOutput(
             f"returned the value {value!r:.60}, but the classes are {listing(class_var.values)}. "
-            "Return a label, or Value(class_var, position)"
+            "Return a label as text, or Value(class_var, position)"
         )
     return at
 

@@ -8,8 +8,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+import attrs
 import numpy as np
 
+from satsuma.data import Domain, Table
 from satsuma.display import shorten
 from satsuma.errors import not_found
 
@@ -30,11 +32,7 @@ def takes_any_keyword(cls: type) -> bool:
 
 
 def settings_of(holder: Any) -> dict[str, Any]:
-    """The settings of a learner, a step or a scikit-learn estimator; none for anything else."""
-    if isinstance(holder, type):
-        return {}
-    if hasattr(holder, "get_params"):
-        return dict(holder.get_params(deep=False))
+    """The settings of a learner, a step or a scorer; none for anything else."""
     if not isinstance(holder, Configured):
         return {}
     # Settings that pass through **keywords belong to a base class's constructor.
@@ -46,13 +44,21 @@ def settings_of(holder: Any) -> dict[str, Any]:
     return {n: getattr(holder, n, getattr(holder, f"_{n}", _NOT_KEPT)) for n in names}
 
 
+def _parts(holder: Any) -> dict[str, Any]:
+    """What holds settings one level down: a list's items by position, or an object's settings."""
+    if isinstance(holder, list):
+        return {str(at): item for at, item in enumerate(holder) if isinstance(item, Configured)}
+    if isinstance(holder, type) and issubclass(holder, Configured):
+        holder = holder()
+    return settings_of(holder)
+
+
 def setting_paths(holder: Any) -> dict[str, Any]:
-    """All settings, with those of inner learners as `outer__inner`."""
-    paths = {}
-    for name, value in settings_of(holder).items():
-        if isinstance(value, type) and issubclass(value, Configured):
-            value = value()
-        paths[name] = value
+    """All settings, with those of inner learners, steps and estimators as `outer__inner`."""
+    if hasattr(holder, "get_params") and not isinstance(holder, type):
+        return dict(holder.get_params())
+    paths = _parts(holder)
+    for name, value in _parts(holder).items():
         paths |= {f"{name}__{inner}": x for inner, x in setting_paths(value).items()}
     return paths
 
@@ -63,40 +69,69 @@ def with_settings(holder: Any, changes: Mapping[str, Any]) -> Any:
     An inner learner's setting is `"base_learner.m"` or `"base_learner__m"`; the path may be left
     out, and then the outermost setting of that name is meant.
     """
-    for name, value in changes.items():
-        path = name.replace(".", "__")
-        if hasattr(holder, "get_params") and path in holder.get_params():
-            from sklearn.base import clone
-
-            holder = clone(holder).set_params(**{path: value})
-            continue
+    by_path = {name.replace(".", "__"): value for name, value in changes.items()}
+    # Replacing an inner learner would undo any change made inside it before.
+    for path in sorted(by_path, key=lambda path: (not callable(by_path[path]), path.count("__"))):
         paths = setting_paths(holder)
-        if not any(f"__{known}".endswith(f"__{path}") for known in paths):
-            paths |= _estimator_paths(paths)
         found = [known for known in paths if f"__{known}".endswith(f"__{path}")]
         if not found:
-            raise not_found("setting", name, [known.split("__")[-1] for known in paths])
-        outer, _, inner = min(found, key=lambda known: known.count("__")).partition("__")
-        changed = with_settings(paths[outer], {inner: value}) if inner else value
-        holder = _rebuilt(holder, {outer: changed})
+            raise not_found(
+                "setting", path, dict.fromkeys(known.split("__")[-1] for known in paths)
+            )
+        holder = _with_setting(holder, min(found, key=lambda x: x.count("__")), by_path[path])
     return holder
 
 
-def _estimator_paths(paths: dict[str, Any]) -> dict[str, Any]:
-    estimators = {path: x for path, x in paths.items() if hasattr(x, "get_params")}
-    return {f"{path}__{k}": v for path, x in estimators.items() for k, v in x.get_params().items()}
+def _with_setting(holder: Any, path: str, value: Any) -> Any:
+    holder = holder() if isinstance(holder, type) else holder
+    if hasattr(holder, "get_params"):
+        from sklearn.base import clone
+
+        return clone(holder).set_params(**{path: value})
+    name, _, inner = path.partition("__")
+    value = _with_setting(_parts(holder)[name], inner, value) if inner else value
+    if isinstance(holder, list):
+        return [value if str(at) == name else item for at, item in enumerate(holder)]
+    return _rebuilt(holder, {name: value})
 
 
 def _rebuilt(holder: Any, changes: dict[str, Any]) -> Any:
-    settings = settings_of(holder) | changes
-    for name, value in settings.items():
-        if value is _NOT_KEPT:
-            raise TypeError(
-                f"{type(holder).__name__} cannot be copied with other settings, "
-                f"because it does not "
-                f"keep {name!r}. In __init__, write self.{name} = {name}."
-            )
-    return type(holder)(**settings)
+    """A copy made by the constructor, which may compute things from the settings."""
+
+    def refusal(name: str) -> TypeError:
+        return TypeError(
+            f"{type(holder).__name__} cannot be copied with other settings, because it does not "
+            f"keep {name!r} as it was given. In __init__, write self.{name} = {name}."
+        )
+
+    settings = settings_of(holder)
+    for name in (name for name, value in settings.items() if value is _NOT_KEPT):
+        raise refusal(name)
+    same, changed = type(holder)(**settings), type(holder)(**settings | changes)
+    for name, value in _state(holder).items():
+        built, rebuilt = (snapshot(getattr(x, name, _NOT_KEPT)) for x in (same, changed))
+        if snapshot(value) != built:
+            if name in settings or built != rebuilt:
+                raise refusal(name)
+            object.__setattr__(changed, name, value)  # it came by **keywords, or was set later
+    return changed
+
+
+def _state(thing: Any) -> dict[str, Any]:
+    fields = attrs.asdict(thing, recurse=False) if attrs.has(type(thing)) else {}
+    return fields if isinstance(thing, type) else getattr(thing, "__dict__", {}) | fields
+
+
+def snapshot(thing: Any, depth: int = 6) -> Any:
+    """What a learner holds, in a form that compares by content."""
+    if isinstance(thing, np.ndarray):
+        return thing.shape, repr(thing.tolist())
+    if depth > 0 and isinstance(thing, dict):
+        return {repr(key): snapshot(value, depth - 1) for key, value in thing.items()}
+    if depth > 0 and isinstance(thing, list | tuple):
+        return [snapshot(item, depth - 1) for item in thing]
+    state = {} if depth <= 0 or isinstance(thing, Table | Domain) else _state(thing)
+    return snapshot(state | {"": type(thing)}, depth) if state else repr(thing).split(" at 0x")[0]
 
 
 def source_of(value: Any) -> str:

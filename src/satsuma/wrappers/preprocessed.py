@@ -50,13 +50,19 @@ class PreprocessedLearner(Wrapper):
         return PreprocessedClassifier(model, self.name, data.domain, steps=steps)
 
 
+def _distinct_rows(data: Table) -> Any:
+    cells = np.nan_to_num(np.column_stack([data.X, data.y]), nan=np.inf) + 0.0
+    return np.unique(np.ascontiguousarray(cells).view(f"V{cells.shape[1] * 8}"))
+
+
 def _apply(step: Any, data: Table) -> Table:
     result = step(data)
     if not isinstance(result, Table):
         raise TypeError(f"The step {source_of(step)} must return a Table.")
-    if type(step).__call__ is not Preprocessor.__call__ and len(result) == len(data):
-        repeated = Table(result.domain, data).X
-        if not np.array_equal(np.sort(repeated, axis=0), np.sort(result.X, axis=0), equal_nan=True):
+    if type(step).__call__ is not Preprocessor.__call__:
+        # A step may drop or add rows. The others must be what converting a raw row would give.
+        given, repeated = _distinct_rows(result), _distinct_rows(Table(result.domain, data))
+        if len(np.intersect1d(given, repeated)) < min(len(given), len(repeated)):
             raise ValueError(
                 f"The step {source_of(step)} changes values in a way that could not be repeated "
                 "when predicting. Subclass Preprocessor, and return derived variables."

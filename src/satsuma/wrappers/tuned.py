@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import product
 from typing import Any
 
@@ -27,7 +27,7 @@ def _candidates(grid: Any) -> list[dict[str, Any]]:
     candidates = []
     for part in grid if isinstance(grid, list | tuple) else [grid]:
         if not isinstance(part, Mapping) or not all(
-            isinstance(values, Iterable) and not isinstance(values, str) and len(list(values))
+            isinstance(values, Collection) and not isinstance(values, str) and len(values)
             for values in part.values()
         ):
             raise ValueError(

@@ -69,7 +69,7 @@ def start_source(
 
 
 def has_decimal_commas(source: Source) -> bool:
-    """Whether some column of numbers, in any of its rows, shows that the decimal mark is a comma."""
+    """Whether any row of some column of numbers shows that the decimal mark is a comma."""
     for cells in (column.cells for column in source.columns):
         first = [text.strip() for text in cells.drop_null()[:200].to_pylist()]
         if are_numbers(first) and pc.any(pc.match_substring_regex(cells, _DECIMAL_COMMA)).as_py():
