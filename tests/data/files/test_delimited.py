@@ -240,6 +240,7 @@ def test_a_three_line_header_without_a_class_flag_has_no_class(read):
         ("x;z;y\n" + "1.200;;a\n" * 70 + "2.500;2,5;b", {}, "'1.200' could be read two ways"),
         (CLEAN, {"decimal": ","}, "another decimal mark"),
         (CLEAN, {"encoding": "nope"}, "no encoding"),
+        (CLEAN.replace("62,yes", '62,"yes'), {}, "line 5: a quote is opened"),
         (CLEAN + CLEAN, {}, "line 6: the column names are repeated"),
         (CLEAN.split("\n", 1)[1], {}, "line 1: this looks like data"),
         ("c#a,c#b\n1,2\n", {}, "several class columns.*target="),

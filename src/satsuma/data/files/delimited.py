@@ -75,15 +75,20 @@ def read_delimited(name: str, text: bytes, options: Options, is_tab: bool) -> So
     head = _head(text, options, is_tab)
     source, start = grid.start_source(name, "line", head.rows, head.lines, options, is_tab)
     width = grid.body_width(source, head.rows[start:])
-    body, first_line = pa.py_buffer(text)[head.offsets[start] :], head.lines[start]
+    offset, first_line = head.offsets[start], head.lines[start]
+    body = pa.py_buffer(text)[offset:]
     block = max(2**20, 2 * int(np.diff(head.offsets).max()))
-    quotes = text.find(b'"', head.offsets[start]) >= 0
-    if quotes:
-        _check_quotes(name, text, head.offsets[start], head.delimiter)
-    pieces = [body] if quotes else _pieces(text, head.offsets[start])
+    quotes = text.find(b'"', offset) >= 0
+    pieces = [body] if quotes else _pieces(text, offset)
     try:
         table = pa.concat_tables([_parse(x, width, head.delimiter, block, quotes) for x in pieces])
+        if quotes:  # with a row for each line, only the last one can hold a stray quote
+            simple = len(table) == text.count(b"\n", offset)
+            _check_quotes(
+                name, text, text.rfind(b"\n", 0, -1) + 1 if simple else offset, head.delimiter
+            )
     except pa.ArrowInvalid:
+        _check_quotes(name, text, offset, head.delimiter)
         table = _parse_ragged(body, width, head.delimiter, source, first_line)
     del body, text, pieces  # they take as much memory as the file
     arrays, lines = table.columns, _lines(table, first_line, quotes)

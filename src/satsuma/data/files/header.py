@@ -105,11 +105,9 @@ def _declaration(rows: list[Row], at: int, is_tab: bool) -> tuple[Row, Row, int]
         return (types, flags, end) if is_tab and spelled_out and named else None
     if flags is not rows[below[-1]] or flagged:
         # Without a keyword, lists of values could be a row of names such as "New York".
-        listed = all(
-            c.strip() in ("", "?", *_words(t))
-            for row in rows[end : end + 1]
-            for t, c in zip(types, row)
-        )
+        cells = [(c.strip(), t) for row in rows[end : end + 1] for c, t in zip(row, types)]
+        found = [cell in _words(values) for cell, values in cells if cell not in ("", "?")]
+        listed = any(found) or not found
         clear = (
             (is_tab and (named or words or listed))
             or spelled_out
