@@ -161,7 +161,7 @@ def stored_block(variables: Sequence[Variable], X: Array, columns: list[int]) ->
             bad |= piece > np.floor(piece)
             piece = np.where(np.isnan(piece), -1, piece)
         if bad.any():
-            line, row = np.argwhere(bad)[0]
+            line, row = np.argwhere(bad)[0].tolist()
             fault = f"not a value index from 0 to {sizes[line, 0] - 1}" if discrete else "infinite"
             raise DataError(
                 f"Row {start + row}, column {variables[line].name!r}: {piece[line, row]} is "

@@ -23,7 +23,11 @@ _is_code = re.compile(CODE).fullmatch
 
 def label_of(item: object) -> str:
     """The label that a Python value stands for: 1, 1.0 and "1" are all "1"."""
-    if isinstance(item, float | np.floating) and item.is_integer() and abs(float(item)) < 1e16:
+    if (
+        isinstance(item, float | np.floating)
+        and float(item).is_integer()
+        and abs(float(item)) < 1e16
+    ):
         return str(int(item))
     return str(item)
 

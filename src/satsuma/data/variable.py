@@ -157,7 +157,8 @@ class Discrete(Variable):
 
     def labels(self, indices: Array) -> Array:
         """The labels at these positions, with None for -1."""
-        return np.array([*self.values, None], dtype=object)[indices]
+        labels: Array = np.array([*self.values, None], dtype=object)[indices]
+        return labels
 
     def __repr__(self) -> str:
         return f"Discrete({self.name!r}, [{listing(self.values) if self.values else ''}])"

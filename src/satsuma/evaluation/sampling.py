@@ -81,7 +81,7 @@ def draw_part(data: Table, proportion: float, seed: int, stratified: bool) -> Ar
 def _place_groups(groups: Array, strata: Array, shares: Array, seed: int) -> Array:
     """Put each group, large ones first, in the part that most lacks its classes."""
     width = int(strata.max()) + 1
-    counts = np.bincount(groups * width + strata, minlength=(groups.max() + 1) * width)
+    counts: Array = np.bincount(groups * width + strata, minlength=(groups.max() + 1) * width)
     counts = counts.reshape(-1, width)
     order = shuffled(counts.argmax(axis=1), seed)
     order = order[np.argsort(-counts.sum(axis=1)[order], kind="stable")]

@@ -76,4 +76,5 @@ class Scaled(Derivation):
 
     def compute(self, *columns: Array) -> Array:
         (x,) = columns
-        return (x - self.offset) / self.scale
+        scaled: Array = (x - self.offset) / self.scale
+        return scaled

@@ -65,7 +65,7 @@ def binned_counts(data: Table, bins: int) -> Counts:
     if origin:
         partition, fold = origin
         data, left_out = partition.by_fold, slice(*partition.bounds[fold : fold + 2])
-    weights, y = np.append(data.weights, 0), np.append(data.stored(class_var), 0)
+    weights, y = np.append(data.weights, 0), np.append(data.stored(class_var).astype(np.intp), 0)
     weights[left_out] = 0
     sort, size, width = _sort(data, features), len(class_var.values), bins + 1
     table = np.empty((size, len(features), width))
