@@ -5,6 +5,7 @@ import pickle
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
+import attrs
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -188,3 +189,21 @@ def test_values_too_large_to_square_are_refused():
     data = s.Table.from_numpy([[1e200], [-1e200]], [0, 0])
     with pytest.raises(s.DataError, match="'x0' has values beyond"):
         Moments.of(data)
+
+
+@pytest.mark.parametrize("statistic", [s.class_counts, s.class_moments])
+def test_a_learner_cannot_change_the_statistics_that_others_share(statistic):
+    def meddler(data):
+        shared = statistic(data)
+        for array in shared.arrays():
+            with pytest.raises(ValueError, match="read-only"):
+                array += 1
+        for field in attrs.fields(type(shared)):
+            with pytest.raises(AttributeError):
+                setattr(shared, field.name, None)
+        return s.MajorityLearner(data)
+
+    data = s.Table("heart_disease")
+    meddler(data)
+    results = s.cross_validation([meddler], data, 3)
+    assert not results.parts[0][0].rows.flags.writeable

@@ -43,7 +43,7 @@ class Partition:
         kept = None if key is None else data.recall(cache_key)
         if kept is None:
             sizes = np.bincount(folds)
-            order = stable_order(folds, len(sizes))
+            order = read_only(stable_order(folds, len(sizes)))
             cells = rows.cells.copy(data.domain.columns, rows.index, len(data), order)
             kept = _Sorted(order, [0, *sizes.cumsum().tolist()], cells, object())
             if key is not None:

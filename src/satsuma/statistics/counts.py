@@ -13,7 +13,7 @@ _LEAST_ROWS_FOR_BITS = 256
 _FEW = 16
 
 
-@attrs.define(eq=False)
+@attrs.frozen(eq=False)
 class Counts:
     """`table[c, slot]` is the weight of class c at a value; `classes[c]` is all of its weight."""
 
@@ -43,6 +43,10 @@ class Counts:
                 counts = np.bincount(keys.ravel(), repeated, classes * width)
             table[:, first : first + width] = counts.reshape(classes, width)
         return cls(slots, table, np.bincount(y, weights, classes).astype(float))
+
+    def arrays(self) -> tuple[Array, Array]:
+        """The fields that hold counts."""
+        return self.table, self.classes
 
     def merge(self, other: Counts) -> Counts:
         """The counts of both sets of rows."""

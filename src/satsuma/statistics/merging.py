@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from satsuma.data import Domain, Table, Variable
+from satsuma.data.arrays import read_only
 from satsuma.data.partition import Partition, held_out
 from satsuma.statistics.counts import Counts
 from satsuma.statistics.moments import Moments
@@ -60,7 +61,10 @@ def _statistic(kind: Any, data: Table, features_of: Callable[[Domain], Sequence[
             statistic = _Tree(kind, partition, everything).without(fold)
         kept = data.keep(key, _Kept(statistic, everything))
     found = None if kept is None else kept.select(features)
-    return found or data.keep(key, _Kept(kind.of(data), features)).statistic
+    found = found or data.keep(key, _Kept(kind.of(data), features)).statistic
+    for array in found.arrays():
+        read_only(array)  # later models are built from these very arrays
+    return found
 
 
 class _Tree:

@@ -17,7 +17,7 @@ from satsuma.errors import DataError
 LARGEST = 1e100
 
 
-@attrs.define(eq=False)
+@attrs.frozen(eq=False)
 class Moments:
     """Four arrays of one shape, usually classes by features. Without weight, all are 0."""
 
