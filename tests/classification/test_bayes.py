@@ -111,3 +111,15 @@ def test_an_explanation_adds_up_to_the_prediction(heart):
     total = np.log(explanation.prior) + sum(explanation.log_factors.values())
     np.testing.assert_allclose(softmax(total), explanation.probabilities)
     assert not explanation.log_factors["thal"].any()
+
+
+@pytest.mark.parametrize("step", [s.Discretize(), s.Normalize(), s.Impute()], ids=repr)
+def test_conditional_takes_a_derived_features_own_value(step):
+    data = step(s.Table("iris"))
+    feature = data.domain.features[2]
+    alone = s.Table(s.Domain([feature], data.domain.class_var), data)
+    row = alone[70]
+    np.testing.assert_allclose(
+        list(NaiveLearner(data).conditional(feature, row[feature])),
+        list(NaiveLearner(alone)(row, GetProbabilities)),
+    )

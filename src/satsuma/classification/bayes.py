@@ -45,7 +45,7 @@ class NaiveLearner(Learner):
     def _fit(self, data: Table) -> NaiveClassifier:
         counts = class_counts(data)
         moments = class_moments(data) if data.domain.continuous_features else None
-        fitted = counts.classes.copy(), counts.table.copy(), moments
+        fitted = counts.classes, counts.table, moments
         return NaiveClassifier(data.domain, self.name, self.m, self.ddof, *fitted)
 
     def _fit_prefixes(self, data: Table) -> NaiveClassifier:
@@ -175,8 +175,9 @@ class NaiveClassifier(Classifier):
         if isinstance(variable, Discrete) and value is not None:
             value = variable.values[variable.index(value)]
         row = [value if other == variable else None for other in self.domain.features]
-        probabilities = self._predict(as_table(row, self.domain, self.domain)[0])[0]
-        return Distribution(self.prior.variable, probabilities)
+        # Not through `as_table`: this is a value of the feature itself, even if that is derived.
+        table = Table(Domain(self.domain.features, None), [row])
+        return Distribution(self.prior.variable, self._predict(table)[0])
 
     def explain(self, row: Any) -> Explanation:
         """What each feature of one row contributes to its prediction."""
