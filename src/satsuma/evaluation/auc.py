@@ -122,7 +122,7 @@ class _AreaUnderCurve(Score):
     def of(self, results: Results, learner: int) -> float:
         parts, options = results.parts[learner], self.options
         if options.get("pooled"):
-            return self._value(Tested.joined(parts, results.repeats))
+            return self._value(results.pooled[learner])
         if np.ndim(parts[0].fold):
             raise _no_fold_has_two()
         return _mean_area(parts, options.get("method", METHODS[0]), options.get("target"))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cached_property
 from itertools import combinations
 from os import PathLike
 from typing import Any
@@ -23,7 +24,7 @@ from satsuma.evaluation.results import Results
 from satsuma.evaluation.running import Failure, in_one_line
 from satsuma.evaluation.score import Score, as_score, comparable
 from satsuma.evaluation.scoring import AUC
-from satsuma.evaluation.testing import folded
+from satsuma.evaluation.testing import cross_validation_name, folded
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -41,11 +42,11 @@ class Comparison(Printable):
     results: dict[str, Results]
     method: str
 
-    @property
+    @cached_property
     def merits(self) -> Array:
         """The scores, rounded so that ties are real, and negated if lower is better."""
         sign = 1 if self.score.higher_is_better else -1
-        return np.array([[sign * comparable(x) for x in row] for row in self.scores])
+        return read_only(np.array([[sign * comparable(x) for x in row] for row in self.scores]))
 
     def complete(self) -> tuple[list[str], Array]:
         """What ranks and tests use: the learners that ever ran, on the tables where all did."""
@@ -238,7 +239,7 @@ def compare(
     scores = [
         [np.nan if isinstance(x, Failure) else x for x in row.values()] for row in cells.values()
     ]
-    method = f"{repeats} × " * (repeats > 1) + f"{folds}-fold cross-validation"
+    method = cross_validation_name(folds, repeats)
     return Comparison(
         list(learners), list(tables), score, read_only(np.array(scores)), failures, results, method
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import combinations
 from typing import TYPE_CHECKING
@@ -20,8 +21,10 @@ ALPHA = 0.05
 _MOST_PAIRS = 10
 
 
-def _record(counts: object) -> str:
-    return "/".join(map(str, np.ravel(np.array(counts)).tolist()))
+def _record(comparison: Comparison, learner: str, others: Iterable[str]) -> str:
+    """A learner's wins, ties and losses against other learners."""
+    records = [comparison.wins(learner, other) for other in others if other != learner]
+    return "/".join(str(sum(counts)) for counts in zip((0, 0, 0), *records))
 
 
 def score_table(comparison: Comparison, most_tables: int | None = None) -> Grid:
@@ -43,14 +46,7 @@ def score_table(comparison: Comparison, most_tables: int | None = None) -> Grid:
             notes.insert(
                 0, f"Ranks and tests use only the {used} on which all ranked learners ran."
             )
-    merits = comparison.merits
-    outcomes = [
-        test(merits[:, :, None], merits[:, None, :]) for test in (np.greater, np.equal, np.less)
-    ]
-    records = np.array(
-        [(outcome & ~np.eye(len(names), dtype=bool)).sum(axis=(0, 2)) for outcome in outcomes]
-    )
-    rows.append(["wins/ties/losses", *map(_record, records.T)])
+    rows.append(["wins/ties/losses", *(_record(comparison, name, names) for name in names)])
     notes += [
         f"{table}: {note}" for table, found in comparison.results.items() for note in found.notes()
     ]
@@ -118,7 +114,7 @@ def _on_many(comparison: Comparison) -> Grid:
     if not enough:
         notes.append(f"Wilcoxon-Holm: {too_few}; {learners} learners need at least {needed}.")
     rows = [
-        [" - ".join(pair), _record(comparison.wins(*pair)), *[figure(p)] * enough]
+        [" - ".join(pair), _record(comparison, pair[0], pair[1:]), *[figure(p)] * enough]
         for pair, p in sorted(p_values.items(), key=lambda item: item[1])
     ]
     header = ["pair", "wins/ties/losses", *["Wilcoxon-Holm p"] * enough]

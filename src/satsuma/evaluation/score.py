@@ -59,14 +59,13 @@ class Score:
         if self.by_fold:
             values = self.of_folds(results, learner)
             return math.fsum(values) / len(values)
-        return self._value(Tested.joined(results.parts[learner], results.repeats))
+        return self._value(results.pooled[learner])
 
     def of_folds(self, results: Results, learner: int) -> list[float]:
         """One learner's score in each fold."""
-        parts = results.parts[learner]
         if results.leaves_one_out:
-            return [self._value(Tested.joined(parts, results.repeats))]
-        return [self._value(part, f" in fold {part.fold}") for part in parts]
+            return [self._value(results.pooled[learner])]
+        return [self._value(part, f" in fold {part.fold}") for part in results.parts[learner]]
 
     def _value(self, tested: Tested, where: str = "") -> float:
         try:

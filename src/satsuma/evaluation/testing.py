@@ -30,6 +30,11 @@ from satsuma.protocol.classifier import name_of, used_domain
 from satsuma.protocol.learner import require_table
 
 
+def cross_validation_name(folds: int, repeats: int) -> str:
+    """How reports name the method."""
+    return f"{repeats} × " * (repeats > 1) + f"{folds}-fold cross-validation"
+
+
 def folded(data: Table, folds: Any, seed: int, stratified: bool, repeats: int) -> Procedure:
     """The procedure of `cross_validation`."""
     require_table(data)
@@ -50,8 +55,7 @@ def folded(data: Table, folds: Any, seed: int, stratified: bool, repeats: int) -
         labels, numbers = np.unique(explicit_folds(data, folds), return_inverse=True)
         count = len(labels)
         plan = FoldPlan(data, [(numbers, None)], range(count), labels.tolist())
-    times = f"{repeats} × " * (repeats > 1)
-    method = f"{times}{count}-fold cross-validation"
+    method = cross_validation_name(count, repeats)
     return Procedure(data, plan, method, repeats, leaves_one_out=count == len(usable))
 
 
@@ -83,10 +87,11 @@ def leave_one_out(
 ) -> Results:
     """Test on each row, or on each group if there are groups, after training on all the others."""
     require_table(data)
-    count = unit_count(data.usable())
+    usable = data.usable()
+    count = unit_count(usable)
     if count < 2:
         raise DataError("Leave-one-out needs at least 2 usable rows or groups, but there is 1.")
-    plan = FoldPlan(data, [(units(data.usable()), None)], range(count))
+    plan = FoldPlan(data, [(units(usable), None)], range(count))
     method = "leave-one-out" if data.groups is None else "leave-one-group-out"
     return Procedure(data, plan, method, 1, True).results(learners, n_jobs, store_classifiers)
 
@@ -110,6 +115,11 @@ def proportion_test(
     return Procedure(data, plan, method, repeats).results(learners, n_jobs, store_classifiers)
 
 
+def _on_test_data(train: Table, test: Table) -> Procedure:
+    plan = Plan(train, test.usable(), np.flatnonzero(test.usable_rows()))
+    return Procedure(test, plan, "test data")
+
+
 def learn_and_test_on_test_data(
     learners: Any, train: Table, test: Table, n_jobs: int = 1, store_classifiers: bool = False
 ) -> Results:
@@ -117,8 +127,7 @@ def learn_and_test_on_test_data(
     require_table(train)
     train = train.usable()
     test = with_class(test, [train.domain.require_class()])
-    plan = Plan(train, test.usable(), np.flatnonzero(test.usable_rows()))
-    return Procedure(test, plan, "test data").results(learners, n_jobs, store_classifiers)
+    return _on_test_data(train, test).results(learners, n_jobs, store_classifiers)
 
 
 def test_on_data(classifiers: Any, data: Table) -> Results:
@@ -131,9 +140,8 @@ def test_on_data(classifiers: Any, data: Table) -> Results:
             raise TypeError(f"{name} is a learner. Train it first, or use cross_validation.")
     domains = [used_domain(classifier) for classifier in classifiers.values()]
     test = with_class(data, [domain.require_class() for domain in domains if domain])
-    plan = Plan(test, test.usable(), np.flatnonzero(test.usable_rows()))
     learners = {name: lambda _, *, trained=x: trained for name, x in classifiers.items()}
-    return Procedure(test, plan, "test data").results(learners)
+    return _on_test_data(test, test).results(learners)
 
 
 test_on_data.__test__ = False  # type: ignore[attr-defined]  # pytest collects by name
