@@ -12,7 +12,7 @@ from satsuma.data import Continuous, Discrete, Domain, Table, Variable
 
 @attrs.frozen
 class Case:
-    """Rows of labels, numbers and None, with the class last; and whole-number weights."""
+    """Rows of labels, numbers and None, with the class last; and their weights."""
 
     variables: tuple[Variable, ...]
     rows: tuple[tuple[Any, ...], ...]

@@ -56,8 +56,9 @@ def check_learner(learner: Any, tables: int = 40) -> Report:
         warnings.simplefilter("ignore")
         for each in TASKS[:2] if task == "both" else [task]:
             cases = generated(each, discrete_only, weighted, tables)
-            laws |= dict.fromkeys(laws_for(learner, each))
-            checker.run(laws_for(learner, each), cases)
+            applicable = laws_for(learner, each)
+            laws |= dict.fromkeys(applicable)
+            checker.run(applicable, cases)
             count += len(cases)
     name = source_of(learner)
     if checker.broken:

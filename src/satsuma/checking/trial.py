@@ -12,7 +12,7 @@ import numpy as np
 from satsuma.checking.cases import Case
 from satsuma.data import Discrete, Table
 from satsuma.data.arrays import Array
-from satsuma.protocol import Prediction, fit, predict
+from satsuma.protocol import fit, predict
 
 TOLERANCE = 1e-6
 
@@ -27,11 +27,6 @@ def copy_of(learner: Any) -> Any:
         return copy.deepcopy(learner)
     except TypeError:  # it holds a stream or a lock
         return copy.copy(learner)
-
-
-def numbers(answer: Prediction) -> Array:
-    """The probabilities, or the values in regression."""
-    return answer.values if answer.probabilities is None else answer.probabilities
 
 
 def require_same(first: Any, second: Any, what: str, start: int = 0) -> None:
@@ -80,7 +75,7 @@ class Trial:
         """A model's answers, for the case's rows by default, in the case's order of classes."""
         domain = (self.data if trained_on is None else trained_on).domain
         answer = predict(model, self.data if rows is None else rows, domain)
-        return numbers(answer.aligned(self.data.domain.require_class()))
+        return answer.aligned(self.data.domain.require_class()).numbers
 
     def require_same_model(self, other: Case, change: str) -> None:
         """Training on `other` must give the same answers for the case's rows."""

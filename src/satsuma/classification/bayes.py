@@ -106,8 +106,11 @@ class NaiveClassifier(Classifier):
             top = scores.max(axis=0)
         return likelihood.normalised(scores, top)
 
+    def _ruled_out(self) -> tuple[Array, Array]:
+        return likelihood.ruled_out(self._terms, self._counts.sum(axis=0)[:, None])
+
     def _careful_scores(self, data: Table) -> Array:
-        zero, terms = likelihood.ruled_out(self._terms, self._counts.sum(axis=0)[:, None])
+        zero, terms = self._ruled_out()
         scores = self._log_prior + self._slots.add_up(data, terms).T
         for which, x in data.blocks(self.domain.continuous_features):
             scores += self._normal_terms(x, which).sum(axis=1)
@@ -115,7 +118,7 @@ class NaiveClassifier(Classifier):
 
     def probabilities_by_prefix(self, data: Table, sizes: Collection[int]) -> dict[int, Array]:
         """For each size, what a model of only so many of the first features would predict."""
-        zero, terms = likelihood.ruled_out(self._terms, self._counts.sum(axis=0)[:, None])
+        zero, terms = self._ruled_out()
         classes, discrete, continuous = len(self._prior), 0, 0
         lines = np.hstack([terms, zero]) if zero.any() else terms
         totals, found = np.zeros((len(data), lines.shape[1])), {}

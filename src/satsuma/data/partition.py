@@ -19,6 +19,12 @@ def stable_order(keys: Array, count: int) -> Array:
     return np.argsort(keys.astype(np.min_scalar_type(count)), kind="stable")
 
 
+def rows_by_key(keys: Array) -> list[Array]:
+    """For each whole number up to the largest key, the positions that hold it, in order."""
+    sizes = np.bincount(keys)
+    return np.split(stable_order(keys, len(sizes)), sizes.cumsum()[:-1])
+
+
 class _Sorted(NamedTuple):
     order: Array
     bounds: list[int]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from satsuma.data.arrays import Array
-from satsuma.data.partition import stable_order
+from satsuma.data.partition import rows_by_key
 from satsuma.errors import check_number
 
 
@@ -22,8 +22,7 @@ def random_stream(seed: int) -> np.random.MT19937:
 
 def shuffled(strata: Array, seed: int) -> Array:
     """The rows of each stratum in turn, each list shuffled from one stream."""
-    stream, sizes = random_stream(seed), np.bincount(strata)
-    lists = np.split(stable_order(strata, len(sizes)), sizes.cumsum()[:-1])
+    stream, lists = random_stream(seed), rows_by_key(strata)
     return np.concatenate([rows[_swapped(stream, len(rows))] for rows in lists if len(rows)])
 
 

@@ -86,6 +86,11 @@ class Prediction:
             return read_only(most_probable(self.probabilities).argmax(axis=1))
         return self.chosen
 
+    @property
+    def numbers(self) -> Array:
+        """The probabilities, or the values in regression."""
+        return self.values if self.probabilities is None else self.probabilities
+
     def __repr__(self) -> str:
         return f"<satsuma.Prediction of {self.class_var.name!r} for {len(self.values):,} rows>"
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import hashlib
 import io
 import json
 import math
+import zipfile
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -23,8 +25,6 @@ _MANIFEST = "manifest.json"
 
 
 def _digest(objects: Any, members: list[bytes]) -> str:
-    import hashlib
-
     digest = hashlib.sha256(json.dumps(objects, sort_keys=True).encode())
     for member in members:
         digest.update(member)
@@ -49,8 +49,6 @@ def _array(member: bytes) -> Array:
 
 def save(classifier: Any, path: str | PathLike[str]) -> None:
     """Write a trained model to a file that every later release opens. No rows are stored."""
-    import zipfile
-
     if isinstance(classifier, Learner | type) or not callable(classifier):
         raise TypeError(
             f"save(classifier, path) takes a trained model, not this {type(classifier).__name__}. "
@@ -83,8 +81,6 @@ def save(classifier: Any, path: str | PathLike[str]) -> None:
 
 def load(path: str | PathLike[str]) -> Any:
     """Read a model. Nothing in the file is run, and nothing that it names is imported."""
-    import zipfile
-
     with open(Path(path).expanduser(), "rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:

@@ -11,7 +11,7 @@ import numpy as np
 
 from satsuma.data import Table, Variable
 from satsuma.data.arrays import Array, ratio
-from satsuma.data.partition import stable_order
+from satsuma.data.partition import rows_by_key
 from satsuma.errors import DataError
 
 LARGEST = 1e100
@@ -43,8 +43,7 @@ class Moments:
         class_var, features = data.domain.require_discrete_class(), data.domain.continuous_features
         y = data.stored(class_var)
         moments = cls(*np.zeros((4, len(class_var.values), len(features))))
-        sizes = np.bincount(y)
-        for at, rows in enumerate(np.split(stable_order(y, len(sizes)), sizes.cumsum()[:-1])):
+        for at, rows in enumerate(rows_by_key(y)):
             if len(rows):
                 moments[at] = cls.overall(data[rows], features)
         return moments

@@ -53,7 +53,7 @@ class BaggedClassifier(Ensemble):
 
     def _predict(self, data: Table) -> Array:
         answers = (predict(member, data, self.domain) for member in self.members)
-        total: Any = sum(a.values if a.probabilities is None else a.probabilities for a in answers)
+        total: Any = sum(answer.numbers for answer in answers)
         return np.asarray(total / len(self.members))
 
     def _grids(self) -> list[Grid]:
