@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[1]
 def tables(task="classification", least=1, **limits):
     """Small tables with mixed types, unknowns, weights, absent classes and constant columns."""
     built = cases(task, **limits).map(lambda case: case.table())
-    return built.filter(lambda data: data.usable_rows().sum() >= least)
+    return built.filter(lambda data: data._usable_rows().sum() >= least)
 
 
 @st.composite
@@ -50,7 +50,7 @@ def rebuilt(data):
 def assert_same(first, second):
     assert first.domain == second.domain
     for variable in first.domain.columns:
-        a, b = first.stored(variable), second.stored(variable)
+        a, b = first._stored(variable), second._stored(variable)
         assert list(map(repr, a.tolist())) == list(map(repr, b.tolist())), variable
     assert first.weights.tolist() == second.weights.tolist()
     groups = [None if x.groups is None else repr(x.groups.tolist()) for x in (first, second)]

@@ -6,18 +6,20 @@ from graphlib import TopologicalSorter
 from tests.tables import ROOT
 
 LAYERS = [
-    {"errors", "display", "arrays", "labels", "contents", "tags"},
+    {"errors", "display", "arrays", "labels", "contents", "tags", "atomic", "limits"},
     {"files"},
     {"data"},
     {"statistics"},
     {"protocol"},
-    {"feature"},
-    {"classification", "regression"},
     {"evaluation"},
+    {"feature"},
+    {"linear"},
+    {"classification", "regression"},
+    {"bridge"},
     {"wrappers"},
     {"comparison"},
     {"plots"},
-    {"bridge", "checking", "saving", "cli", "__init__", "__main__"},
+    {"checking", "saving", "cli", "__init__", "__main__"},
 ]
 LEVELS = {name: at for at, names in enumerate(LAYERS) for name in names}
 SOURCE = ROOT / "src"
@@ -40,6 +42,15 @@ def imported_by(module):
 IMPORTS = {module: set(imported_by(module)) & MODULES.keys() for module in MODULES}
 
 
+def imports_in(path):
+    tree = ast.parse(path.read_text(encoding="utf-8"))
+    return [node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
+
+
+def listed_in(door):
+    return {x.asname for node in imports_in(door) for x in node.names if x.asname}
+
+
 def layer(module):
     return f"{module}.__init__".split(".")[1]
 
@@ -58,3 +69,13 @@ def test_evaluation_knows_no_model():
     for module, imports in IMPORTS.items():
         if layer(module) == "evaluation":
             assert not {"classification", "regression"} & set(map(layer, imports)), module
+
+
+def test_a_package_is_entered_only_through_the_names_that_its_init_lists():
+    for module, path in MODULES.items():
+        for node in imports_in(path):
+            if node.module.startswith("satsuma.") and layer(node.module) != layer(module):
+                assert node.module.count(".") == 1, (module, node.module)
+                door = MODULES[node.module]
+                if door.name == "__init__.py" and module != "satsuma.__main__":
+                    assert {x.name for x in node.names} <= listed_in(door), (module, node.module)

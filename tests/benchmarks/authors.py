@@ -35,7 +35,7 @@ def grow_on_arrays(X, y, weights, discrete, depth, least):
 
 class Plain(satsuma.Scorer):
     def _score(self, feature, data):
-        return np.std(data.stored(feature))
+        return np.std(data._stored(feature))
 
 
 class WithSettings(Plain):

@@ -199,7 +199,7 @@ def test_a_bare_estimator_gets_labels_encoded_and_unknowns_imputed(mpg, heart):
     weighted = heart.with_weights(1 + np.arange(len(heart)) % 3)
     for estimator, data in ((DecisionTreeClassifier(random_state=0), weighted), (Ridge(), mpg)):
         encoded, model = s.Impute()(s.Continuize()(data)), s.SklearnLearner(estimator)(data)
-        want = clone(estimator).fit(encoded.X, data[data.domain.class_var], data.explicit_weights)
+        want = clone(estimator).fit(encoded.X, data[data.domain.class_var], data._explicit_weights)
         assert model.columns == [feature.name for feature in encoded.domain.features]
         assert model(data).tolist() == pytest.approx(want.predict(encoded.X).tolist())
         assert len(model(data[:0])) == 0 and type(estimator).__name__ in repr(model)

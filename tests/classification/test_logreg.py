@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 import satsuma as s
 from satsuma.classification import curvature, logreg
-from satsuma.feature.design.matrix import Design
+from satsuma.linear.matrix import Design
 
 
 @pytest.mark.parametrize("classes", [2, 4])

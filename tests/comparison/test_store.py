@@ -51,7 +51,7 @@ def test_what_is_reused_is_what_was_computed(learner, table, folds):
     assert (first.reused, again.reused) == (0, 1)
     assert "Reused 1 of 1 result from the store runs." in repr(again)
     np.testing.assert_equal(
-        *([x.given() for x in found.results[table].predictions[0]] for found in (first, again))
+        *([x.given() for x in found.results[table]._predictions[0]] for found in (first, again))
     )
     assert repr(first.results[table]) == repr(again.results[table])
     assert first.training_seconds == again.training_seconds

@@ -27,7 +27,7 @@ def rows_of(data, folds):
         return s.MeanLearner(train)
 
     found = s.cross_validation([spy], data, folds)
-    return [(train, part.rows.tolist()) for train, part in zip(trained, found.parts[0])]
+    return [(train, part.rows.tolist()) for train, part in zip(trained, found._parts[0])]
 
 
 @given(
@@ -180,7 +180,7 @@ def test_unseen_labels_are_those_that_no_training_row_of_the_split_has(data, way
         "curve": lambda: s.learning_curve([spy], data, [0.5], 2)[0],
         "proportion": lambda: s.proportion_test([spy], data, repeats=1),
     }[way]()
-    assert found.splits.unseen == expected
+    assert found._splits.unseen == expected
     assert ("never saw" in repr(found)) == bool(expected)
 
 
@@ -192,7 +192,7 @@ def test_unseen_labels_are_one_line_and_never_a_warning(read):
         s.learn_and_test_on_test_data([s.NaiveLearner, s.SmallLearner], train[:4], test),
         s.test_on_data([s.NaiveLearner(train[:4]), s.SmallLearner(train[:4])], test),
     ):
-        (note,) = found.notes()
+        (note,) = found._notes()
         assert note.endswith("'x': 'z' (2 rows), 'c' (1 row).")
     assert "'c' (1 row)" in repr(s.cross_validation([s.NaiveLearner], train, 2, repeats=3))
 

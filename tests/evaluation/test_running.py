@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 import satsuma as s
-from satsuma.evaluation import progress
+from satsuma.evaluation import progress_bar
 
 
 def test_jobs_give_identical_results_also_for_classes_defined_on_the_spot(heart):
@@ -69,10 +69,10 @@ def test_every_fit_starts_from_the_learner_as_it_was_given(iris):
 def test_results_are_rebuilt_from_their_predictions_and_joined(iris, folds):
     found = s.cross_validation([s.NaiveLearner, s.MajorityLearner], iris, folds)
     assert len(found.training_seconds) == 2 and min(found.training_seconds) > 0
-    again = s.Results.joined(
+    again = s.Results._joined(
         [
-            s.Results.of(found.splits, name, [x.given() for x in predictions], 1.0, 2.0)
-            for name, predictions in zip(found.names, found.predictions)
+            s.Results._of(found._splits, name, [x.given() for x in predictions], 1.0, 2.0)
+            for name, predictions in zip(found.names, found._predictions)
         ]
     )
     assert repr(again) == repr(found) == repr(pickle.loads(pickle.dumps(found)))
@@ -96,7 +96,7 @@ def test_one_bar_appears_only_on_a_terminal_and_after_a_while(
         time.sleep(0.06)
         return s.OptimizedSmallLearner(data, ms=[1])
 
-    monkeypatch.setattr(progress, "DELAY", delay)
+    monkeypatch.setattr(progress_bar, "DELAY", delay)
     with contextlib.redirect_stderr(stream()) as shown:
         s.compare([slow], [iris, iris], folds=3)
     assert ("/6 " in shown.getvalue()) == totals

@@ -39,7 +39,7 @@ def test_split_keeps_every_row_and_the_class_shares(data, proportion):
     assert len(first) == np.clip(round(proportion * len(data)), 1, len(data) - 1)
     assert sorted(map(repr, [*first, *second])) == sorted(map(repr, data))
     for c in range(4):
-        counts = [((x.y == c) & x.usable_rows()).sum() for x in (first, data)]
+        counts = [((x.y == c) & x._usable_rows()).sum() for x in (first, data)]
         assert abs(counts[0] - proportion * counts[1]) <= 2
 
 

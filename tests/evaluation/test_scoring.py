@@ -128,7 +128,7 @@ def test_regression_scores_agree_with_scikit_learn(found):
 @given(tables(least=8), st.sampled_from(["weighted pairs", "pairs"]))
 def test_auc_equals_a_brute_force_count_of_pairs(data, method):
     found = s.cross_validation([s.SmallLearner(m=2), s.MajorityLearner()], data, 2)
-    y, w, logs = found.actual, found.weights, found.pooled[0].prediction.logs
+    y, w, logs = found.actual, found.weights, found._pooled[0].prediction.logs
     areas, importances = [], []
     for a, b in combinations(np.unique(y), 2):
         with np.errstate(all="ignore"):
@@ -213,7 +213,7 @@ def test_an_undefined_score_or_a_mistake_says_why(iris, mpg):
     ):
         with pytest.raises((ValueError, TypeError), match=message):
             mistake()
-    assert "undefined" in repr(one) and as_score(functools.partial(s.AUC, pooled=True)).options
+    assert "undefined" in repr(one) and as_score(functools.partial(s.AUC, pooled=True))._options
 
 
 def labelled(labels, counts):
@@ -261,7 +261,7 @@ def test_a_label_names_every_option(iris):
     found = s.cross_validation([s.NaiveLearner], iris, 2)
     assert s.AUC.using(method="pairs", pooled=True).label(found) == "AUC (pairs, pooled=True)"
     assert repr(s.AUC.using(pooled=True)) == "AUC.using(pooled=True)"
-    assert list(found.grid([s.F1, s.CA]).header) == ["learner", "F1 (macro average)", "CA"]
+    assert list(found._grid([s.F1, s.CA]).header) == ["learner", "F1 (macro average)", "CA"]
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -361,7 +361,7 @@ def test_repeats_on_groups_add_no_degrees_of_freedom(heart):
     found = s.cross_validation(
         [s.NaiveLearner], heart.with_groups(np.arange(303) % 30), 5, repeats=4
     )
-    estimate = corrected(s.CA.per_fold(found)[0], found.splits)
+    estimate = corrected(s.CA.per_fold(found)[0], found._splits)
     assert estimate.freedom == 4 and estimate.mean == pytest.approx(s.CA(found)[0])
 
 
@@ -387,6 +387,6 @@ def test_an_interval_that_does_not_apply_says_so(heart, mpg):
     with pytest.raises(s.UndefinedScore, match="all folds give 0"):
         s.MAE.interval(flat)
     with pytest.raises(s.UndefinedScore, match="finite"):
-        corrected([np.inf, 1], flat.splits)
+        corrected([np.inf, 1], flat._splits)
     with pytest.raises(ValueError, match="between 0 and 1"):
         s.CA.interval(s.cross_validation(learners, heart), 95)

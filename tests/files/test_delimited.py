@@ -7,8 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from satsuma import Continuous, DataError, Discrete, String, Table
-from satsuma.files import limits
+from satsuma import Continuous, DataError, Discrete, String, Table, limits
 from tests.tables import assert_same
 
 CLEAN = (

@@ -5,8 +5,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from satsuma import DataError, NaiveLearner, load, save
-from satsuma.files import limits
+from satsuma import DataError, NaiveLearner, limits, load, save
 from tests.tables import ROOT
 
 STORED = ROOT / "tests" / "stored" / "majority-1.zip"

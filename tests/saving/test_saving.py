@@ -166,7 +166,7 @@ def test_what_cannot_be_saved_is_refused_with_advice(tmp_path, iris):
 @pytest.mark.parametrize(
     ("member", "old", "new", "message"),
     [
-        ("manifest.json", b'"version": 1', b'"version": 3', "newer"),
+        ("manifest.json", b'"version": 1', b'"version": 4', "newer"),
         ("manifest.json", b'"majority", "fields"', b'"this.s", "fields"', "not registered"),
         (
             "manifest.json",

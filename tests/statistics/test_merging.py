@@ -204,4 +204,4 @@ def test_a_learner_cannot_change_the_statistics_that_others_share(statistic):
     data = s.Table("heart_disease")
     meddler(data)
     results = s.cross_validation([meddler], data, 3)
-    assert not results.parts[0][0].rows.flags.writeable
+    assert not results._parts[0][0].rows.flags.writeable

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from satsuma.bridge.learner import SklearnLearner
+from satsuma.bridge.estimators import Estimator as Estimator
+from satsuma.bridge.estimators import is_estimator as is_estimator
+from satsuma.bridge.estimators import is_unsteady as is_unsteady
+from satsuma.bridge.estimators import orders_used as orders_used
+from satsuma.bridge.estimators import without_weights as without_weights
+from satsuma.bridge.fitting import Refusal as Refusal
+from satsuma.bridge.learner import SklearnLearner as SklearnLearner
+from satsuma.bridge.transformed import transformed as transformed
 from satsuma.errors import check_choice, import_extra
-from satsuma.feature.estimators import Estimator
-from satsuma.protocol.learner import LearnerLike, as_learner
-from satsuma.protocol.limits import TASKS, stated
-
-__all__ = ["SklearnLearner", "as_estimator"]
+from satsuma.protocol import TASKS, LearnerLike, as_learner, stated
 
 
 def as_estimator(learner: LearnerLike, task: str | None = None) -> Estimator:

@@ -11,10 +11,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from satsuma.arrays import Array
-from satsuma.data import Continuous, Discrete, Domain, Table, Variable
-from satsuma.data.table import is_frame
-from satsuma.protocol import LearnerLike, Prediction, fit, predict
-from satsuma.protocol.settings import setting_paths, with_settings
+from satsuma.data import Continuous, Discrete, Domain, Table, Variable, is_frame
+from satsuma.protocol import LearnerLike, Prediction, fit, predict, setting_paths, with_settings
 
 _NUMBERS = {"dtype": float, "ensure_all_finite": "allow-nan"}
 

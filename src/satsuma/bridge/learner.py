@@ -8,11 +8,7 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array, softmax
-from satsuma.classification.majority import MajorityLearner
-from satsuma.data import Domain, Table
-from satsuma.display import Grid
-from satsuma.errors import import_extra
-from satsuma.feature.estimators import (
+from satsuma.bridge.estimators import (
     Estimator,
     is_a,
     is_estimator,
@@ -23,11 +19,13 @@ from satsuma.feature.estimators import (
     parts,
     without_weights,
 )
-from satsuma.feature.fitting import Fitted, Refusal, fitted, refusals
-from satsuma.protocol import Classifier, Learner, Prediction
-from satsuma.protocol.prediction import most_probable
-from satsuma.protocol.settings import source_of
-from satsuma.regression.mean import MeanLearner
+from satsuma.bridge.fitting import Fitted, Refusal, fitted, refusals
+from satsuma.classification import MajorityLearner
+from satsuma.data import Domain, Table
+from satsuma.display import Grid
+from satsuma.errors import import_extra
+from satsuma.protocol import Classifier, Learner, Prediction, most_probable, source_of
+from satsuma.regression import MeanLearner
 
 # Nearer to 0 than this, a probability's complement has lost most of its digits.
 _SATURATED = 1e-12
@@ -125,7 +123,7 @@ class SklearnClassifier(Classifier):
                 return Prediction(values=[])
             return Prediction(np.empty((0, len(self.domain.classes))))
         with refusals(self.estimator):
-            X = self.fitted.encoding(data.X, data.unlisted)
+            X = self.fitted.encoding(data.X, data._unlisted)
             predicted = np.ravel(self.estimator.predict(X))
             if not self.fitted.positions:
                 return Prediction(values=predicted)
@@ -167,4 +165,4 @@ class SklearnClassifier(Classifier):
         return positions
 
     def _grids(self) -> list[Grid]:
-        return [Grid(f"{self.name}: {source_of(self.estimator)} on {self.domain.summary()}")]
+        return [Grid(f"{self.name}: {source_of(self.estimator)} on {self.domain._summary()}")]

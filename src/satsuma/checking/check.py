@@ -11,6 +11,7 @@ from pathlib import Path
 import attrs
 import numpy as np
 
+from satsuma.bridge import Refusal
 from satsuma.checking.cases import generated, plain_case
 from satsuma.checking.laws import (
     BROKEN_BY_TIES,
@@ -25,11 +26,18 @@ from satsuma.checking.variants import untied, with_classes
 from satsuma.data import Discrete, Table
 from satsuma.display import counted
 from satsuma.errors import DataError, check_choice, check_number, import_extra
-from satsuma.feature.fitting import Refusal
-from satsuma.protocol.learner import LearnerLike, as_learner
-from satsuma.protocol.limits import TASKS, UNSTATED, check_limits, require_table, stated
-from satsuma.protocol.nesting import inner
-from satsuma.protocol.settings import setting_paths, source_of
+from satsuma.protocol import (
+    TASKS,
+    UNSTATED,
+    LearnerLike,
+    as_learner,
+    check_limits,
+    inner,
+    require_table,
+    setting_paths,
+    source_of,
+    stated,
+)
 
 
 @attrs.frozen(repr=False)
@@ -119,7 +127,7 @@ def _as_raw(learner: LearnerLike, data: Table) -> Table:
     """The author's table without derivations, which would not survive the changes to it."""
     require_table(data)
     check_limits(learner, data.usable())
-    for variable in data.domain.derived:
+    for variable in data.domain._derived:
         data = data.with_column(attrs.evolve(variable, derivation=None), data[variable])
     return data
 
@@ -218,7 +226,7 @@ def _code(data: Table) -> str:
     for row in zip(*(data[variable].tolist() for variable in data.domain)):
         lines.append(f"    {[cell if cell == cell else None for cell in row]!r},")
     weights = ", ".join(f"{weight:g}" for weight in data.weights)
-    ending = "])" if data.explicit_weights is None else f"]).with_weights([{weights}])"
+    ending = "])" if data._explicit_weights is None else f"]).with_weights([{weights}])"
     return "\n".join([*lines, ending])
 
 

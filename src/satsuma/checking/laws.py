@@ -22,9 +22,17 @@ from satsuma.checking.variants import (
 )
 from satsuma.contents import attributes_of, content_key
 from satsuma.data import Discrete, Instance, Table
-from satsuma.protocol import GetBoth, GetProbabilities, GetValue, LearnerLike, fit, predict
-from satsuma.protocol.learner import fresh, takes_weight_argument
-from satsuma.protocol.limits import stated
+from satsuma.protocol import (
+    GetBoth,
+    GetProbabilities,
+    GetValue,
+    LearnerLike,
+    fit,
+    fresh,
+    predict,
+    stated,
+    takes_weight_argument,
+)
 
 Law: TypeAlias = Callable[[Trial], None]
 
@@ -134,7 +142,7 @@ def weights_are_repeats(trial: Trial) -> None:
     # A model that fits each row exactly shows the weights only where rows disagree.
     data = contradicted(trial.data, 3, 1) if trial.is_plain else trial.data
     counts = np.minimum(np.round(data.weights), 6).astype(np.intp)
-    if counts[data.usable_rows()].any():
+    if counts[data._usable_rows()].any():
         trial.require_same(
             trial.trained(data.with_weights(counts)),
             trial.trained(repeated(data.with_weights(None), counts)),
@@ -162,7 +170,7 @@ def heavy_rows_prevail(trial: Trial) -> None:
 
 def weights_count_either_way(trial: Trial) -> None:
     """Weights count the same on the table and as the `weight` argument."""
-    data, weights, learner = trial.data, trial.data.explicit_weights, trial.learner
+    data, weights, learner = trial.data, trial.data._explicit_weights, trial.learner
     if weights is None or not takes_weight_argument(learner):
         return
     other = data.with_weights(np.arange(len(weights), 0, -1) ** 2)

@@ -11,11 +11,9 @@ import numpy as np
 from satsuma.checking.trial import Broken, Trial, numbers_in
 from satsuma.checking.variants import copied
 from satsuma.contents import Immutable, attributes_of
-from satsuma.data import Table
-from satsuma.data.partition import Partition
-from satsuma.protocol import fit
-from satsuma.protocol.learner import answers_without_each_row
-from satsuma.statistics.merging import Call, recorded_calls
+from satsuma.data import Partition, Table
+from satsuma.protocol import answers_without_each_row, fit
+from satsuma.statistics import Call, recorded_calls
 
 # With one fold held out, three are left: a merged result is then merged again.
 _FOLDS = 4
@@ -39,7 +37,7 @@ def merging_agrees(trial: Trial) -> None:
 
 def _require_merging(call: Call, tolerance: float) -> None:
     statistic, data, arguments, keywords = call
-    if len(data) < _FOLDS or not data.domain.class_var or not data.usable_rows().all():
+    if len(data) < _FOLDS or not data.domain.class_var or not data._usable_rows().all():
         return
     train = Partition(data, np.arange(len(data)) * _FOLDS // len(data)).train(_FOLDS - 1)
     parts = {"merge": train}

@@ -73,7 +73,7 @@ def _smaller(data: Table, fails: Callable[[Table], bool]) -> Table:
     @cache
     def still_fails(choice: tuple[Any, ...]) -> bool:
         part = _part(data, *choice)
-        return bool(part.domain.features and part.usable_rows().any() and fails(part))
+        return bool(part.domain.features and part._usable_rows().any() and fails(part))
 
     try:
         return _part(

@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike
 from satsuma.arrays import Array
 from satsuma.checking.variants import copied
 from satsuma.data import Domain, Table
-from satsuma.protocol import Classifier, LearnerLike, Prediction, fit, predict
-from satsuma.protocol.learner import fresh
+from satsuma.protocol import Classifier, LearnerLike, Prediction, fit, fresh, predict
 
 # An optimiser that stops near its goal is off by less than this; most faults are off by more.
 _SLIGHT = 0.01

@@ -53,7 +53,7 @@ def with_classes(data: Table, labels: Sequence[str]) -> Table:
     renamed = Discrete(
         class_var.name, [*labels, *others][: max(len(labels), len(class_var.values))]
     )
-    return data.with_column(renamed, renamed.labels(data.stored(class_var)))
+    return data.with_column(renamed, renamed.labels(data._stored(class_var)))
 
 
 def with_other_classes(data: Table, rows: Array | bool = True) -> Table:

@@ -23,11 +23,8 @@ from satsuma.classification.leave_one_out import counts_without, moments_without
 from satsuma.data import Domain, Table, Variable
 from satsuma.display import Grid
 from satsuma.errors import DataError, at_least
-from satsuma.protocol import Classifier, Learner, Prediction
-from satsuma.protocol.classifier import converted
-from satsuma.protocol.inputs import Row, as_table
-from satsuma.statistics import Distribution, Moments, class_counts, class_moments
-from satsuma.statistics.slots import Slots
+from satsuma.protocol import Classifier, Learner, Prediction, Row, as_table, converted
+from satsuma.statistics import Distribution, Moments, Slots, class_counts, class_moments
 from satsuma.tags import register
 
 
@@ -122,7 +119,7 @@ class NaiveClassifier(Classifier):
     def _predict(self, data: Table) -> Prediction:
         evidence = [self._slots.add_up(data, self._log_factors).T]
         if self._moments is not None:
-            for which, x in data.blocks(self.domain.continuous_features, least=64):
+            for which, x in data._blocks(self.domain.continuous_features, least=64):
                 normals = self._mean[:, which], self._variance[:, which]
                 evidence.append(summed_log_densities(x, *normals, self._prior))
         return Prediction(logs=log_posterior(self._log_prior, evidence))
@@ -149,9 +146,9 @@ class NaiveClassifier(Classifier):
         discrete, continuous = self.domain.discrete_features, self.domain.continuous_features
         row, logs = table[0], list[Array]()
         if discrete:
-            logs += list(self._log_factors[table.block(discrete)[:, 0] + self._slots.firsts[:, 0]])
+            logs += list(self._log_factors[table._block(discrete)[:, 0] + self._slots.firsts[:, 0]])
         if continuous:
-            x = table.block(continuous)[:, 0]
+            x = table._block(continuous)[:, 0]
             logs += list(log_densities(x, self._mean, self._variance, self._prior).T)
         posterior = softmax(log_posterior(self._log_prior, (x[:, None] for x in logs)))[0]
         values = {feature.name: row[feature] for feature in discrete + continuous}
@@ -161,7 +158,7 @@ class NaiveClassifier(Classifier):
     @property
     def prior(self) -> Distribution:
         """The weighted class frequencies."""
-        return Distribution(self.domain.require_discrete_class(), self._prior[:, 0])
+        return Distribution(self.domain._require_discrete_class(), self._prior[:, 0])
 
     @property
     def means(self) -> ByFeature:

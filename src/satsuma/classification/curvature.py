@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.feature.design.matrix import Design
+from satsuma.linear import Design
 
 # Multiplications that exact blocks may take. They tell most where there are few rows to an axis.
 _CHEAP, _AFFORDABLE = 2e7, 2e9

@@ -12,8 +12,7 @@ from satsuma.arrays import Array
 from satsuma.data import Domain, Value, Variable
 from satsuma.display import Cell, Figure, Grid, Printable
 from satsuma.errors import not_found
-from satsuma.protocol.prediction import most_probable
-from satsuma.protocol.settings import source_of
+from satsuma.protocol import most_probable, source_of
 from satsuma.statistics import Distribution
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from satsuma.arrays import Array, ratio
-from satsuma.data.table import CELLS_AT_ONCE
+from satsuma.data import CELLS_AT_ONCE
 from satsuma.statistics import Moments
 
 #: The least variance of a class, as a share of its feature's overall variance.

@@ -12,20 +12,22 @@ from satsuma.classification.curvature import Curvature
 from satsuma.data import Table
 from satsuma.display import Grid
 from satsuma.errors import DataError
-from satsuma.feature.design.coefficients import Coefficients, Terms, clustered
-from satsuma.feature.design.matrix import Design
-from satsuma.feature.design.model import LinearClassifier
-from satsuma.feature.design.predictor import Predictor
-from satsuma.feature.design.ridge import (
+from satsuma.linear import (
     CLEARLY,
     PLENTY,
+    Coefficients,
+    Design,
+    LinearClassifier,
+    Predictor,
     Ridge,
+    Terms,
     candidates,
     check_ridge,
+    clustered,
     design_effect,
     solve,
+    tamed,
 )
-from satsuma.feature.design.wild import tamed
 from satsuma.protocol import Learner, Prediction
 from satsuma.tags import register
 
@@ -61,8 +63,8 @@ class LogRegLearner(Learner):
             fit, ridge = _best_fit(start, data)
         else:
             fit, ridge = _converged(start, self.ridge), float(self.ridge)
-        tame, class_var = tame if ridge else None, data.domain.require_discrete_class()
-        present = np.flatnonzero(np.bincount(data.stored(class_var)))
+        tame, class_var = tame if ridge else None, data.domain._require_discrete_class()
+        present = np.flatnonzero(np.bincount(data._stored(class_var)))
         parameters = np.zeros((len(class_var.values), fit.theta.shape[1]))
         parameters[:, 0], parameters[present] = -np.inf, fit.basis.T @ fit.theta
         predictor = Predictor.of(fit.design, parameters, None if tame is None else tame.limits)
@@ -91,7 +93,7 @@ class Fit:
     @classmethod
     def of_priors(cls, design: Design) -> Fit:
         """The fit without slopes."""
-        classes = design.data.stored(design.data.domain.require_class())
+        classes = design.data._stored(design.data.domain.require_class())
         y = np.equal.outer(np.flatnonzero(np.bincount(classes)), classes).astype(float)
         basis = np.linalg.svd(np.ones((1, len(y))))[2][1:]
         theta = np.zeros((len(basis), len(design.variances)))
@@ -289,7 +291,7 @@ class LogRegClassifier(LinearClassifier):
         return Prediction(logs=self.predictor(data))
 
     def _grids(self) -> list[Grid]:
-        class_var = self.domain.require_discrete_class()
+        class_var = self.domain._require_discrete_class()
         first = class_var.values[np.isfinite(self.predictor.offsets).argmax()]
         title = f"{self.name}: log-odds of {class_var.name!r} against {first!r}"
         return [self.coefficients.beside(self.standard_errors, title)]

@@ -12,12 +12,10 @@ from typing import NoReturn
 import attrs
 
 from satsuma.cli import learners, output, reading
-from satsuma.comparison.comparison import compare, in_one_line
+from satsuma.comparison import compare, in_one_line
 from satsuma.data import Discrete
 from satsuma.errors import import_extra, not_found
-from satsuma.evaluation.running import distinct_names
-from satsuma.evaluation.score import Score
-from satsuma.evaluation.scoring import CA, MAE, SCORES
+from satsuma.evaluation import CA, MAE, SCORES, Score, distinct_names
 
 
 class _Parser(argparse.ArgumentParser):
@@ -78,7 +76,7 @@ def _compare(given: argparse.Namespace) -> None:
     score_names = reading.split_commas(given.score or ()) or (usual[:1] if tables[1:] else usual)
     scores = list(map(_score_named, score_names))
     for score in scores:
-        score.check(class_var)
+        score._check(class_var)
     usual = learners.FOR_CLASSES if is_discrete else learners.FOR_NUMBERS
     names = reading.split_commas(given.learners or ()) or usual
     labels, chosen = zip(*(learners.learner_named(name, is_discrete) for name in names))

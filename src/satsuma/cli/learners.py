@@ -9,9 +9,7 @@ from importlib import import_module
 
 import satsuma
 from satsuma.errors import import_extra, not_found
-from satsuma.protocol import Learner, LearnerLike
-from satsuma.protocol.learner import as_learner
-from satsuma.protocol.settings import name_of
+from satsuma.protocol import Learner, LearnerLike, as_learner, name_of
 
 FOR_CLASSES = ["opt_small", "small", "nbc", "logreg", "majority"]
 FOR_NUMBERS = ["linear", "mean"]

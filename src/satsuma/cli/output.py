@@ -9,12 +9,11 @@ from pathlib import Path
 import attrs
 import numpy as np
 
+from satsuma.atomic import replacing
 from satsuma.comparison import Comparison, report
 from satsuma.data import Domain, String, Table
-from satsuma.display.exports import as_latex, as_markdown
-from satsuma.display.screen import as_text
+from satsuma.display import as_latex, as_markdown, as_text
 from satsuma.errors import check_choice
-from satsuma.files.atomic import replacing
 from satsuma.plots import plot_critical_difference, plot_scores
 
 TABLE_FORMATS = (".csv", ".md", ".tex")
@@ -38,7 +37,7 @@ def show(several: Sequence[Comparison]) -> None:
     """Print a line for each learner on one table, or each score's comparison on several."""
     first = several[0]
     if len(first.tables) == 1:
-        grid = first.results[first.tables[0]].grid(found.score for found in several)
+        grid = first.results[first.tables[0]]._grid(found.score for found in several)
         grids = [attrs.evolve(grid, notes=[*grid.notes, *first.store_notes])]
     else:
         grids = []

@@ -13,18 +13,27 @@ import numpy as np
 from satsuma.arrays import Array, read_only
 from satsuma.comparison import report
 from satsuma.comparison.standings import Standings
-from satsuma.data import Table
-from satsuma.data.table import is_frame
-from satsuma.display import Grid, Printable
-from satsuma.display.exports import as_latex, as_markdown
+from satsuma.data import Table, is_frame
+from satsuma.display import Grid, Printable, as_latex, as_markdown
 from satsuma.errors import UndefinedScore, check_choice, check_number, locate
-from satsuma.evaluation.folds import Folds, as_folds, make_splits
-from satsuma.evaluation.progress import progress
-from satsuma.evaluation.results import Results
-from satsuma.evaluation.running import Learners, dask_client, distinct_names, named_learners, run
-from satsuma.evaluation.score import Score, ScoreLike, as_score
-from satsuma.evaluation.scoring import AUC, default_score
-from satsuma.evaluation.tested import Answers
+from satsuma.evaluation import (
+    AUC,
+    Answers,
+    Folds,
+    Learners,
+    Results,
+    Score,
+    ScoreLike,
+    as_folds,
+    as_score,
+    dask_client,
+    default_score,
+    distinct_names,
+    make_splits,
+    named_learners,
+    progress,
+    run,
+)
 
 if TYPE_CHECKING:
     import pandas
@@ -103,9 +112,11 @@ class _Board:
 
     def enter(self, table: str, results: Results, score: Score) -> None:
         """Score each learner alone, so that an undefined score costs only its own cell."""
-        for name, predictions in zip(results.names, results.predictions):
+        for name, predictions in zip(results.names, results._predictions):
             with self.trying(table, name):
-                (self._scores[table, name],) = score(Answers(results.splits, [name], [predictions]))
+                (self._scores[table, name],) = score(
+                    Answers(results._splits, [name], [predictions])
+                )
 
     def scores(self, tables: list[str]) -> Array:
         """Tables by learners."""
@@ -177,7 +188,7 @@ def compare(
                 board.enter(table, found, chosen)
                 done.append(found)
             if done:
-                results[table] = Results.joined(done)
+                results[table] = Results._joined(done)
 
     method = " or ".join(dict.fromkeys(x.method for x in all_splits.values())) or "no folds"
     return Comparison(

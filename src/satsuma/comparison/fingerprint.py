@@ -103,8 +103,8 @@ class Fingerprint:
             case np.ndarray() if kind is np.ndarray:
                 return ["array", str(thing.dtype), str(thing.shape), _cells(thing)]
             case Table() if kind is Table:
-                columns = [_cells(thing.stored(variable)) for variable in thing.domain.columns]
-                rows = thing.explicit_weights, thing.groups, thing.unlisted
+                columns = [_cells(thing._stored(variable)) for variable in thing.domain.columns]
+                rows = thing._explicit_weights, thing.groups, thing._unlisted
                 return ["table", thing.name, len(thing), thing.domain, *rows, *columns]
             case Domain() if kind is Domain:
                 return ["domain", thing.features, thing.class_var, thing.metas]

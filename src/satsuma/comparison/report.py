@@ -87,7 +87,7 @@ def score_table(found: Standings, notes: Sequence[str] = ()) -> Grid:
         else:
             notes.append(f"{name} failed on {table}: {why}")
     for table, results in found.results.items():
-        notes += [f"{table}: {note}" for note in results.notes([found.score])]
+        notes += [f"{table}: {note}" for note in results._notes([found.score])]
     direction = "higher" if found.score.higher_is_better else "lower"
     title = f"{found.label} in {found.method}; {direction} is better"
     header = ["table", *found.learners]

@@ -12,7 +12,7 @@ import numpy as np
 from satsuma.arrays import Array
 from satsuma.display import Grid, Printable, figure
 from satsuma.errors import UndefinedScore, check_number
-from satsuma.evaluation.variance import Estimate, check_level
+from satsuma.evaluation import Estimate, check_level
 
 _MOST_TABLES_EXACTLY = 200
 

@@ -13,9 +13,7 @@ from satsuma.arrays import Array, read_only
 from satsuma.comparison import significance
 from satsuma.data import Discrete
 from satsuma.errors import UndefinedScore, check_choice, check_number
-from satsuma.evaluation.results import Results
-from satsuma.evaluation.score import Score, comparable
-from satsuma.evaluation.variance import Estimate, check_applies, corrected
+from satsuma.evaluation import Estimate, Results, Score, check_applies, comparable, corrected
 
 
 @attrs.frozen(slots=False, eq=False, repr=False)
@@ -69,12 +67,12 @@ class Standings:
 
         def deviation(results: Results, at: int) -> float:
             try:
-                values = self.score.of_folds(results, at)
+                values = self.score._of_folds(results, at)
             except UndefinedScore:
                 return np.nan
             if len(values) < 2 or not np.isfinite(values).all():
                 return np.nan
-            return float(np.sqrt(np.cov(values, aweights=results.splits.fold_weights)))
+            return float(np.sqrt(np.cov(values, aweights=results._splits.fold_weights)))
 
         return self._by_cell(deviation)
 
@@ -123,9 +121,9 @@ class Standings:
             if not self.has_run(table, name):
                 raise UndefinedScore(f"There is no test for {name!r}, which failed on {table!r}.")
         results = self.results[table]
-        check_applies(results.splits)
+        check_applies(results._splits)
         try:
-            a, b = (self.score.of_folds(results, results.names.index(name)) for name in names)
+            a, b = (self.score._of_folds(results, results.names.index(name)) for name in names)
         except UndefinedScore as error:
             raise UndefinedScore(
                 f"The t-test needs {self.score.name} in every fold, but {error}"
@@ -135,7 +133,7 @@ class Standings:
         ]
         if not any(differences) and not isinstance(results.class_var, Discrete):
             return Estimate(0.0, 0.0, len(differences) - 1)
-        return corrected(differences, results.splits)
+        return corrected(differences, results._splits)
 
     def t_test(
         self,

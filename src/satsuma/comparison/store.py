@@ -17,11 +17,10 @@ from pathlib import Path
 import cloudpickle
 import numpy as np
 
+from satsuma.atomic import replacing
 from satsuma.comparison.fingerprint import Fingerprint, Unknowable
 from satsuma.display import counted
-from satsuma.evaluation.results import Results
-from satsuma.evaluation.splits import Splits
-from satsuma.files.atomic import replacing
+from satsuma.evaluation import Results, Splits
 from satsuma.protocol import LearnerLike
 
 FORMAT = 1
@@ -147,7 +146,7 @@ def _seal(path: Path, body: bytes) -> bytes:
 
 def write_entry(path: Path, results: Results) -> None:
     """Write one learner's results, all at once or not at all."""
-    given = [prediction.given() for prediction in results.predictions[0]]
+    given = [prediction.given() for prediction in results._predictions[0]]
     about = {
         "learner": results.names[0],
         "table": results.table_name,
@@ -173,4 +172,4 @@ def read_entry(path: Path, splits: Splits, learner: str) -> Results:
             size = math.prod(shape)
             fold[name], numbers = numbers[:size].reshape(shape, order="F"), numbers[size:]
         given.append(fold)
-    return Results.of(splits, learner, given, *about["seconds"])
+    return Results._of(splits, learner, given, *about["seconds"])

@@ -1,19 +1,30 @@
 """Variables, domains and tables."""
 
-from satsuma.data.domain import Domain
-from satsuma.data.instance import Instance
-from satsuma.data.table import Table
-from satsuma.data.value import Value
-from satsuma.data.variable import Continuous, Derivation, Discrete, String, Variable
-
-__all__ = [
-    "Continuous",
-    "Derivation",
-    "Discrete",
-    "Domain",
-    "Instance",
-    "String",
-    "Table",
-    "Value",
-    "Variable",
-]
+from satsuma.data.building import check_not_positions as check_not_positions
+from satsuma.data.building import new_column as new_column
+from satsuma.data.building import store as store
+from satsuma.data.cache import Cache as Cache
+from satsuma.data.cells import UNLISTED as UNLISTED
+from satsuma.data.cells import Cells as Cells
+from satsuma.data.cells import causes_of as causes_of
+from satsuma.data.conversion import ForPrediction as ForPrediction
+from satsuma.data.conversion import Unseen as Unseen
+from satsuma.data.conversion import distinct_values as distinct_values
+from satsuma.data.conversion import unseen_labels as unseen_labels
+from satsuma.data.domain import Domain as Domain
+from satsuma.data.instance import Instance as Instance
+from satsuma.data.partition import Partition as Partition
+from satsuma.data.partition import held_out as held_out
+from satsuma.data.partition import rows_by_key as rows_by_key
+from satsuma.data.rows import Rows as Rows
+from satsuma.data.rows import positions as positions
+from satsuma.data.table import CELLS_AT_ONCE as CELLS_AT_ONCE
+from satsuma.data.table import Table as Table
+from satsuma.data.table import is_frame as is_frame
+from satsuma.data.value import Value as Value
+from satsuma.data.value import is_unknown as is_unknown
+from satsuma.data.variable import Continuous as Continuous
+from satsuma.data.variable import Derivation as Derivation
+from satsuma.data.variable import Discrete as Discrete
+from satsuma.data.variable import String as String
+from satsuma.data.variable import Variable as Variable

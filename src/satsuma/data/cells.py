@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Final
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from satsuma.arrays import Array, read_only
-from satsuma.data.variable import Variable
+from satsuma.data.variable import Discrete, Variable
 
 _NOWHERE = (-1, 0)
-_MOST_LOCATED = 8
-_MASKS = ("spelled_na", "unlisted")
+
+#: An unknown cell had a label that its variable does not list.
+UNLISTED: Final = 0
+#: An unknown cell was the word NA, which another table's variable may list as a label.
+WAS_NA: Final = 1
+
+
+def causes_of(name: str) -> Discrete:
+    """A column that is in no domain, and says why some cells of this one are unknown."""
+    return Discrete(f"\0{name}", ["unlisted", "NA"])
 
 
 def by_storage(variables: Iterable[Variable]) -> dict[type, list[Variable]]:
@@ -26,27 +35,26 @@ def by_storage(variables: Iterable[Variable]) -> dict[type, list[Variable]]:
 class Cells:
     """The values of a table, by the names of its columns. One that is not stored is unknown."""
 
-    def __init__(self, names: list[list[str]], blocks: list[Array], size: int) -> None:
+    def __init__(
+        self,
+        names: list[list[str]],
+        blocks: list[Array],
+        size: int,
+        places: dict[str, tuple[int, int]] | None = None,
+    ) -> None:
         """Take over blocks that nobody else will write to, with the name of each line."""
         self.names, self.blocks, self.size = names, list(map(read_only, blocks)), size
-        self.places = {
+        #: By name, a column's block and line.
+        self.places = places or {
             name: (block, line)
             for block, lines in enumerate(names)
             for line, name in enumerate(lines)
+            if name
         }
-        #: By column, why the reader made it a meta.
-        self.reasons: dict[str, str] = {}
-        #: By column, a mask of where the reader took the word NA as unknown. A second file may
-        #: hold too little to show that NA is Namibia; the model's labels settle it.
-        self.spelled_na: dict[str, Array] = {}
-        #: By column, a mask of the cells that are unknown because their label is not listed.
-        self.unlisted: dict[str, Array] = {}
-        # A model asks for the same tuple of columns again and again. Keeping it keeps its id.
-        self._located: dict[int, tuple[Any, ...]] = {}
         self._without: tuple[frozenset[str], Cells] | None = None
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, blocks=list(map(read_only, state["blocks"])), _located={})
+    def __reduce__(self) -> tuple[object, ...]:
+        return Cells, (self.names, self.blocks, self.size)
 
     @classmethod
     def from_blocks(cls, parts: Iterable[tuple[Sequence[Variable], Array]], size: int) -> Cells:
@@ -57,7 +65,7 @@ class Cells:
 
     @classmethod
     def from_columns(
-        cls, variables: Sequence[Variable], columns: Sequence[Any], size: int
+        cls, variables: Sequence[Variable], columns: Sequence[ArrayLike], size: int
     ) -> Cells:
         """Copy columns that are already in stored form."""
         named = {variable.name: column for variable, column in zip(variables, columns)}
@@ -72,39 +80,29 @@ class Cells:
         """The memory that the blocks take."""
         return sum(block.nbytes for block in self.blocks)
 
-    def replacing(self, **changes: Any) -> Cells:
-        """The same cells with some attributes changed."""
-        cells = object.__new__(Cells)
-        cells.__dict__ = self.__dict__ | changes
-        cells._without = None
-        if "places" in changes:
-            cells._located = {}
-        return cells
+    def causes(self, variables: Iterable[Variable]) -> dict[str, Discrete]:
+        """By name, the `causes_of` those variables that have any."""
+        return {x.name: causes_of(x.name) for x in variables if f"\0{x.name}" in self.places}
 
     def without(self, hidden: frozenset[str]) -> Cells:
-        """The same cells, with some columns unknown."""
+        """The same cells, with some columns unknown. A model hides the same ones for every row."""
         if self.places.keys().isdisjoint(hidden):
             return self
         latest = self._without
         if latest is None or latest[0] != hidden:
-            names = [["" if name in hidden else name for name in lines] for lines in self.names]
-            places = {name: place for name, place in self.places.items() if name not in hidden}
-            masks = {
-                kind: {name: mask for name, mask in vars(self)[kind].items() if name not in hidden}
-                for kind in _MASKS
-            }
-            cells = self.replacing(names=names, places=places, **masks)
-            latest = self._without = hidden, cells
+            names, places = [list(lines) for lines in self.names], self.places.copy()
+            for name in places.keys() & {*hidden, *(f"\0{name}" for name in hidden)}:
+                block, line = places.pop(name)
+                names[block][line] = ""
+            latest = self._without = hidden, Cells(names, self.blocks, self.size, places)
         return latest[1]
 
     def with_column(self, variable: Variable, stored: Array) -> Cells:
         """The same cells with one more column, or with one replaced."""
         cells = self.without(frozenset([variable.name]))
-        return cells.replacing(
-            names=[*cells.names, [variable.name]],
-            blocks=[*cells.blocks, read_only(stored[None])],
-            places=cells.places | {variable.name: (len(cells.blocks), 0)},
-            reasons={name: why for name, why in self.reasons.items() if name != variable.name},
+        places = cells.places | {variable.name: (len(cells.blocks), 0)}
+        return Cells(
+            [*cells.names, [variable.name]], [*cells.blocks, stored[None]], self.size, places
         )
 
     def column(self, variable: Variable, rows: slice | Array) -> Array:
@@ -117,42 +115,23 @@ class Cells:
 
     def block(self, variables: Sequence[Variable], rows: slice | Array) -> Array:
         """Some rows of one or more columns, as columns by rows; a view where that is possible."""
-        known = self._located.get(id(variables))
-        if known is None:
-            known = variables, *self._locate(variables)
-            if isinstance(variables, tuple):
-                if len(self._located) >= _MOST_LOCATED:
-                    self._located.clear()
-                self._located[id(variables)] = known
-        _, at, lines = known
-        if at < 0:
-            return np.array([self.column(variable, rows) for variable in variables])
-        block: Array = self.blocks[at]
-        if isinstance(rows, slice):
-            return block[lines, rows]
-        return (
-            block[lines].take(rows, axis=1)
-            if isinstance(lines, slice)
-            else block[lines[:, None], rows]
-        )
-
-    def _locate(self, variables: Sequence[Variable]) -> tuple[int, slice | Array]:
-        """The one block that holds all these columns, or -1; and their lines in it."""
         names = [variable.name for variable in variables]
         at, first = self.places.get(names[0], _NOWHERE)
         if at >= 0 and self.names[at][first : first + len(names)] == names:
-            return at, slice(first, first + len(names))
+            run = self.blocks[at][first : first + len(names)]
+            return run[:, rows] if isinstance(rows, slice) else run.take(rows, axis=1)
         blocks, lines = zip(*[self.places.get(name, _NOWHERE) for name in names])
-        return at if blocks.count(at) == len(blocks) else -1, np.array(lines)
+        if at < 0 or blocks.count(at) < len(blocks):
+            return np.array([self.column(variable, rows) for variable in variables])
+        if isinstance(rows, slice):
+            return self.blocks[at][:, rows][list(lines)]
+        block: Array = self.blocks[at][np.array(lines)[:, None], rows]
+        return block
 
     def copy(self, variables: Sequence[Variable], rows: slice | Array, size: int) -> Cells:
         """Cells that hold only these columns and rows."""
         groups: dict[int, list[Variable]] = {}
-        for variable in variables:
+        for variable in [*variables, *self.causes(variables).values()]:
             if variable.name in self.places:
                 groups.setdefault(self.places[variable.name][0], []).append(variable)
-        cells = Cells.from_blocks(((x, self.block(x, rows)) for x in groups.values()), size)
-        cells.reasons = self.reasons
-        for kind in _MASKS:
-            vars(cells)[kind] = {name: mask[rows] for name, mask in vars(self)[kind].items()}
-        return cells
+        return Cells.from_blocks(((x, self.block(x, rows)) for x in groups.values()), size)

@@ -10,7 +10,7 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.data.building import store, stored_block
-from satsuma.data.cells import Cells
+from satsuma.data.cells import UNLISTED, WAS_NA, Cells, causes_of
 from satsuma.data.domain import Domain
 from satsuma.data.rows import Rows
 from satsuma.data.variable import (
@@ -56,7 +56,7 @@ def distinct_values(variable: Variable, stored: Array) -> tuple[list[Any], Array
 
 def convert(rows: Rows, source: Domain, target: Domain) -> Rows:
     """Rows of the source domain, with a column for each variable of the target."""
-    if target is source or source.has_all(target.columns):
+    if target is source or source._has_all(target.columns):
         return rows
     return _Converter(rows, source).convert(target.columns, ())
 
@@ -67,7 +67,7 @@ class ForPrediction:
     @staticmethod
     def between(source: Domain, target: Domain) -> ForPrediction:
         """The conversion, worked out once. It holds `source`, so that its id stays its own."""
-        return target.remember(id(source), ForPrediction, source, target)
+        return target._remember(id(source), ForPrediction, source, target)
 
     def __init__(self, source: Domain, target: Domain) -> None:
         self.source, self.target = source, target
@@ -75,7 +75,7 @@ class ForPrediction:
         self.hidden = _giving_the_class_away(source, target)
         metas = [meta for meta in target.metas if meta.derivation or source.find(meta.name)]
         needed = target.features + metas
-        self.is_selection = source is target or source.has_all(needed)
+        self.is_selection = source is target or source._has_all(needed)
         # Cells may hold more columns than their domain, and a meta must not be read from those.
         self.hidden |= {meta.name for meta in target.metas if meta not in metas}
 
@@ -83,7 +83,7 @@ class ForPrediction:
         """The raw features, with their columns, that have other labels there or `absent` ones."""
         if self._suspects is None or self._suspects[0] is not absent:
             pairs = []
-            for feature in self.target.raw_features:
+            for feature in self.target._raw_features:
                 column = self.source.find(feature.name)
                 if not isinstance(feature, Discrete) or column is None or column.derivation:
                     continue
@@ -111,8 +111,8 @@ def _giving_the_class_away(source: Domain, target: Domain) -> frozenset[str]:
     if (own := source.find(name)) is not None and own.name not in target:
         hidden.add(own.name)
     if target.class_var.derivation:
-        hidden |= {v.name for v in target.class_var.roots() if v not in target.raw_features}
-    derived = (v.name for v in source.derived if any(x.name in hidden for x in v.lineage()))
+        hidden |= {v.name for v in target.class_var.roots() if v not in target._raw_features}
+    derived = (v.name for v in source._derived if any(x.name in hidden for x in v.lineage()))
     return frozenset([*hidden, *derived])
 
 
@@ -125,7 +125,8 @@ def unseen_labels(
         values, inverse = distinct_values(column, rows.column(column))
         never = set(absent.get(variable.name, ()))
         for value, count in zip(values, np.bincount(inverse + 1)[1:].tolist()):
-            if (at := variable.find(value)) is None or variable.values[at] in never:
+            at = variable.find(value)
+            if (value != "NA") if at is None else (variable.values[at] in never):
                 unseen[variable.name, label_of(value)] += count
     return unseen
 
@@ -143,7 +144,7 @@ class _Converter:
     def __init__(self, rows: Rows, source: Domain) -> None:
         self.rows, self.source = rows, source
         self.columns: dict[Variable, Array] = {}
-        self.unlisted = rows.unlisted
+        self.causes: dict[Variable, Array] = {}
         self.computed: dict[int, Array] = {}
 
     def convert(self, needed: Collection[Variable], optional: Collection[Variable]) -> Rows:
@@ -165,9 +166,11 @@ class _Converter:
                 f"{did_you_mean(next(iter(missing)), sorted(unused))} "
                 "Add or rename them; their values may be unknown."
             )
-        cells = Cells.from_columns(list(columns), list(columns.values()), self.rows.size)
-        cells.reasons, cells.unlisted = self.rows.cells.reasons, self.unlisted
-        return Rows(cells, self.rows.weights, self.rows.groups)
+        kept = self.rows.cells.causes(x for x in columns if x in self.source).values()
+        columns |= {causes: self.rows.column(causes) for causes in kept} | self.causes
+        return self.rows.on(
+            Cells.from_columns(list(columns), list(columns.values()), self.rows.size)
+        )
 
     def column(self, variable: Variable) -> Array:
         if variable not in self.columns:
@@ -221,11 +224,15 @@ class _Converter:
         else:
             recoded = [store(variable, value) for value in values]
         column: Array = np.array([*recoded, variable.unknown], variable.storage)[inverse]
-        if isinstance(variable, Discrete) and -1 in recoded:
-            self.unlisted[variable.name] = (column < 0) & (inverse >= 0)
-        spelled_na = self.rows.cells.spelled_na.get(source.name)
-        if spelled_na is not None and isinstance(variable, Discrete) and "NA" in variable.values:
-            column[spelled_na[self.rows.index]] = variable.index("NA")
+        if isinstance(variable, Discrete):
+            # The word NA is a label where the variable lists it, and else unknown, in every file.
+            causes = np.array([*(WAS_NA if x == "NA" else UNLISTED for x in values), -1])[inverse]
+            causes = np.where(inverse < 0, self.rows.column(causes_of(source.name)), causes)
+            if "NA" in variable.values:
+                column[causes == WAS_NA] = variable.index("NA")
+            causes[column >= 0] = -1
+            if (causes >= 0).any():
+                self.causes[causes_of(variable.name)] = causes
         return column
 
 
@@ -239,11 +246,12 @@ def _positions(
             f"Column {source.name!r} was read as numbers, which lost the spelling of "
             f"{listing(variable.values)}. Pass types={{{source.name!r}: 'discrete'}}."
         )
+    is_telling = np.array([*(value != "NA" for value in values), False])
     # Variables that share a label use one coding, whichever rows happen to be here.
     is_mixed_up = (
         variable.values
         and max(positions, default=0) < 0
-        and (inverse >= 0).sum() >= SUSPICIOUS_CELLS
+        and is_telling[inverse].sum() >= SUSPICIOUS_CELLS
         and all(variable.find(label) is None for label in getattr(source, "values", ()))
     )
     if is_mixed_up or (every_label and -1 in positions):

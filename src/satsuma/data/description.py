@@ -18,7 +18,7 @@ from satsuma.errors import check_choice
 
 def headline(name: str, domain: Domain, rows: Rows) -> str:
     """A table's size, class, metas, weights and groups."""
-    parts = [counted(rows.size, "row"), domain.summary()]
+    parts = [counted(rows.size, "row"), domain._summary()]
     if rows.weights is not None:
         parts.append(f"weighted (total {rows.weights.sum():,.6g})")
     if rows.groups is not None:
@@ -109,14 +109,14 @@ def _in_words(column: dict[str, Any]) -> str:
 def describe(name: str, domain: Domain, rows: Rows) -> Description:
     """See `Table.describe`."""
     columns = {}
-    for variable, role in zip(domain.columns, domain.roles()):
+    for variable, role in zip(domain.columns, domain._column_roles()):
         columns[variable.name] = {
             "role": role,
             "kind": kind_of(variable),
             **_figures(rows, variable),
         }
-        if role == "meta" and variable.name in rows.cells.reasons:
-            columns[variable.name]["why"] = rows.cells.reasons[variable.name]
+        if role == "meta" and variable._reason:
+            columns[variable.name]["why"] = variable._reason
     return Description(headline(name, domain, rows), columns)
 
 

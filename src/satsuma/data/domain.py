@@ -92,25 +92,25 @@ class Domain(Printable, Immutable):
         return np.array([len(v.values) for v in self.discrete_features], dtype=np.intp)
 
     @cached_property
-    def places(self) -> dict[str, int]:
+    def _places(self) -> dict[str, int]:
         """By name, a feature's position among the discrete features or the continuous ones."""
         kinds = self.discrete_features, self.continuous_features
         return {feature.name: at for kind in kinds for at, feature in enumerate(kind)}
 
     @cached_property
-    def derived(self) -> list[Variable]:
+    def _derived(self) -> list[Variable]:
         """The columns that are computed from others."""
         return [variable for variable in self.columns if variable.derivation]
 
     @cached_property
-    def raw_features(self) -> list[Variable]:
+    def _raw_features(self) -> list[Variable]:
         """The raw variables that the features are, or are computed from."""
         return list(dict.fromkeys(root for feature in self._features for root in feature.roots()))
 
     @property
     def classes(self) -> tuple[str, ...]:
         """The labels of the class; it is an error to have none, or a continuous one."""
-        return self.require_discrete_class().values
+        return self._require_discrete_class().values
 
     @cached_property
     def _matcher(self) -> Matcher:
@@ -123,7 +123,7 @@ class Domain(Printable, Immutable):
         at = self._matcher.find(name)
         return None if at is None else self.columns[at]
 
-    def remember(self, key: Hashable, compute: Callable[..., T], *arguments: object) -> T:
+    def _remember(self, key: Hashable, compute: Callable[..., T], *arguments: object) -> T:
         """What `compute` works out about this domain, kept for the next few calls."""
         found: T | None = self._remembered.get(key)
         if found is None:
@@ -141,7 +141,7 @@ class Domain(Printable, Immutable):
             )
         return self._class_var
 
-    def require_discrete_class(self, user: str = "This") -> Discrete:
+    def _require_discrete_class(self, user: str = "This") -> Discrete:
         """The class; it is an error to have none, or a continuous one."""
         class_var = self.require_class()
         if not isinstance(class_var, Discrete):
@@ -168,7 +168,7 @@ class Domain(Printable, Immutable):
         own = self._by_name.get(key.name)
         return own is key or own == key
 
-    def has_all(self, variables: Iterable[Variable]) -> bool:
+    def _has_all(self, variables: Iterable[Variable]) -> bool:
         """Whether each of the variables is one of the columns."""
         wanted = list(variables)
         return [self._by_name.get(variable.name) for variable in wanted] == wanted
@@ -194,7 +194,7 @@ class Domain(Printable, Immutable):
     def _ipython_key_completions_(self) -> list[str]:
         return list(self._by_name)
 
-    def summary(self) -> str:
+    def _summary(self) -> str:
         """The number of features, the class and the metas, in a line."""
         parts = [counted(len(self._features), "feature")]
         parts.append(f"class {self._class_var.name!r}" if self._class_var else "no class")
@@ -202,7 +202,7 @@ class Domain(Printable, Immutable):
             parts.append(f"metas {listing([meta.name for meta in self._metas], 4)}")
         return ", ".join(parts)
 
-    def roles(self) -> list[str]:
+    def _column_roles(self) -> list[str]:
         """'feature', 'class' or 'meta' for each of the columns."""
         classes = len(self._variables) - len(self._features)
         return ["feature"] * len(self._features) + ["class"] * classes + ["meta"] * len(self._metas)
@@ -210,9 +210,9 @@ class Domain(Printable, Immutable):
     def _grids(self) -> list[Grid]:
         rows = [
             [v.name, role, ", ".join(v.values) if isinstance(v, Discrete) else kind_of(v)]
-            for v, role in zip(self.columns, self.roles())
+            for v, role in zip(self.columns, self._column_roles())
         ]
-        return [Grid(f"Domain: {self.summary()}", ["name", "role", "values"], rows, most_rows=20)]
+        return [Grid(f"Domain: {self._summary()}", ["name", "role", "values"], rows, most_rows=20)]
 
 
 def kind_of(variable: Variable) -> str:

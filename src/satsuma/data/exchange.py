@@ -11,17 +11,18 @@ from typing import Any
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.data.cells import Cells
+from satsuma.data.cells import WAS_NA, Cells, causes_of
 from satsuma.data.domain import Domain, kind_of
+from satsuma.data.frequencies import judged
 from satsuma.data.rows import Rows, checked_groups, checked_weights
 from satsuma.data.variable import Continuous, Discrete, String, Variable
 from satsuma.errors import DataError
-from satsuma.files.column import Column
+from satsuma.files import Column
 
 
 def read(source: object, options: dict[str, Any]) -> tuple[Domain, Rows, str]:
     """The domain, the rows and the name of a data set, a file or a frame."""
-    from satsuma.files.formats import read_columns
+    from satsuma.files import read_columns
 
     columns, name = read_columns(source, options)
     size = len(columns[0].cells) if columns else 0
@@ -32,17 +33,21 @@ def read(source: object, options: dict[str, Any]) -> tuple[Domain, Rows, str]:
         [variable for variable, column in zip(variables, columns) if column.role == role]
         for role in ("feature", "class", "meta")
     )
-    cells = Cells.from_columns(variables, [column.cells for column in columns], size)
-    cells.reasons = {x.name: x.reason for x in columns if x.reason}
-    cells.spelled_na = {x.name: x.spelled_na for x in columns if x.spelled_na is not None}
+    stored = {variable: column.cells for variable, column in zip(variables, columns)}
+    for column in columns:
+        if column.spelled_na is not None:
+            stored[causes_of(column.name)] = np.where(column.spelled_na, WAS_NA, -1)
+    cells = Cells.from_columns(list(stored), list(stored.values()), size)
     domain = Domain(features, classes[0] if classes else None, metas)
-    return domain, Rows(cells, extras.get("weight"), extras.get("group")), name
+    return domain, judged(domain, Rows(cells, extras.get("weight"), extras.get("group"))), name
 
 
 def _variable(column: Column) -> Variable:
     if column.kind == "discrete":
-        return Discrete(column.name, column.values)
-    return Continuous(column.name) if column.kind == "continuous" else String(column.name)
+        return Discrete(column.name, column.values, reason=column.reason)
+    return (Continuous if column.kind == "continuous" else String)(
+        column.name, reason=column.reason
+    )
 
 
 def _checked(column: Column, name: str) -> Array | None:
@@ -72,20 +77,20 @@ def _columns(domain: Domain, rows: Rows) -> list[Column]:
             columns.append(Column(name, kind, role, array))
     own = [
         Column(x.name, kind_of(x), role, rows.column(x), getattr(x, "values", ()))
-        for x, role in zip(domain.columns, domain.roles())
+        for x, role in zip(domain.columns, domain._column_roles())
     ]
     return columns + own[len(domain) :] + own[: len(domain)]
 
 
 def write(domain: Domain, rows: Rows, path: str | PathLike[str]) -> None:
     """See `Table.save`."""
-    from satsuma.files.formats import write_columns
+    from satsuma.files import write_columns
 
     write_columns(_columns(domain, rows), path)
 
 
 def to_pandas(domain: Domain, rows: Rows) -> Any:
     """See `Table.to_pandas`."""
-    from satsuma.files.frames import to_pandas
+    from satsuma.files import to_pandas
 
     return to_pandas(_columns(domain, rows))

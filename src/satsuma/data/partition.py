@@ -48,20 +48,21 @@ class Partition:
     def __init__(self, data: Table, folds: Array, key: Hashable = None) -> None:
         self.data, self.folds = data, folds
         rows, cache_key = data._rows, ("partition", key, data.domain)
-        kept = None if key is None else data.recall(cache_key)
+        kept = None if key is None else data._recall(cache_key)
         if kept is None:
             sizes = np.bincount(folds)
             order = read_only(stable_order(folds, len(sizes)))
             cells = rows.cells.copy(data.domain.columns, rows.locate(order), len(data))
             kept = _Sorted(order, [0, *sizes.cumsum().tolist()], cells, object())
             if key is not None:
-                data.keep(cache_key, kept)
+                data._keep(cache_key, kept)
         #: For each of a few statistics, the merges that led to its latest training table.
         self.paths: dict[Hashable, dict[tuple[int, int], Any]] = {}
         self.order: Array = kept.order
         self.bounds: list[int] = kept.bounds
         weights, groups = (x if x is None else x[self.order] for x in (rows.weights, rows.groups))
         by_fold = Rows(kept.cells, weights, groups, cache=rows.cache, key=kept.token)
+        by_fold.are_counts = rows.are_counts
         self.by_fold = Table._of(data.domain, by_fold, data.name)
 
     def __len__(self) -> int:
@@ -87,6 +88,7 @@ class _Remainder(Rows):
         self.partition, self.fold = partition, fold
         self.whole = whole = partition.data._rows
         self.cells, self.cache, self.usable_for = whole.cells, whole.cache, whole.usable_for
+        self.are_counts = whole.are_counts
         self.size = whole.size - (partition.bounds[fold + 1] - partition.bounds[fold])
         self.key = (partition.by_fold._rows.key, fold)
 

@@ -25,6 +25,8 @@ class Rows:
 
     #: The class for which all of these rows are known to be fit for learning.
     usable_for: str | None = None
+    #: Whether the weights are those of a frequency table, or of some of its rows.
+    are_counts = False
 
     def __init__(
         self,
@@ -59,23 +61,27 @@ class Rows:
         """A column as it is kept: value indices with -1 for unknown, floats, or texts."""
         return read_only(self.cells.column(variable, self.index))
 
-    @property
-    def unlisted(self) -> dict[str, Array]:
-        """See `Table.unlisted`."""
-        return {name: mask[self.index] for name, mask in self.cells.unlisted.items()}
-
     def compact(self, variables: Sequence[Variable]) -> Rows:
         """These rows on cells of their own, which hold no other rows or columns."""
-        return Rows(self.cells.copy(variables, self.index, self.size), self.weights, self.groups)
+        return self.on(self.cells.copy(variables, self.index, self.size))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Rows, (self.cells, self.weights, self.groups, self.index)
+    def on(self, cells: Cells, index: slice | Array | None = None) -> Rows:
+        """The same weights and groups, on other cells."""
+        rows = Rows(cells, self.weights, self.groups, index)
+        rows.are_counts = self.are_counts
+        return rows
+
+    def __reduce__(self) -> tuple[object, ...]:
+        parts = self.cells, self.weights, self.groups, self.index
+        return Rows, parts, {"are_counts": self.are_counts}
 
     def choose(self, chosen: slice | Array) -> Rows:
         """Some of these rows. No cell is copied."""
         weights = None if self.weights is None else self.weights[chosen]
         groups = None if self.groups is None else self.groups[chosen]
-        return Rows(self.cells, weights, groups, self.locate(chosen), self.cache)
+        rows = Rows(self.cells, weights, groups, self.locate(chosen), self.cache)
+        rows.are_counts = self.are_counts
+        return rows
 
 
 def positions(key: Any, size: int) -> slice | Array:

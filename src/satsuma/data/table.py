@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from os import PathLike
 from typing import Any, TypeVar, overload
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from satsuma.arrays import Array, read_only
 from satsuma.contents import Immutable
-from satsuma.data import building, conversion, description
-from satsuma.data.cells import by_storage
+from satsuma.data import building, conversion, description, frequencies
+from satsuma.data.cells import UNLISTED, by_storage
 from satsuma.data.crosstab import Crosstab, crosstab
 from satsuma.data.domain import Domain
 from satsuma.data.instance import Instance, rows_of
@@ -137,35 +138,35 @@ class Table(Printable, Immutable, Sequence[Instance]):
         domain, choose = self.domain, self._rows.choose
         return (Instance._of(domain, choose(slice(at, at + 1))) for at in range(len(self)))
 
-    def stored(self, variable: Variable) -> Array:
+    def _stored(self, variable: Variable) -> Array:
         """A column as it is kept: value indices with -1 for unknown, floats, or texts."""
         return self._rows.column(variable)
 
-    def block(self, variables: Sequence[Variable]) -> Array:
+    def _block(self, variables: Sequence[Variable]) -> Array:
         """One or more stored columns, as columns by rows: a read-only view, or a copy."""
         return self._rows.cells.block(variables, self._rows.index)
 
-    def blocks(
+    def _blocks(
         self, variables: Sequence[Variable], least: int = 1
     ) -> Iterator[tuple[slice, Array]]:
         """`block` for a few columns at a time, as (which of `variables`, their block)."""
         step = max(least, CELLS_AT_ONCE // max(1, len(self)))
         for start in range(0, len(variables), step):
             which = slice(start, min(start + step, len(variables)))
-            yield which, self.block(variables[which])
+            yield which, self._block(variables[which])
 
     def column(self, key: int | str | Variable) -> Array:
         """Labels (None for unknown) for a discrete column; floats for a continuous one."""
         variable = self.domain[key]
-        stored = self.stored(variable)
+        stored = self._stored(variable)
         return read_only(variable.labels(stored)) if isinstance(variable, Discrete) else stored
 
     @cached_property
     def X(self) -> Array:
         """The features as floats, rows by features: value indices if discrete, NaN if unknown."""
         domain, matrix = self.domain, np.empty((len(self.domain.features), len(self)))
-        for kind, places in domain.remember("X", _places_by_storage, domain):
-            for which, block in self.blocks(kind):
+        for kind, places in domain._remember("X", _places_by_storage, domain):
+            for which, block in self._blocks(kind):
                 matrix[places[which]] = conversion.as_floats(kind[0], block)
         return read_only(matrix).T
 
@@ -173,7 +174,7 @@ class Table(Printable, Immutable, Sequence[Instance]):
     def y(self) -> Array:
         """The class as floats: value indices if discrete, NaN if unknown."""
         class_var = self.domain.require_class()
-        return read_only(conversion.as_floats(class_var, self.stored(class_var)))
+        return read_only(conversion.as_floats(class_var, self._stored(class_var)))
 
     @property
     def weights(self) -> Array:
@@ -182,7 +183,7 @@ class Table(Printable, Immutable, Sequence[Instance]):
         return read_only(np.ones(len(self))) if weights is None else weights
 
     @property
-    def explicit_weights(self) -> Array | None:
+    def _explicit_weights(self) -> Array | None:
         """The weights, or None on an unweighted table."""
         return self._rows.weights
 
@@ -192,9 +193,15 @@ class Table(Printable, Immutable, Sequence[Instance]):
         return self._rows.groups
 
     @property
-    def unlisted(self) -> dict[str, Array]:
+    def _unlisted(self) -> dict[str, Array]:
         """By column, a mask of the rows that are unknown because their label is not listed."""
-        return self._rows.unlisted
+        causes = self._rows.cells.causes(self.domain.discrete_features)
+        return {name: self._stored(x) == UNLISTED for name, x in causes.items()}
+
+    @property
+    def _is_counted(self) -> bool:
+        """Whether this is a frequency table, or was made from one."""
+        return self._rows.are_counts
 
     def _named(self, names: Iterable[Any]) -> list[Variable]:
         """The variables for names, or for collections of them."""
@@ -253,7 +260,7 @@ class Table(Printable, Immutable, Sequence[Instance]):
             role[role.index(old[variable.name])] = variable
         if not isinstance(rows.index, slice) or rows.size != rows.cells.size:
             rows = rows.compact(old.columns)
-        rows = Rows(rows.cells.with_column(variable, stored), rows.weights, rows.groups)
+        rows = rows.on(rows.cells.with_column(variable, stored))
         return self._of(Domain(features, class_var, metas), rows, self.name)
 
     def crosstab(self, down: str | Variable, across: str | Variable | None = None) -> Crosstab:
@@ -265,37 +272,51 @@ class Table(Printable, Immutable, Sequence[Instance]):
         second = self.domain.require_class() if across is None else self.domain[across]
         return crosstab(self._rows, self.domain[down], second)
 
-    def _with_column_as(self, part: str, source: Any, check: Callable[[Any, int], Any]) -> Table:
+    def _set_aside(self, source: object, part: str) -> tuple[Domain, object]:
+        """The domain with a named column as a meta, and its values. Anything else stays as is."""
         domain = self.domain
-        if isinstance(source, str | Variable):
-            variable = domain[source]
-            if variable == domain.class_var:
-                raise DataError(f"The class {variable.name!r} cannot give the {part}.")
-            source = self.column(variable)
-            if variable not in domain.metas:
-                features = [v for v in domain.features if v != variable]
-                domain = Domain(features, domain.class_var, [*domain.metas, variable])
-        array = None if source is None else check(source, len(self))
-        rows = self._rows
-        weights, groups = (array, rows.groups) if part == "weights" else (rows.weights, array)
-        return self._of(
-            domain, Rows(rows.cells, weights, groups, rows.index, rows.cache), self.name
-        )
+        if not isinstance(source, str | Variable):
+            return domain, source
+        variable = domain[source]
+        if variable == domain.class_var:
+            raise DataError(f"The class {variable.name!r} cannot give the {part}.")
+        if variable not in domain.metas:
+            features = [v for v in domain.features if v != variable]
+            domain = Domain(features, domain.class_var, [*domain.metas, variable])
+        return domain, self.column(variable)
 
-    def with_weights(self, weights: Any) -> Table:
+    def with_weights(self, weights: ArrayLike | Variable | None) -> Table:
         """The table with other weights: an array, None, or a column, which becomes a meta."""
-        if weights is self._rows.weights:
+        old = self._rows
+        if weights is old.weights:
             return self
-        return self._with_column_as("weights", weights, checked_weights)
+        domain, given = self._set_aside(weights, "weights")
+        array = None if given is None else checked_weights(given, len(self))
+        if array is not None and old.weights is not None and np.array_equal(array, old.weights):
+            return self._of(domain, old, self.name)
+        rows = Rows(old.cells, array, old.groups, old.index, old.cache)
+        return self._of(domain, frequencies.judged(domain, rows), self.name)
 
-    def with_groups(self, groups: Any) -> Table:
+    def with_groups(self, groups: ArrayLike | Variable | None) -> Table:
         """The table with other groups: an array, None, or a column, which becomes a meta."""
-        return self._with_column_as("groups", groups, checked_groups)
+        old, (domain, given) = self._rows, self._set_aside(groups, "groups")
+        array = None if given is None else checked_groups(given, len(self))
+        rows = Rows(old.cells, old.weights, array, old.index, old.cache)
+        rows.are_counts = old.are_counts
+        return self._of(domain, rows, self.name)
 
-    def usable_rows(self) -> Array:
+    def repeat(self) -> Table:
+        """Each row as many times as its whole weight says, with weight 1.
+
+        >>> len(Table("iris")[:3].with_weights([2, 0, 3]).repeat())
+        5
+        """
+        return self._of(self.domain, frequencies.repeated(self._rows), self.name)
+
+    def _usable_rows(self) -> Array:
         """A mask of the rows that can be learned from: a known class and a positive weight."""
         class_var = self.domain.require_class()
-        stored = self.stored(class_var)
+        stored = self._stored(class_var)
         known: Array = stored >= 0 if isinstance(class_var, Discrete) else ~np.isnan(stored)
         return known if self._rows.weights is None else known & (self._rows.weights > 0)
 
@@ -306,7 +327,7 @@ class Table(Printable, Immutable, Sequence[Instance]):
             return self
         if not len(self):
             raise DataError("The table has no rows. Give it at least one with a known class.")
-        mask = self.usable_rows()
+        mask = self._usable_rows()
         if not mask.any():
             unknown = np.isnan(self.y).all()
             cause = "is unknown in all rows" if unknown else "is known only in rows of zero weight"
@@ -320,7 +341,7 @@ class Table(Printable, Immutable, Sequence[Instance]):
         rows.key, rows.usable_for = (self._rows.key, "usable", name), name
         return self._of(self.domain, rows, self.name)
 
-    def recall(self, key: Hashable) -> Any:
+    def _recall(self, key: Hashable) -> Any:
         """What was kept under `key` for these rows and weights, by any choice of columns."""
         last = self._last_recalled
         if last[1] is None or last[0] != key:
@@ -330,7 +351,7 @@ class Table(Printable, Immutable, Sequence[Instance]):
             )
         return last[1]
 
-    def keep(self, key: Hashable, value: T) -> T:
+    def _keep(self, key: Hashable, value: T) -> T:
         """Keep a value that has `nbytes` for `recall`, while there is room, and return it."""
         self._rows.cache.put((self._rows.key, key), value)
         self.__dict__["_last_recalled"] = key, value

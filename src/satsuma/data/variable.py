@@ -66,6 +66,8 @@ class Variable(Immutable):
 
     name: str = attrs.field()
     derivation: Derivation | None = attrs.field(default=None, kw_only=True)
+    #: Why a reader guessed that this column is no feature. It is neither compared nor saved.
+    _reason: str = attrs.field(default="", kw_only=True, eq=False)
 
     #: What a stored column holds for an unknown value.
     unknown: ClassVar[Any] = np.nan

@@ -1,6 +1,12 @@
 """Grids of words and numbers, as the prompt, Jupyter, pandas, Markdown and LaTeX show them."""
 
-from satsuma.display.grid import Cell, Figure, Grid, counted, figure, shorten
-from satsuma.display.printable import Printable
-
-__all__ = ["Cell", "Figure", "Grid", "Printable", "counted", "figure", "shorten"]
+from satsuma.display.exports import as_latex as as_latex
+from satsuma.display.exports import as_markdown as as_markdown
+from satsuma.display.grid import Cell as Cell
+from satsuma.display.grid import Figure as Figure
+from satsuma.display.grid import Grid as Grid
+from satsuma.display.grid import counted as counted
+from satsuma.display.grid import figure as figure
+from satsuma.display.grid import shorten as shorten
+from satsuma.display.printable import Printable as Printable
+from satsuma.display.screen import as_text as as_text

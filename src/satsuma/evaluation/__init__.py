@@ -1,5 +1,59 @@
 """Sampling, testing and scoring."""
 
-from satsuma.evaluation import scoring, testing
-
-__all__ = ["scoring", "testing"]
+from satsuma.evaluation import scoring as scoring
+from satsuma.evaluation import testing as testing
+from satsuma.evaluation.auc import against_the_rest as against_the_rest
+from satsuma.evaluation.auc import weights_by_rank as weights_by_rank
+from satsuma.evaluation.confusion import ConfusionMatrix as ConfusionMatrix
+from satsuma.evaluation.folds import Folds as Folds
+from satsuma.evaluation.folds import as_folds as as_folds
+from satsuma.evaluation.folds import inner_splits as inner_splits
+from satsuma.evaluation.folds import make_splits as make_splits
+from satsuma.evaluation.folds import set_aside as set_aside
+from satsuma.evaluation.forward import ForwardFolds as ForwardFolds
+from satsuma.evaluation.predictions import predictions as predictions
+from satsuma.evaluation.progress_bar import progress as progress
+from satsuma.evaluation.results import LearningCurve as LearningCurve
+from satsuma.evaluation.results import Results as Results
+from satsuma.evaluation.running import Learners as Learners
+from satsuma.evaluation.running import dask_client as dask_client
+from satsuma.evaluation.running import distinct_names as distinct_names
+from satsuma.evaluation.running import named_learners as named_learners
+from satsuma.evaluation.running import run as run
+from satsuma.evaluation.sampling import split as split
+from satsuma.evaluation.sampling import units as units
+from satsuma.evaluation.score import Score as Score
+from satsuma.evaluation.score import ScoreLike as ScoreLike
+from satsuma.evaluation.score import as_score as as_score
+from satsuma.evaluation.score import comparable as comparable
+from satsuma.evaluation.scoring import AP as AP
+from satsuma.evaluation.scoring import AUC as AUC
+from satsuma.evaluation.scoring import CA as CA
+from satsuma.evaluation.scoring import F1 as F1
+from satsuma.evaluation.scoring import MAE as MAE
+from satsuma.evaluation.scoring import MCC as MCC
+from satsuma.evaluation.scoring import MSE as MSE
+from satsuma.evaluation.scoring import R2 as R2
+from satsuma.evaluation.scoring import RMSE as RMSE
+from satsuma.evaluation.scoring import SCORES as SCORES
+from satsuma.evaluation.scoring import Brier_score as Brier_score
+from satsuma.evaluation.scoring import Precision as Precision
+from satsuma.evaluation.scoring import Recall as Recall
+from satsuma.evaluation.scoring import confusion_matrices as confusion_matrices
+from satsuma.evaluation.scoring import default_score as default_score
+from satsuma.evaluation.scoring import logloss as logloss
+from satsuma.evaluation.scoring import score as score
+from satsuma.evaluation.shuffling import random_stream as random_stream
+from satsuma.evaluation.splits import Splits as Splits
+from satsuma.evaluation.targets import positive_class as positive_class
+from satsuma.evaluation.tested import Answers as Answers
+from satsuma.evaluation.testing import cross_validation as cross_validation
+from satsuma.evaluation.testing import learn_and_test_on_test_data as learn_and_test_on_test_data
+from satsuma.evaluation.testing import learning_curve as learning_curve
+from satsuma.evaluation.testing import leave_one_out as leave_one_out
+from satsuma.evaluation.testing import proportion_test as proportion_test
+from satsuma.evaluation.testing import test_on_data as test_on_data
+from satsuma.evaluation.variance import Estimate as Estimate
+from satsuma.evaluation.variance import check_applies as check_applies
+from satsuma.evaluation.variance import check_level as check_level
+from satsuma.evaluation.variance import corrected as corrected

@@ -158,18 +158,18 @@ def _mean_over_folds(
 class _OfRanks(Score):
     """Its function takes all folds at once, because a fold may lack some of the classes."""
 
-    def of(self, results: Answers, learner: int) -> float:
-        if self.options.get("pooled"):
-            return self._value(results, results.pooled[learner])
-        if results.splits.is_by_row:
+    def _of(self, results: Answers, learner: int) -> float:
+        if self._options.get("pooled"):
+            return self._value(results, results._pooled[learner])
+        if results._splits.is_by_row:
             raise UndefinedScore(_NO_FOLD_HAS_TWO)
-        folds = list(zip(results.parts[learner], results.splits.fold_weights.tolist()))
-        return self.function(folds, **self.options_for(results))
+        folds = list(zip(results._parts[learner], results._splits.fold_weights.tolist()))
+        return self._function(folds, **self._options_for(results))
 
-    def notes(self, results: Answers) -> list[str]:
-        if self.options.get("pooled") or results.splits.is_by_row:
+    def _notes(self, results: Answers) -> list[str]:
+        if self._options.get("pooled") or results._splits.is_by_row:
             return []
-        truths = results.splits.truths
+        truths = results._splits.truths
         used = sum(bool(truth.actual.min() < truth.actual.max()) for truth in truths)
         if used in (0, len(truths)):
             return []
@@ -177,7 +177,7 @@ class _OfRanks(Score):
         return [f"{self.name} leaves out {left_out} of {len(truths):,}, with only one class."]
 
     def _apply(self, results: Answers, tested: Tested) -> float:
-        return self.function([(tested, 1.0)], **self.options_for(results))
+        return self._function([(tested, 1.0)], **self._options_for(results))
 
 
 @partial(_OfRanks, higher_is_better=True, bounds=(0, 1))

@@ -79,8 +79,8 @@ class _Matrices(Printable, list[ConfusionMatrix]):
 
 def confusion_matrices(results: Answers) -> _Matrices:
     """For each learner, the matrix of all tested rows."""
-    pairs = zip(results.pooled, results.names)
-    return _Matrices(_matrix(tested, name, results.splits.repeats) for tested, name in pairs)
+    pairs = zip(results._pooled, results.names)
+    return _Matrices(_matrix(tested, name, results._splits.repeats) for tested, name in pairs)
 
 
 def _totals(tested: Tested) -> tuple[Array, Array, Array]:

@@ -9,16 +9,13 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.data import Domain, Table, Variable
-from satsuma.data.building import new_column
-from satsuma.data.conversion import distinct_values
-from satsuma.data.rows import positions
+from satsuma.data import Domain, Table, Variable, distinct_values, new_column, positions
 from satsuma.display import counted
 from satsuma.errors import DataError, check_number
 from satsuma.evaluation.forward import ForwardFolds
 from satsuma.evaluation.sampling import TooFew, draw_folds, unit_count, units
 from satsuma.evaluation.splits import Dealt, Listed, Splits
-from satsuma.protocol.limits import require_table
+from satsuma.protocol import require_table
 
 #: A number; a column's name; a label for each row; (train, test) pairs; or `ForwardFolds`.
 Folds: TypeAlias = int | str | ForwardFolds | Iterable[object]
@@ -71,7 +68,7 @@ def make_splits(
         return _forward(data, folds)
     if isinstance(folds, str):
         column = data.domain[folds]
-        return _by_label(data, *_values(data, column, data.stored(column)), f" by {folds!r}")
+        return _by_label(data, *_values(data, column, data._stored(column)), f" by {folds!r}")
     if not isinstance(first := next(iter(folds), ()), str) and np.iterable(first):
         return _given_pairs(data, list(folds))
     given = np.asarray(folds) if hasattr(folds, "dtype") else np.fromiter(folds, object)
@@ -131,7 +128,7 @@ def _are_alike(draw: Array, other: Array, count: int) -> bool:
 def _values(data: Table, column: Variable, stored: Array) -> tuple[list[float | str], Array]:
     """The distinct values of the usable rows, and each one's place among them."""
     data.usable()  # it is an error to have none
-    usable = np.flatnonzero(data.usable_rows())
+    usable = np.flatnonzero(data._usable_rows())
     values, inverse = distinct_values(column, stored[usable])
     if (inverse < 0).any():
         raise DataError(
@@ -174,7 +171,7 @@ def _listed(data: Table, method: str, pairs: list[tuple[Array, Array]], objectio
 
 def _forward(data: Table, folds: ForwardFolds) -> Listed:
     column = data.domain[folds.column]
-    pairs = folds.pairs(*_values(data, column, data.stored(column)))
+    pairs = folds.pairs(*_values(data, column, data._stored(column)))
     method = f"{counted(folds.k, 'forward fold')} by {folds.column!r}"
     if folds.gap:
         method += f" with a gap of {folds.gap}"
@@ -184,7 +181,7 @@ def _forward(data: Table, folds: ForwardFolds) -> Listed:
 def _given_pairs(data: Table, given: Sequence[object]) -> Splits:
     if not given:
         raise DataError("folds is empty. Give at least one (train, test) pair of row numbers.")
-    size, is_usable = len(data.usable()), data.usable_rows()
+    size, is_usable = len(data.usable()), data._usable_rows()
     places, pairs = is_usable.cumsum() - 1, []
     for number, pair in enumerate(given):
         try:

@@ -9,16 +9,21 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.data import Continuous, Discrete, Domain, String, Table, Variable
-from satsuma.data.cells import Cells
-from satsuma.data.conversion import distinct_values
-from satsuma.data.rows import Rows
+from satsuma.data import (
+    Cells,
+    Continuous,
+    Discrete,
+    Domain,
+    Rows,
+    String,
+    Table,
+    Variable,
+    distinct_values,
+)
 from satsuma.errors import DataError
 from satsuma.evaluation.results import Results
 from satsuma.evaluation.targets import check_trained, with_class
-from satsuma.protocol import ClassifierLike, Prediction, predict
-from satsuma.protocol.limits import require_table
-from satsuma.protocol.settings import name_of
+from satsuma.protocol import ClassifierLike, Prediction, name_of, predict, require_table
 
 
 def predictions(source: ClassifierLike | Results, data: Table | None = None) -> Table:
@@ -45,7 +50,7 @@ def predictions(source: ClassifierLike | Results, data: Table | None = None) -> 
         data = with_class(data, [prediction.class_var])
         actual = data.domain.class_var
     metas = [meta for meta in data.domain.metas if meta != actual]
-    if actual is not None and not distinct_values(actual, data.stored(actual))[0]:
+    if actual is not None and not distinct_values(actual, data._stored(actual))[0]:
         actual = None
     if isinstance(actual, String):
         metas, actual = [actual, *metas], None
@@ -60,9 +65,9 @@ def _of_results(results: Results) -> Table:
         (Discrete("fold", labels.tolist()), np.tile(folds, count)),
         (Continuous("row"), np.tile(rows, count)),
         (Continuous("weight"), np.tile(results.weights, count)),
-        *_answers([tested.prediction for tested in results.pooled]),
+        *_answers([tested.prediction for tested in results._pooled]),
     ]
-    tested = results.splits.table[np.tile(rows, count)]
+    tested = results._splits.table[np.tile(rows, count)]
     return _table(columns, tested, results.class_var, tested.domain.metas)
 
 
@@ -90,6 +95,6 @@ def _table(
         while variable.name in taken:
             variable = attrs.evolve(variable, name=f"{variable.name}_")
         features.append(variable)
-    columns = [*(column for _, column in new), *map(data.stored, kept)]
+    columns = [*(column for _, column in new), *map(data._stored, kept)]
     cells = Cells.from_columns([*features, *kept], columns, len(data))
     return Table._of(Domain(features, actual, metas), Rows(cells), data.name)

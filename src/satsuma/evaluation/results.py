@@ -9,14 +9,13 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.data.conversion import Unseen
+from satsuma.data import Unseen
 from satsuma.display import Grid, Printable, counted
 from satsuma.evaluation.score import Score
 from satsuma.evaluation.scoring import default_score, usual_scores
 from satsuma.evaluation.splits import Splits
 from satsuma.evaluation.tested import Answers
-from satsuma.protocol import Classifier, Prediction
-from satsuma.protocol.unseen import in_words
+from satsuma.protocol import Classifier, Prediction, in_words
 
 # A screen cuts off notes that are much longer.
 _LONGEST_NOTE = 240
@@ -41,7 +40,7 @@ class Results(Answers, Printable):
     _classifiers: list[list[Classifier]] = attrs.Factory(list)
 
     @classmethod
-    def of(
+    def _of(
         cls,
         splits: Splits,
         name: str,
@@ -59,12 +58,12 @@ class Results(Answers, Printable):
         return cls(splits, [name], [predictions], [training_seconds], [prediction_seconds])
 
     @classmethod
-    def joined(cls, several: Sequence[Results]) -> Results:
+    def _joined(cls, several: Sequence[Results]) -> Results:
         """The results of several learners on the same splits, as one."""
         return cls(
-            several[0].splits,
+            several[0]._splits,
             [name for each in several for name in each.names],
-            [predictions for each in several for predictions in each.predictions],
+            [predictions for each in several for predictions in each._predictions],
             [seconds for each in several for seconds in each.training_seconds],
             [seconds for each in several for seconds in each.prediction_seconds],
         )
@@ -72,44 +71,44 @@ class Results(Answers, Printable):
     @property
     def method(self) -> str:
         """How the rows were split, in words."""
-        return self.splits.method
+        return self._splits.method
 
     @property
     def table_name(self) -> str:
         """The name of the tested table, if it has one."""
-        return self.splits.table.name
+        return self._splits.table.name
 
     @property
     def rows(self) -> Array:
         """Each tested row's number in the table."""
-        return self.splits.pooled.rows
+        return self._splits.pooled.rows
 
     @property
     def folds(self) -> Array:
         """Each tested row's fold: its number, which goes on counting in repeats, or its label."""
-        return np.asarray(self.splits.pooled.fold)
+        return np.asarray(self._splits.pooled.fold)
 
     @property
     def actual(self) -> Array:
         """Class indices, or numbers in regression."""
-        return self.splits.pooled.actual
+        return self._splits.pooled.actual
 
     @property
     def weights(self) -> Array:
         """Each tested row's weight."""
-        return self.pooled[0].weights
+        return self._pooled[0].weights
 
     @property
     def predicted(self) -> list[Array]:
         """For each learner, class indices, or numbers in regression."""
-        return [tested.predicted for tested in self.pooled]
+        return [tested.predicted for tested in self._pooled]
 
     @property
     def probabilities(self) -> list[Array]:
         """For each learner, rows by classes. A model without any gives 1 to its value."""
-        if self.pooled[0].prediction.probabilities is None:
+        if self._pooled[0].prediction.probabilities is None:
             raise ValueError("Regression has no probabilities. Use `predicted`.")
-        return [tested.prediction.probabilities for tested in self.pooled]
+        return [tested.prediction.probabilities for tested in self._pooled]
 
     @property
     def classifiers(self) -> list[list[Classifier]]:
@@ -118,33 +117,33 @@ class Results(Answers, Printable):
             raise ValueError("The models were not kept. Pass store_classifiers=True.")
         return self._classifiers
 
-    def notes(self, scores: Iterable[Score] = ()) -> list[str]:
+    def _notes(self, scores: Iterable[Score] = ()) -> list[str]:
         """What a reader of these scores should know about the rows."""
-        table, notes = self.splits.table, []
+        table, notes = self._splits.table, []
         unknown = int(np.isnan(table.y).sum())
-        weightless = len(table) - len(self.splits.data) - unknown
+        weightless = len(table) - len(self._splits.data) - unknown
         for count, cause in ((unknown, "an unknown class"), (weightless, "zero weight")):
             if count:
                 notes.append(f"Left out {counted(count, 'row')} with {cause}.")
-        if self.splits.unseen:
-            notes.append(_briefly(self.splits.unseen))
-        return notes + [note for score in scores for note in score.notes(self)]
+        if self._splits.unseen:
+            notes.append(_briefly(self._splits.unseen))
+        return notes + [note for score in scores for note in score._notes(self)]
 
-    def grid(self, scores: Iterable[Score]) -> Grid:
+    def _grid(self, scores: Iterable[Score]) -> Grid:
         """Learners by these scores."""
-        scores, splits = list(scores), self.splits
-        notes = dict.fromkeys(self.notes(scores))
+        scores, splits = list(scores), self._splits
+        notes = dict.fromkeys(self._notes(scores))
         rows = [
-            [name, *(score.cell(self, at, notes) for score in scores)]
+            [name, *(score._cell(self, at, notes) for score in scores)]
             for at, name in enumerate(self.names)
         ]
-        tested = sum(len(part.rows) for part in self.parts[0]) // splits.repeats
-        noun = "row" if splits.data.explicit_weights is None else "weighted row"
+        tested = sum(len(part.rows) for part in self._parts[0]) // splits.repeats
+        noun = "row" if splits.data._explicit_weights is None else "weighted row"
         title = f"{self.table_name or 'Table'}: {self.method}, {counted(tested, noun)}"
         return Grid(title, ["learner", *(x.label(self) for x in scores)], rows, list(notes))
 
     def _grids(self) -> list[Grid]:
-        return [self.grid(usual_scores(self.class_var))]
+        return [self._grid(usual_scores(self.class_var))]
 
 
 @attrs.define(slots=False, eq=False, repr=False)
@@ -163,15 +162,15 @@ class LearningCurve(Printable):
     @cached_property
     def sizes(self) -> list[float]:
         """The mean number of training rows at each step."""
-        steps = (step.splits for step in self.results)
+        steps = (step._splits for step in self.results)
         return [sum(len(x.tables(at)[0]) for at in range(len(x))) / len(x) for x in steps]
 
     def _grids(self) -> list[Grid]:
         largest = self.results[int(np.argmax(self.proportions))]
         score = default_score(largest.class_var)
-        notes = dict.fromkeys(largest.notes([score]))
+        notes = dict.fromkeys(largest._notes([score]))
         rows = [
-            [round(size), *(score.cell(step, at, notes) for at in range(len(step.names)))]
+            [round(size), *(score._cell(step, at, notes) for at in range(len(step.names)))]
             for size, step in zip(self.sizes, self.results)
         ]
         title = f"{largest.table_name or 'Table'}: {score.label(largest)} in {largest.method}"

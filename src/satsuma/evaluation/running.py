@@ -19,13 +19,23 @@ import numpy as np
 from satsuma.arrays import Array
 from satsuma.data import Table
 from satsuma.errors import DataError, listing, locate
-from satsuma.evaluation.progress import progress
+from satsuma.evaluation.progress_bar import progress
 from satsuma.evaluation.results import Results
 from satsuma.evaluation.splits import Splits
-from satsuma.protocol import Classifier, LearnerLike, Prediction, fit, predict
-from satsuma.protocol.learner import answers_without_each_row, as_learner, fresh
-from satsuma.protocol.nesting import inner, is_inner
-from satsuma.protocol.settings import name_of, source_of
+from satsuma.protocol import (
+    Classifier,
+    LearnerLike,
+    Prediction,
+    answers_without_each_row,
+    as_learner,
+    fit,
+    fresh,
+    inner,
+    is_inner,
+    name_of,
+    predict,
+    source_of,
+)
 
 #: One learner, a list of them, or a dict by name.
 Learners: TypeAlias = LearnerLike | Iterable[LearnerLike] | Mapping[str, LearnerLike]

@@ -8,7 +8,7 @@ from satsuma.arrays import Array, ratio, read_only
 from satsuma.data import Discrete, Table
 from satsuma.errors import DataError
 from satsuma.evaluation.shuffling import random_stream, shuffled
-from satsuma.protocol.limits import require_table
+from satsuma.protocol import require_table
 
 # Groups beyond the largest so many are too small to unbalance a fold, and are simply dealt.
 _PLACED_ONE_BY_ONE = 2000
@@ -35,14 +35,14 @@ def _strata(data: Table, stratified: bool) -> Array:
     class_var = data.domain.class_var
     if not (stratified and isinstance(class_var, Discrete)):
         return np.zeros(len(data), dtype=np.int8)
-    usable, y = data.usable_rows(), data.stored(class_var)
+    usable, y = data._usable_rows(), data._stored(class_var)
     return y if usable.all() else np.where(usable, y, np.intp(len(class_var.values)))
 
 
 def draw_folds(data: Table, count: int, seed: int, stratified: bool) -> Array:
     """The fold of each row of a usable table."""
     key = ("folds", count, seed, stratified, data.domain.require_class().name)
-    folds: Array | None = data.recall(key)
+    folds: Array | None = data._recall(key)
     if folds is None:
         if count > (available := unit_count(data)):
             what = "rows with a known class and a weight" if data.groups is None else "groups"
@@ -59,7 +59,7 @@ def draw_folds(data: Table, count: int, seed: int, stratified: bool) -> Array:
             counts = _counts_by_group(groups := units(data), strata)
             placed = _place_groups(counts, np.full(count, 1 / count), seed)
             folds = _spread_classes(counts, placed, count)[groups]
-        data.keep(key, read_only(folds))
+        data._keep(key, read_only(folds))
     return folds
 
 

@@ -17,8 +17,7 @@ from satsuma.display import Figure
 from satsuma.errors import DataError, UndefinedScore, check_choice
 from satsuma.evaluation.tested import Answers, Tested
 from satsuma.evaluation.variance import check_applies, corrected
-from satsuma.protocol.limits import TASKS
-from satsuma.protocol.settings import name_of, source_of
+from satsuma.protocol import TASKS, name_of, source_of
 
 T = TypeVar("T")
 
@@ -30,46 +29,46 @@ ScoreLike: TypeAlias = Callable[..., list[float]]
 class Score:
     """Called with results, returns a number for each learner. Make one with `@score`."""
 
-    function: Callable[..., float]
+    _function: Callable[..., float]
     higher_is_better: bool
     task: str = "classification"
     by_fold: bool = False
     #: The least and the greatest value, at which an interval ends.
     bounds: tuple[float, float] = (-math.inf, math.inf)
     #: Whether its `target` defaults to the positive class, and with more classes to an average.
-    has_target: bool = False
-    options: Mapping[str, object] = attrs.Factory(dict)
+    _has_target: bool = False
+    _options: Mapping[str, object] = attrs.Factory(dict)
 
     def __attrs_post_init__(self) -> None:
         check_choice("task", self.task, TASKS)
-        self.name, self.__doc__ = name_of(self.function), self.function.__doc__
+        self.name, self.__doc__ = name_of(self._function), self._function.__doc__
 
     def __call__(self, results: Answers, **options: object) -> list[float]:
-        return self._for_each(results, self.using(**options).of)
+        return self._for_each(results, self.using(**options)._of)
 
     def per_fold(self, results: Answers, **options: object) -> list[list[float]]:
         """For each learner, the score of each fold."""
-        return self._for_each(results, self.using(**options).of_folds)
+        return self._for_each(results, self.using(**options)._of_folds)
 
     def interval(
         self, results: Answers, level: float = 0.95, **options: object
     ) -> list[tuple[float, float]]:
         """For each learner, (low, high) around its score, from the folds' corrected spread."""
-        compute = partial(self.using(**options).interval_of, level=level)
+        compute = partial(self.using(**options)._interval_of, level=level)
         return self._for_each(results, compute, "The interval of ")
 
     def using(self, **options: object) -> Score:
         """The score with some options fixed, for tuning and comparing."""
         if not options:
             return self
-        known = list(inspect.signature(self.function).parameters)[1:]
+        known = list(inspect.signature(self._function).parameters)[1:]
         for option in options:
             check_choice(f"{self.name} option", option, known)
         fixed = copy.copy(self)
-        fixed.options = {**self.options, **options}
+        fixed._options = {**self._options, **options}
         return fixed
 
-    def check(self, class_var: Variable) -> None:
+    def _check(self, class_var: Variable) -> None:
         """Refuse a class of the wrong kind."""
         discrete = isinstance(class_var, Discrete)
         if self.task == ("regression" if discrete else "classification"):
@@ -78,15 +77,15 @@ class Score:
                 + ("discrete. Use AUC or CA." if discrete else "continuous. Use RMSE or R2.")
             )
 
-    def options_for(self, results: Answers) -> Mapping[str, object]:
+    def _options_for(self, results: Answers) -> Mapping[str, object]:
         """The options, with the class or the average that applies to all folds of these results."""
-        given = self.options
+        given = self._options
         named = [name for name in ("target", "average") if given.get(name) is not None]
-        if self.has_target and len(named) == 2:
+        if self._has_target and len(named) == 2:
             raise ValueError("Give a target class or an average, not both.")
-        if named or not self.has_target:
+        if named or not self._has_target:
             return given
-        positive = results.splits.positive
+        positive = results._splits.positive
         return {**given, "target": positive} if positive else {**given, "average": "macro"}
 
     def label(self, results: Answers) -> str:
@@ -94,37 +93,37 @@ class Score:
         forms = {"target": "{}", "average": "{} average", "method": "{}"}
         details = [
             forms[name].format(value) if name in forms else f"{name}={source_of(value)}"
-            for name, value in self.options_for(results).items()
+            for name, value in self._options_for(results).items()
             if value is not None
         ]
         return f"{self.name} ({', '.join(details)})" if details else self.name
 
-    def notes(self, results: Answers) -> list[str]:
+    def _notes(self, results: Answers) -> list[str]:
         """What a reader should know about how the score was computed on these results."""
         return []
 
-    def of(self, results: Answers, learner: int) -> float:
+    def _of(self, results: Answers, learner: int) -> float:
         """One learner's score."""
-        if not self.by_fold or results.splits.leaves_one_out:
-            return self._value(results, results.pooled[learner])
-        weights = results.splits.fold_weights
-        return math.fsum(weights * self.of_folds(results, learner)) / math.fsum(weights)
+        if not self.by_fold or results._splits.leaves_one_out:
+            return self._value(results, results._pooled[learner])
+        weights = results._splits.fold_weights
+        return math.fsum(weights * self._of_folds(results, learner)) / math.fsum(weights)
 
-    def of_folds(self, results: Answers, learner: int) -> list[float]:
+    def _of_folds(self, results: Answers, learner: int) -> list[float]:
         """One learner's score in each fold."""
-        if results.splits.leaves_one_out:
-            return [self.of(results, learner)]
-        return [self._value(results, x, f" in fold {x.fold!r}") for x in results.parts[learner]]
+        if results._splits.leaves_one_out:
+            return [self._of(results, learner)]
+        return [self._value(results, x, f" in fold {x.fold!r}") for x in results._parts[learner]]
 
-    def interval_of(self, results: Answers, learner: int, level: float) -> tuple[float, float]:
+    def _interval_of(self, results: Answers, learner: int, level: float) -> tuple[float, float]:
         """One learner's interval."""
-        check_applies(results.splits)
-        margin = corrected(self.of_folds(results, learner), results.splits).margin(level)
-        value, (least, greatest) = self.of(results, learner), self.bounds
+        check_applies(results._splits)
+        margin = corrected(self._of_folds(results, learner), results._splits).margin(level)
+        value, (least, greatest) = self._of(results, learner), self.bounds
         return float(max(value - margin, least)), float(min(value + margin, greatest))
 
     def _apply(self, results: Answers, tested: Tested) -> float:
-        return self.function(tested, **self.options_for(results))
+        return self._function(tested, **self._options_for(results))
 
     def _value(self, results: Answers, tested: Tested, where: str = "") -> float:
         try:
@@ -143,7 +142,7 @@ class Score:
                 f"{self.name} takes the results of a test, such as cross_validation, not this "
                 f"{type(results).__name__}."
             )
-        self.check(results.class_var)
+        self._check(results.class_var)
         values = []
         for at, name in enumerate(results.names):
             try:
@@ -153,16 +152,16 @@ class Score:
                 raise UndefinedScore(message) from None
         return values
 
-    def cell(self, results: Answers, learner: int, notes: dict[str, None]) -> float | Figure:
+    def _cell(self, results: Answers, learner: int, notes: dict[str, None]) -> float | Figure:
         """One learner's score for a grid. If it is undefined, the reason joins the notes."""
         try:
-            return self.of(results, learner)
+            return self._of(results, learner)
         except UndefinedScore as error:
             notes[f"{self.name} is undefined: {error}"] = None
             return Figure(np.nan, "undefined")
 
     def __repr__(self) -> str:
-        options = ", ".join(f"{name}={value!r}" for name, value in self.options.items())
+        options = ", ".join(f"{name}={value!r}" for name, value in self._options.items())
         return f"{self.name}.using({options})" if options else self.name
 
 

@@ -64,7 +64,7 @@ def MSE(tested: Tested) -> float:
 @score(higher_is_better=False, task="regression", bounds=(0, np.inf))
 def RMSE(tested: Tested) -> float:
     """The root of the mean squared error."""
-    return float(np.sqrt(MSE.function(tested)))
+    return float(np.sqrt(MSE._function(tested)))
 
 
 @score(higher_is_better=False, task="regression", bounds=(0, np.inf))
@@ -78,7 +78,9 @@ def R2(tested: Tested) -> float:
     """The share of the class's variance that the predictions explain."""
     if tested.actual.min() == tested.actual.max():
         raise UndefinedScore("the class has the same value in all tested rows.")
-    return 1 - MSE.function(tested) / tested.mean((tested.actual - tested.mean(tested.actual)) ** 2)
+    return 1 - MSE._function(tested) / tested.mean(
+        (tested.actual - tested.mean(tested.actual)) ** 2
+    )
 
 
 SCORES = {
@@ -95,5 +97,5 @@ def usual_scores(class_var: Variable) -> list[Score]:
 def default_score(class_var: Variable, given: ScoreLike | None = None) -> Score:
     """The given score, checked against the class; or else AUC, or RMSE in regression."""
     chosen = usual_scores(class_var)[0] if given is None else as_score(given)
-    chosen.check(class_var)
+    chosen._check(class_var)
     return chosen

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.data.partition import rows_by_key
+from satsuma.data import rows_by_key
 from satsuma.errors import check_number
 
 

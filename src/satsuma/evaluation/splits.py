@@ -10,13 +10,11 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array, read_only
-from satsuma.data import Discrete, Table
-from satsuma.data.conversion import Unseen, unseen_labels
-from satsuma.data.partition import Partition, rows_by_key
+from satsuma.data import Discrete, Partition, Table, Unseen, rows_by_key, unseen_labels
 from satsuma.evaluation.sampling import draw_part, unit_count
 from satsuma.evaluation.targets import positive_class
-from satsuma.protocol.unseen import absent_labels
-from satsuma.statistics.slots import Slots
+from satsuma.protocol import absent_labels
+from satsuma.statistics import Slots
 
 
 class Truth(NamedTuple):
@@ -75,8 +73,8 @@ class Splits:
 
     def _truth(self, positions: Array, fold: int | float | str | Array) -> Truth:
         """What is known of some rows of `data`."""
-        class_var, weights = self.data.domain.require_class(), self.data.explicit_weights
-        actual = self.data.stored(class_var)[positions]
+        class_var, weights = self.data.domain.require_class(), self.data._explicit_weights
+        actual = self.data._stored(class_var)[positions]
         return Truth(
             read_only(positions if self.data is self.table else self._row_numbers[positions]),
             fold,
@@ -86,7 +84,7 @@ class Splits:
 
     @cached_property
     def _row_numbers(self) -> Array:
-        return np.flatnonzero(self.table.usable_rows())
+        return np.flatnonzero(self.table._usable_rows())
 
     @cached_property
     def truths(self) -> list[Truth]:
@@ -134,7 +132,7 @@ class Splits:
 
         Folds that differ by at most one of equally heavy rows count alike, as in Orange 2.
         """
-        sizes, weights = [len(x.rows) for x in self.truths], self.data.explicit_weights
+        sizes, weights = [len(x.rows) for x in self.truths], self.data._explicit_weights
         if weights is not None and weights.min() < weights.max():
             return np.array([weights[positions].sum() for positions in self._tested()])
         return np.array(sizes, dtype=float) if max(sizes) - min(sizes) > 1 else np.ones(len(self))

@@ -80,33 +80,33 @@ class Tested:
 class Answers:
     """What scores read: every learner's predictions on the same splits."""
 
-    splits: Splits
+    _splits: Splits
     names: list[str]
     #: For each learner, a checked prediction for each split; or, after leave-one-out in one call,
     #: a single one for all rows.
-    predictions: Sequence[Sequence[Prediction]]
+    _predictions: Sequence[Sequence[Prediction]]
 
     def _together(self, predictions: Sequence[Prediction]) -> Tested:
         if len(predictions) == 1:
-            return Tested(*self.splits.pooled, predictions[0])
-        return Tested(*self.splits.pooled, Prediction.joined(predictions, self.splits.order))
+            return Tested(*self._splits.pooled, predictions[0])
+        return Tested(*self._splits.pooled, Prediction.joined(predictions, self._splits.order))
 
     @cached_property
-    def pooled(self) -> list[Tested]:
+    def _pooled(self) -> list[Tested]:
         """For each learner, all of its answers together."""
-        return list(map(self._together, self.predictions))
+        return list(map(self._together, self._predictions))
 
     @cached_property
-    def parts(self) -> list[list[Tested]]:
+    def _parts(self) -> list[list[Tested]]:
         """For each learner, its answers for each of its `predictions`."""
         return [
-            [Tested(*truth, one) for truth, one in zip(self.splits.truths, each)]
-            if len(each) == len(self.splits)
+            [Tested(*truth, one) for truth, one in zip(self._splits.truths, each)]
+            if len(each) == len(self._splits)
             else [self._together(each)]
-            for each in self.predictions
+            for each in self._predictions
         ]
 
     @property
     def class_var(self) -> Variable:
         """The class, whose values the indices refer to."""
-        return self.splits.table.domain.require_class()
+        return self._splits.table.domain.require_class()

@@ -7,20 +7,16 @@ from collections.abc import Iterable, Mapping, Sequence
 import attrs
 import numpy as np
 
-from satsuma.data import Discrete, Domain, Table
-from satsuma.data.conversion import Unseen, unseen_labels
+from satsuma.data import Discrete, Domain, Table, Unseen, unseen_labels
 from satsuma.errors import DataError, check_number
 from satsuma.evaluation.folds import ONE_OUT, Folds, make_splits
-from satsuma.evaluation.progress import progress
+from satsuma.evaluation.progress_bar import progress
 from satsuma.evaluation.results import LearningCurve, Results
 from satsuma.evaluation.running import Learners, distinct_names, named_learners, run
 from satsuma.evaluation.sampling import draw_part, unit_count, units
 from satsuma.evaluation.splits import Apart, Dealt, Listed
 from satsuma.evaluation.targets import check_trained, positive_class, with_class
-from satsuma.protocol import ClassifierLike
-from satsuma.protocol.classifier import domain_of
-from satsuma.protocol.limits import require_table
-from satsuma.protocol.settings import name_of
+from satsuma.protocol import ClassifierLike, domain_of, name_of, require_table
 
 
 def cross_validation(

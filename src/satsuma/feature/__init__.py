@@ -1,7 +1,23 @@
 """Scores of features, and preprocessing as derived variables."""
 
-from satsuma.feature import scoring
-from satsuma.feature.discretize import Discretize
-from satsuma.feature.preprocessing import Continuize, Impute, Normalize, Preprocessor
-
-__all__ = ["Continuize", "Discretize", "Impute", "Normalize", "Preprocessor", "scoring"]
+from satsuma.feature import scoring as scoring
+from satsuma.feature.derivations import Indicator as Indicator
+from satsuma.feature.derivations import Restricted as Restricted
+from satsuma.feature.discretize import Discretize as Discretize
+from satsuma.feature.importance import permutation_importance as permutation_importance
+from satsuma.feature.preprocessing import MOST_INDICATORS as MOST_INDICATORS
+from satsuma.feature.preprocessing import Continuize as Continuize
+from satsuma.feature.preprocessing import Impute as Impute
+from satsuma.feature.preprocessing import Normalize as Normalize
+from satsuma.feature.preprocessing import Preprocessor as Preprocessor
+from satsuma.feature.preprocessing import most_frequent as most_frequent
+from satsuma.feature.preprocessing import value_weights as value_weights
+from satsuma.feature.scorer import Ranking as Ranking
+from satsuma.feature.scorer import Scorer as Scorer
+from satsuma.feature.scorer import ScorerLike as ScorerLike
+from satsuma.feature.scorer import as_scorer as as_scorer
+from satsuma.feature.scoring import GainRatio as GainRatio
+from satsuma.feature.scoring import Gini as Gini
+from satsuma.feature.scoring import InfoGain as InfoGain
+from satsuma.feature.scoring import VarianceReduction as VarianceReduction
+from satsuma.feature.scoring import usual_scorer as usual_scorer

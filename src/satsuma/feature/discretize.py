@@ -13,8 +13,7 @@ from satsuma.errors import at_least
 from satsuma.feature.derivations import Binned
 from satsuma.feature.preprocessing import Preprocessor, one_of
 from satsuma.feature.scoring import BINS, entropy_terms
-from satsuma.statistics import evidence
-from satsuma.statistics.quantiles import bin_ends
+from satsuma.statistics import bin_ends, evidence
 
 
 @attrs.frozen(repr=False)
@@ -37,9 +36,9 @@ class Discretize(Preprocessor):
             return [feature]
         if self.method == "entropy":
             data = data.usable().with_weights(evidence(data.usable()))
-        known = np.flatnonzero(~np.isnan(data.stored(feature)))
-        data = data[known[data.stored(feature)[known].argsort()]]
-        x = data.stored(feature)
+        known = np.flatnonzero(~np.isnan(data._stored(feature)))
+        data = data[known[data._stored(feature)[known].argsort()]]
+        x = data._stored(feature)
         cuts = tuple(sorted({_shortened(cut, x) for cut in self._cuts(x, data).tolist()}))
         return [Discrete(feature.name, _interval_labels(cuts), derivation=Binned(feature, cuts))]
 
@@ -56,8 +55,8 @@ class Discretize(Preprocessor):
             ends = bin_ends(rises[None], data.weights[None], self.bins)[0]
             ends = ends[ends >= 0]
         else:
-            class_var = data.domain.require_discrete_class("Discretize('entropy')")
-            by_class = np.equal.outer(np.arange(len(class_var.values)), data.stored(class_var))
+            class_var = data.domain._require_discrete_class("Discretize('entropy')")
+            by_class = np.equal.outer(np.arange(len(class_var.values)), data._stored(class_var))
             ends = _mdl_ends(rises, by_class * data.weights)
         middles = x[ends] / 2 + x[ends + 1] / 2
         cuts: Array = np.where(middles > x[ends], middles, x[ends + 1])

@@ -12,9 +12,7 @@ from satsuma.arrays import Array
 from satsuma.data import Continuous, Discrete, Domain, Table, Variable
 from satsuma.errors import DataError, check_choice
 from satsuma.feature.derivations import Filled, Indicator, Restricted, Scaled
-from satsuma.protocol.limits import require_table
-from satsuma.protocol.prediction import most_probable
-from satsuma.protocol.settings import Configured, name_of
+from satsuma.protocol import Configured, most_probable, name_of, require_table
 from satsuma.statistics import Moments
 
 MOST_INDICATORS = 5000
@@ -44,7 +42,7 @@ class Preprocessor(Configured):
         rows = data if data.weights.all() else data[data.weights > 0]
         features = list(self._derive_all(rows))
         kept = {feature.name for feature in features if feature in domain}
-        taken = {variable.name for variable in domain.columns} - set(domain.places) | kept
+        taken = {variable.name for variable in domain.columns} - set(domain._places) | kept
         for at, feature in enumerate(features):
             if feature not in domain:
                 while feature.name in taken:
@@ -64,7 +62,7 @@ class Preprocessor(Configured):
 
 def value_weights(feature: Discrete, data: Table) -> Array:
     """The weight of each of a feature's values."""
-    slots = data.stored(feature).astype(np.intp) + 1
+    slots = data._stored(feature).astype(np.intp) + 1
     return np.bincount(slots, data.weights, len(feature.values) + 1)[1:]
 
 
@@ -140,7 +138,7 @@ class Normalize(Preprocessor):
         moments = Moments.overall(data, [feature])
         offset, scale = moments.mean[0], np.sqrt(moments.variance()[0])
         if self.method == "range" and moments.weight[0]:
-            offset = np.nanmin(data.stored(feature))
-            scale = np.nanmax(data.stored(feature)) - offset
+            offset = np.nanmin(data._stored(feature))
+            scale = np.nanmax(data._stored(feature)) - offset
         scaled = Scaled(feature, float(offset), float(scale) or 1.0)
         return [Continuous(f"scaled {feature.name}", derivation=scaled)]

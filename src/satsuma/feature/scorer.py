@@ -13,8 +13,7 @@ from satsuma.contents import content_key
 from satsuma.data import Domain, Table, Variable
 from satsuma.display import Figure, Grid, Printable
 from satsuma.errors import check_choice
-from satsuma.protocol.limits import weighted
-from satsuma.protocol.settings import Configured, name_of
+from satsuma.protocol import Configured, name_of, weighted
 
 #: A `Scorer`, a scorer's class, or a function of `(feature, data)`.
 ScorerLike: TypeAlias = Callable[..., Any]
@@ -108,10 +107,10 @@ class Scorer(Configured):
             data = weighted(data, weight)
         variable = feature if isinstance(feature, Variable) else data.domain[feature]
         # A user's learner asks for feature after feature, so the usual case is kept short.
-        answers: _Answers | None = data.recall(self._key(data))
+        answers: _Answers | None = data._recall(self._key(data))
         known = None if answers is None else answers.scores.get(variable.name)
         if known is None or known[0] is not variable:
-            if variable.name not in data.domain.places or variable not in data.domain:
+            if variable.name not in data.domain._places or variable not in data.domain:
                 data = Table(Domain([variable], data.domain.class_var), data)
             known = self._asked([variable], data).scores[variable.name]
         return known[1]
@@ -119,7 +118,7 @@ class Scorer(Configured):
     def rank(self, data: Table, weight: ArrayLike | None = None) -> Ranking:
         """The scores of all features, best first."""
         data, scorer = weighted(data, weight), as_scorer(self)
-        answers = data.recall(scorer._key(data))
+        answers = data._recall(scorer._key(data))
         if answers is None or answers.ranking is None:
             features = data.domain.features
             answers = scorer._asked(features, data)
@@ -136,7 +135,7 @@ class Scorer(Configured):
         return type(self), settings or None, data.domain
 
     def _asked(self, features: list[Variable], data: Table) -> _Answers:
-        answers = data.recall(self._key(data)) or _Answers(data.domain)
+        answers = data._recall(self._key(data)) or _Answers(data.domain)
         if new := [feature for feature in features if feature.name not in answers.scores]:
             for feature, score in self._scores(new, data.usable()).items():
                 if math.isnan(score):
@@ -145,7 +144,7 @@ class Scorer(Configured):
                         "Return a number."
                     )
                 answers.scores[feature.name] = feature, float(score)
-        return data.keep(self._key(data), answers)
+        return data._keep(self._key(data), answers)
 
 
 class _Function(Scorer):

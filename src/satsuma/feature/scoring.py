@@ -10,10 +10,8 @@ from satsuma.arrays import Array, ratio
 from satsuma.data import Continuous, Table, Variable
 from satsuma.errors import DataError
 from satsuma.feature.scorer import Scorer
-from satsuma.protocol.settings import name_of
-from satsuma.statistics import Counts, Moments, class_counts
-from satsuma.statistics.quantiles import binned_counts, binned_sums
-from satsuma.statistics.slots import Slots
+from satsuma.protocol import name_of
+from satsuma.statistics import Counts, Moments, Slots, binned_counts, binned_sums, class_counts
 
 BINS = 4
 
@@ -44,7 +42,7 @@ class _FromCounts(_AllAtOnce):
 
     def _both_kinds(self, data: Table) -> tuple[Array, Array]:
         domain, none = data.domain, np.empty(0)
-        domain.require_discrete_class(name_of(self))
+        domain._require_discrete_class(name_of(self))
         return (
             self._of_counts(class_counts(data)) if domain.discrete_features else none,
             self._of_counts(binned_counts(data, BINS)) if domain.continuous_features else none,

@@ -3,3 +3,8 @@
 `formats` picks the reader, which delivers a `Source` of raw columns. `assembly` gives each its
 role, and `kinds` decides what it holds.
 """
+
+from satsuma.files.column import Column as Column
+from satsuma.files.formats import read_columns as read_columns
+from satsuma.files.formats import write_columns as write_columns
+from satsuma.files.frames import to_pandas as to_pandas

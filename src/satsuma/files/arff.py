@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from satsuma.errors import DataError, listing
-from satsuma.files.limits import check_limit
 from satsuma.files.options import Options
 from satsuma.files.source import RawColumn, Source, text_array
 from satsuma.files.text import read_text
+from satsuma.limits import check_limit
 
 # A quoted value, a bare one, a brace or a stray quote; or a comment. Commas and spaces lie between.
 _TOKENS = re.compile(

@@ -11,9 +11,9 @@ import numpy as np
 from satsuma.errors import DataError, NotFound, check_choice, import_extra, listing
 from satsuma.files import grid
 from satsuma.files.header import HEAD_ROWS
-from satsuma.files.limits import check_limit
 from satsuma.files.options import Options
 from satsuma.files.source import Source, as_text, text_array
+from satsuma.limits import check_limit
 
 
 def _inspect(path: Path) -> bool:

@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 
 from satsuma.errors import DataError
 from satsuma.files.column import Column
-from satsuma.files.limits import check_limit
 from satsuma.files.source import Arrow, RawColumn, Source, as_text, text_array, to_numpy
 from satsuma.labels import label_of
+from satsuma.limits import check_limit
 
 #: The format of what Satsuma adds to `.tab` and Parquet files.
 TABLE_FORMAT = 1

@@ -12,9 +12,9 @@ from satsuma.arrays import Array
 from satsuma.errors import DataError
 from satsuma.files.header import NUMBER_LIKE, Row, extent, filled, read_header
 from satsuma.files.layout import doubt_about_names, first_data_row, names_row
-from satsuma.files.limits import check_limit
 from satsuma.files.options import Options
 from satsuma.files.source import Arrow, RawColumn, Source, may_hold, to_numpy
+from satsuma.limits import check_limit
 
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?|average:?", re.IGNORECASE).fullmatch
 _RULE = re.compile(r":?[-=]{3,}:?").fullmatch

@@ -15,11 +15,11 @@ from satsuma.errors import listing
 from satsuma.files.column import Column
 from satsuma.files.frames import simplify
 from satsuma.files.labelled import Labelled
-from satsuma.files.limits import check_limit
 from satsuma.files.numbers import ANY_NUMBER, INFINITE, are_whole, plain_numbers, typed_numbers
 from satsuma.files.options import Options
 from satsuma.files.source import RawColumn, Source, longest, may_hold, text_array, to_numpy
 from satsuma.labels import NO_NUMBER, Matcher, is_number, label_key, label_of, name_key, sort_labels
+from satsuma.limits import check_limit
 
 MOST_NUMBERED_CLASSES = 20
 

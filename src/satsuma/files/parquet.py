@@ -17,9 +17,9 @@ from pyarrow import parquet
 from satsuma.errors import DataError
 from satsuma.files.column import Column
 from satsuma.files.frames import read_arrow, to_arrow
-from satsuma.files.limits import check_limit
 from satsuma.files.options import Options
 from satsuma.files.source import Source
+from satsuma.limits import check_limit
 
 _MARK = b"satsuma"
 

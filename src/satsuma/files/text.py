@@ -14,7 +14,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from satsuma.errors import DataError
-from satsuma.files.limits import check_limit
+from satsuma.limits import check_limit
 
 # Unicode, and what Windows saves. The Baltic and Vietnamese pages would be chosen for Western
 # words such as Tromsø, and so would cp949, the wider Korean one, for °C.

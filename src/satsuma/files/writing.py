@@ -15,9 +15,9 @@ from satsuma.errors import DataError
 from satsuma.files.column import Column
 from satsuma.files.frames import arrow_cells
 from satsuma.files.header import FORMULA, TAGS, Row
-from satsuma.files.limits import check_limit
 from satsuma.files.source import Arrow, longest, text_array
 from satsuma.labels import NO_NUMBER, NUMBER
+from satsuma.limits import check_limit
 
 _ROWS_AT_ONCE = 50_000
 

@@ -10,12 +10,15 @@ import numpy as np
 from satsuma.comparison import Comparison
 from satsuma.display import counted, figure, shorten
 from satsuma.errors import UndefinedScore, check_number
-from satsuma.evaluation.confusion import ConfusionMatrix
-from satsuma.evaluation.results import Results
-from satsuma.evaluation.score import Score, ScoreLike
-from satsuma.evaluation.scoring import default_score
-from satsuma.evaluation.variance import check_level
-from satsuma.feature.scorer import Ranking
+from satsuma.evaluation import (
+    ConfusionMatrix,
+    Results,
+    Score,
+    ScoreLike,
+    check_level,
+    default_score,
+)
+from satsuma.feature import Ranking
 from satsuma.plots.canvas import COLOURS, as_typed, axes, slant
 
 if TYPE_CHECKING:
@@ -100,7 +103,7 @@ def _on_one_table(
     intervals = {}
     for name in scores:
         with suppress(UndefinedScore):
-            intervals[name] = score.interval_of(results, results.names.index(name), level)
+            intervals[name] = score._interval_of(results, results.names.index(name), level)
     remark = f"{100 * level:g}% intervals" if intervals else "no interval applies"
     title = f"{shorten(table or 'Table')}, {remark}"
     label = f"{score.label(results)} in {results.method}"

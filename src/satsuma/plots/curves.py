@@ -8,13 +8,10 @@ import numpy as np
 
 from satsuma.display import shorten
 from satsuma.errors import UndefinedScore
-from satsuma.evaluation.results import LearningCurve
-from satsuma.evaluation.score import ScoreLike
-from satsuma.evaluation.scoring import default_score
+from satsuma.evaluation import LearningCurve, ScoreLike, default_score
 from satsuma.plots.canvas import as_typed, axes, axes_with_legend, draw_line, legend, slant
 from satsuma.protocol import Classifier
-from satsuma.wrappers.small import OptimizedSmallClassifier
-from satsuma.wrappers.tuned import TunedClassifier
+from satsuma.wrappers import OptimizedSmallClassifier, TunedClassifier
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -11,10 +11,7 @@ from satsuma.arrays import Array
 from satsuma.data import Discrete
 from satsuma.display import figure, shorten
 from satsuma.errors import UndefinedScore, check_number, listing
-from satsuma.evaluation.auc import AP, AUC, against_the_rest, weights_by_rank
-from satsuma.evaluation.results import Results
-from satsuma.evaluation.score import Score
-from satsuma.evaluation.scoring import RMSE
+from satsuma.evaluation import AP, AUC, RMSE, Results, Score, against_the_rest, weights_by_rank
 from satsuma.plots.canvas import (
     COLOURS,
     MARKERS,
@@ -46,7 +43,7 @@ def _target(results: Results, target: str | int | None) -> tuple[int, str]:
     class_var = results.class_var
     if not isinstance(class_var, Discrete):
         raise ValueError(f"This plot needs a discrete class, but {class_var.name!r} is continuous.")
-    target = results.splits.positive if target is None else target
+    target = results._splits.positive if target is None else target
     if target is None:
         raise ValueError(
             f"Say which class to plot with target=, one of {listing(class_var.values)}."
@@ -59,8 +56,8 @@ def _folds(
     results: Results, learner: int, at: int, pooled: bool
 ) -> Iterator[tuple[Array, Array, float]]:
     """Each fold's positive and negative weight from the top rank down, and its own weight."""
-    parts = [results.pooled[learner]] if pooled else results.parts[learner]
-    for part, weight in zip(parts, results.splits.fold_weights):
+    parts = [results._pooled[learner]] if pooled else results._parts[learner]
+    for part, weight in zip(parts, results._splits.fold_weights):
         odds = against_the_rest(part.prediction)[:, at]
         ups, downs = weights_by_rank(odds, part.actual == at, part.explicit_weights)
         if ups.any() and downs.any():
@@ -109,7 +106,7 @@ def _draw_areas(
     ax, lines = _unit_square(ax, names), []
     draw_guide(ax, [0, 1], by_chance)
     for learner in range(len(names)):
-        folds = list(_folds(results, learner, at, bool(score.options["pooled"])))
+        folds = list(_folds(results, learner, at, bool(score._options["pooled"])))
         x, y = _mean_curve([curve(ups, downs) for ups, downs, _ in folds], [w for *_, w in folds])
         lines.append(draw_line(ax, x, y, learner, marked=False))
     legend(ax, lines, names)
@@ -136,7 +133,7 @@ def plot_precision_recall(
     at, label = _target(results, target)
     score, share = (
         AP.using(target=label, pooled=pooled),
-        results.pooled[0].mean(results.actual == at),
+        results._pooled[0].mean(results.actual == at),
     )
     ax = _draw_areas(results, at, score, _precision_steps, (share, share), ax)
     title = f"Precision and recall for {results.class_var.name} = {label}"
@@ -149,12 +146,12 @@ def plot_calibration(
     """How often a class occurs against its predicted probability, in bins of equal width."""
     check_number("bins", bins, 1)
     at, label = _target(results, target)
-    for name, tested in zip(results.names, results.pooled):
+    for name, tested in zip(results.names, results._pooled):
         if not tested.prediction.has_probabilities:
             raise UndefinedScore(f"{name!r} gives no probabilities to plot. Leave it out.")
     ax, lines = _unit_square(ax, results.names), []
     draw_guide(ax, [0, 1], [0, 1])
-    for number, tested in enumerate(results.pooled):
+    for number, tested in enumerate(results._pooled):
         given, weights = tested.probabilities[:, at], tested.weights
         which = np.minimum(given * bins, bins - 1).astype(np.intp)
         total, predicted, seen = (

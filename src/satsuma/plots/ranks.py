@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.comparison import Comparison
-from satsuma.comparison.significance import ranks_of
+from satsuma.comparison import Comparison, ranks_of
 from satsuma.display import counted, shorten
 from satsuma.plots.canvas import COLOURS, as_typed, axes
 

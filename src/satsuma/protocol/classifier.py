@@ -10,8 +10,16 @@ from typing import TYPE_CHECKING, Any, Final, Literal, SupportsIndex, TypeAlias,
 from numpy.typing import ArrayLike
 
 from satsuma.arrays import Array
-from satsuma.data import Continuous, Domain, Instance, Table, Value
-from satsuma.data.conversion import ForPrediction, Unseen, unseen_labels
+from satsuma.data import (
+    Continuous,
+    Domain,
+    ForPrediction,
+    Instance,
+    Table,
+    Unseen,
+    Value,
+    unseen_labels,
+)
 from satsuma.display import Grid, Printable
 from satsuma.protocol.guard import guard_call
 from satsuma.protocol.inputs import Row, as_table
@@ -88,7 +96,7 @@ class Classifier(Printable):
 
     def _grids(self) -> list[Grid]:
         domain = domain_of(self)
-        return [Grid(name_of(self) + ("" if domain is None else f": {domain.summary()}"))]
+        return [Grid(name_of(self) + ("" if domain is None else f": {domain._summary()}"))]
 
 
 def _rebuilt(build: Callable[..., Any], arguments: tuple[Any, ...], told: dict[str, Any]) -> Any:

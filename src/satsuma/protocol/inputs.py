@@ -10,14 +10,25 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from satsuma.arrays import Array, read_only
-from satsuma.data import Continuous, Discrete, Domain, Instance, Table, Value, Variable
-from satsuma.data.building import check_not_positions, store
-from satsuma.data.cache import Cache
-from satsuma.data.cells import Cells
-from satsuma.data.conversion import Unseen
-from satsuma.data.rows import Rows
-from satsuma.data.table import is_frame
-from satsuma.data.value import is_unknown
+from satsuma.data import (
+    UNLISTED,
+    Cache,
+    Cells,
+    Continuous,
+    Discrete,
+    Domain,
+    Instance,
+    Rows,
+    Table,
+    Unseen,
+    Value,
+    Variable,
+    causes_of,
+    check_not_positions,
+    is_frame,
+    is_unknown,
+    store,
+)
 from satsuma.errors import DataError, listing
 from satsuma.labels import Matcher, is_number, label_of, name_key
 
@@ -55,6 +66,8 @@ def _position(variable: Discrete, item: Any) -> int | None:
     item = item.native() if isinstance(item, Value) else item
     if is_unknown(item) or variable.find(item) is not None:
         return int(store(variable, item))
+    if item == "NA":
+        return -1
     if not isinstance(item, str) and variable.values and not any(map(is_number, variable.values)):
         raise DataError(
             f"{variable.name!r} takes a label, not {item}. Give one of {listing(variable.values)}."
@@ -88,8 +101,9 @@ class _RowReader:
         blocks = [
             read_only(row[at].astype(x.dtype)) for at, x in zip(self.lines, self.blank.blocks)
         ]
-        unlisted = {name: np.ones(1, dtype=bool) for name, _ in unseen or ()}
-        cells = self.blank.replacing(blocks=blocks, unlisted=unlisted)
+        cells = Cells(self.blank.names, blocks, 1, self.blank.places)
+        for name, _ in unseen or ():
+            cells = cells.with_column(causes_of(name), np.full(1, UNLISTED, np.int8))
         return Table._of(self.domain, Rows(cells, cache=self.cache)), True, unseen
 
 
@@ -110,7 +124,7 @@ def _from_list(items: Any, domain: Domain | None) -> tuple[Table, bool, Unseen |
             "This classifier cannot know which feature each item of a list is. Pass a dict, such "
             "as {'age': 31}, or give the classifier its training table's domain, as domain=."
         )
-    reader = domain.remember("list", lambda: _list_reader(domain))
+    reader = domain._remember("list", lambda: _list_reader(domain))
     if len(items) != len(reader.domain):
         raise DataError(
             f"The row has the wrong length: {len(items)} values for the {len(reader.domain)} "
@@ -125,7 +139,7 @@ def _from_list(items: Any, domain: Domain | None) -> tuple[Table, bool, Unseen |
 def _dict_reader(keys: Sequence[Any], domain: Domain | None) -> _RowReader:
     """A reader for the keys that name the domain's raw features, in the features' order."""
     names = Matcher(map(_name, keys), name_key)
-    found = [(v, names.find(v.name)) for v in (domain.raw_features if domain else ())]
+    found = [(v, names.find(v.name)) for v in (domain._raw_features if domain else ())]
     named = {at: variable for variable, at in found if at is not None}
     return _RowReader(list(named.values()), [keys[at] for at in named])
 
@@ -137,9 +151,9 @@ def _from_dict(
     if domain is None:
         reader = _dict_reader(keys, None)
     else:
-        reader = domain.remember(keys, lambda: _dict_reader(keys, domain))
+        reader = domain._remember(keys, lambda: _dict_reader(keys, domain))
     # Other keys may hold metas or derived features, or show what was mistyped.
-    is_enough = domain is not None and len(reader.keys) == len(domain.raw_features)
+    is_enough = domain is not None and len(reader.keys) == len(domain._raw_features)
     if not is_enough or (domain is not None and domain.metas and len(keys) > len(reader.keys)):
         others = [key for key in keys if key not in reader.keys]
         guessed = [_guess(_name(key), given[key]) for key in others]

@@ -13,13 +13,12 @@ from numpy.typing import ArrayLike
 
 from satsuma.arrays import Array
 from satsuma.contents import with_attributes
-from satsuma.data import Table
-from satsuma.data.table import is_frame
+from satsuma.data import Table, is_frame
 from satsuma.errors import did_you_mean, listing
 from satsuma.protocol.classifier import Classifier, ClassifierLike, PyClassifier, domain_of
 from satsuma.protocol.copying import fresh as fresh
 from satsuma.protocol.guard import guard_call
-from satsuma.protocol.limits import UNSTATED, check_limits, require_table, weighted
+from satsuma.protocol.limits import UNSTATED, check_limits, require_table, stated, weighted
 from satsuma.protocol.nesting import inner, is_inner
 from satsuma.protocol.prediction import Prediction
 from satsuma.protocol.settings import Configured, name_of, parameters, takes_any_keyword
@@ -101,6 +100,8 @@ class Learner(Configured, metaclass=_TrainsOnConstruction):
     takes_weights: Any = True
     #: True if the learner draws folds or samples, so that the order of rows matters.
     draws_samples: Any = False
+    #: True if the learner judges how much data it has, so that only the ratios of weights matter.
+    weighs_evidence: Any = False
     #: True if the value need not follow from the probabilities, as with votes or costs.
     own_decisions: Any = False
     #: Which of "rows", "columns" and "labels" settle ties or random choices by their order.
@@ -115,6 +116,8 @@ class Learner(Configured, metaclass=_TrainsOnConstruction):
 
     def __call__(self: _Fits[Model], data: Table, weight: ArrayLike | None = None) -> Model:
         rows = weighted(data, weight).usable()
+        if rows._is_counted and (stated(self, "weighs_evidence") or stated(self, "draws_samples")):
+            rows = rows.repeat()
         model: Model = _train(self, rows, lambda: self._fit(rows))
         return model
 
@@ -142,7 +145,7 @@ def fit(learner: LearnerLike, data: Table) -> Classifier:
     if type(learner).__call__ is Learner.__call__:
         build = partial(learner, data)
     elif takes_weight_argument(learner):
-        build = partial(learner, data, data.explicit_weights)
+        build = partial(learner, data, data._explicit_weights)
     else:
         build = partial(learner, data, **_weight_keywords(learner, data))
     # Calling a `Learner` takes the one path by itself.
@@ -166,7 +169,7 @@ def _train(learner: object, data: Table, build: Callable[[], Any]) -> Any:
     if own is not data.domain and (own is None or own.features != data.domain.features):
         told["training_domain"] = data.domain
     is_users_own = data.domain.class_var and not is_inner()
-    if is_users_own and (absent := absent_labels(data[data.usable_rows()])):
+    if is_users_own and (absent := absent_labels(data[data._usable_rows()])):
         told["absent_labels"] = absent
     if told:
         model = with_attributes(model, told)  # the learner may hand one model out again and again
@@ -215,12 +218,12 @@ def takes_weight_argument(learner: LearnerLike) -> bool:
 
 def _weight_keywords(learner: LearnerLike, data: Table) -> dict[str, Array]:
     """The weights for a later `weight=None`, as in a partial that binds the second parameter."""
-    if data.explicit_weights is None:
+    if data._explicit_weights is None:
         return {}
     call = learner.__call__ if isinstance(learner, Learner) else learner
     later = list(inspect.signature(call).parameters.values())[1:]
     names = [x.name for x in later if x.default is None and _names_row_weights(x.name)]
-    return dict.fromkeys(names[:1], data.explicit_weights)
+    return dict.fromkeys(names[:1], data._explicit_weights)
 
 
 @lru_cache

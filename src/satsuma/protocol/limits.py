@@ -19,6 +19,7 @@ _DEFAULTS = {
     "discrete_only": False,
     "takes_weights": True,
     "draws_samples": False,
+    "weighs_evidence": False,
     "own_decisions": False,
     "uses_order": (),
 }

@@ -7,12 +7,11 @@ import warnings
 
 import numpy as np
 
-from satsuma.data import Discrete, Domain, Table
-from satsuma.data.conversion import Unseen
+from satsuma.data import Discrete, Domain, Table, Unseen
 from satsuma.display import counted
 from satsuma.errors import did_you_mean
 from satsuma.labels import is_number
-from satsuma.statistics.slots import Slots
+from satsuma.statistics import Slots
 
 _FIRST_ROWS = 1000
 _MOST_NAMED = 5
@@ -20,7 +19,7 @@ _MOST_NAMED = 5
 
 def absent_labels(train: Table) -> dict[str, tuple[str, ...]]:
     """By raw feature, the labels that it lists but that no row with some weight has."""
-    train = train if train.explicit_weights is None else train[train.weights > 0]
+    train = train if train._explicit_weights is None else train[train.weights > 0]
     # The first rows hold every label of most features, which then need no further look.
     slots = Slots.of(train.domain)
     is_absent = np.ones(slots.total, dtype=bool)
@@ -30,7 +29,7 @@ def absent_labels(train: Table) -> dict[str, tuple[str, ...]]:
     absent = {}
     for at in np.unique(np.searchsorted(slots.starts, np.flatnonzero(is_absent)) - 1):
         feature = train.domain.discrete_features[at]
-        counts = np.bincount(train.stored(feature).astype(np.intp) + 1, None, slots.sizes[at])[1:]
+        counts = np.bincount(train._stored(feature).astype(np.intp) + 1, None, slots.sizes[at])[1:]
         if feature.derivation is None and not counts.all():
             absent[feature.name] = tuple(feature.labels(np.flatnonzero(counts == 0)))
     return absent
@@ -53,7 +52,7 @@ def _some(items: list[str], separator: str) -> str:
 def warn_of(unseen: Unseen, domain: Domain) -> None:
     """Warn at the user's own line, with a hint if the commonest label looks like a typo."""
     (column, label), _ = unseen.most_common(1)[0]
-    features = (v for v in domain.raw_features if isinstance(v, Discrete) and v.name == column)
+    features = (v for v in domain._raw_features if isinstance(v, Discrete) and v.name == column)
     feature, hint = next(features, None), ""
     if feature and not is_number(label) and feature.find(label) is None:
         hint = did_you_mean(label, feature.values, 0.75)

@@ -8,12 +8,21 @@ import numpy as np
 from satsuma.arrays import Array
 from satsuma.data import Table
 from satsuma.display import Grid
-from satsuma.feature.design.coefficients import Coefficients, Terms, clustered
-from satsuma.feature.design.matrix import Design
-from satsuma.feature.design.model import LinearClassifier
-from satsuma.feature.design.predictor import Predictor
-from satsuma.feature.design.ridge import CLEARLY, PLENTY, Ridge, candidates, check_ridge, solve
-from satsuma.feature.design.wild import tamed
+from satsuma.linear import (
+    CLEARLY,
+    PLENTY,
+    Coefficients,
+    Design,
+    LinearClassifier,
+    Predictor,
+    Ridge,
+    Terms,
+    candidates,
+    check_ridge,
+    clustered,
+    solve,
+    tamed,
+)
 from satsuma.protocol import Learner
 from satsuma.tags import register
 

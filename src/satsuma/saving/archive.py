@@ -17,13 +17,13 @@ import numpy as np
 
 import satsuma
 from satsuma.arrays import Array
+from satsuma.atomic import replacing
 from satsuma.errors import DataError
-from satsuma.files.atomic import replacing
-from satsuma.files.limits import check_limit
+from satsuma.limits import check_limit
 from satsuma.protocol import Learner
 from satsuma.saving.encoding import Encoder, decode
 
-MODEL_FORMAT = 2
+MODEL_FORMAT = 3
 _MANIFEST = "manifest.json"
 _PIECE = 2**20
 

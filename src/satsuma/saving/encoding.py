@@ -12,7 +12,7 @@ from satsuma.arrays import Array
 from satsuma.contents import attributes_of
 from satsuma.data import Discrete, Domain, Instance, String, Table
 from satsuma.errors import DataError
-from satsuma.protocol.classifier import TOLD_BY_TRAINING
+from satsuma.protocol import TOLD_BY_TRAINING
 from satsuma.saving.migrations import migrated
 from satsuma.statistics import Distribution
 from satsuma.tags import TAGS, TYPES, is_built_in
@@ -30,7 +30,7 @@ def _state(thing: Any) -> dict[str, Any]:
         return {"variable": thing.variable, "probabilities": np.array(thing)}
     if not (attrs.has(type(thing)) and is_built_in(TAGS[type(thing)])):
         return attributes_of(thing)
-    state = {field.alias: getattr(thing, field.name) for field in attrs.fields(type(thing))}
+    state = {x.alias: getattr(thing, x.name) for x in attrs.fields(type(thing)) if x.eq}
     return state | {name: x for name, x in attributes_of(thing).items() if name in TOLD_BY_TRAINING}
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from satsuma.saving import linear_format_1
+from satsuma.saving import linear_formats
 
 Fields = dict[str, Any]
 
@@ -28,20 +28,21 @@ def _bagged(fields: Fields) -> tuple[str, Fields]:
     return "bagged", fields | {"by_vote": False}
 
 
-FROM_FORMAT_1: dict[str, Callable[[Fields], tuple[str | None, Any]]] = {
-    "naive-bayes": _naive_bayes,
-    "bagged": _bagged,
-    **linear_format_1.FROM_FORMAT_1,
+#: For each format, by tag, the step to the next format.
+_STEPS: dict[int, dict[str, Callable[[Fields], tuple[str | None, Any]]]] = {
+    1: {"naive-bayes": _naive_bayes, "bagged": _bagged, **linear_formats.FROM_FORMAT_1},
+    2: {**linear_formats.FROM_FORMAT_2},
 }
 
 
 def migrated(tag: str, fields: Fields, version: int) -> tuple[str | None, Any]:
     """One stored object's tag and fields in today's format; or None, and a plain value."""
-    if version > 1:
-        return tag, fields
-    order = fields.pop("input_domain", None)
-    new_tag, new = FROM_FORMAT_1[tag](fields) if tag in FROM_FORMAT_1 else (tag, fields)
+    order = fields.pop("input_domain", None) if version == 1 else None
+    new_tag: str | None = tag
+    for number, steps in _STEPS.items():
+        if number >= version and new_tag in steps:
+            new_tag, fields = steps[new_tag](fields)
     if order is not None:
-        new["training_domain"] = order
-        new["domain"] = order if new.get("domain") is None else new["domain"]
-    return new_tag, new
+        fields["training_domain"] = order
+        fields["domain"] = order if fields.get("domain") is None else fields["domain"]
+    return new_tag, fields

@@ -1,18 +1,16 @@
 """Distributions, and statistics that merge."""
 
-from satsuma.statistics.counts import Counts, class_counts
-from satsuma.statistics.distribution import Distribution
-from satsuma.statistics.merging import Statistic, statistic
-from satsuma.statistics.moments import Moments, class_moments
-from satsuma.statistics.weights import evidence
-
-__all__ = [
-    "Counts",
-    "Distribution",
-    "Moments",
-    "Statistic",
-    "class_counts",
-    "class_moments",
-    "evidence",
-    "statistic",
-]
+from satsuma.statistics.counts import Counts as Counts
+from satsuma.statistics.counts import class_counts as class_counts
+from satsuma.statistics.distribution import Distribution as Distribution
+from satsuma.statistics.merging import Call as Call
+from satsuma.statistics.merging import Statistic as Statistic
+from satsuma.statistics.merging import recorded_calls as recorded_calls
+from satsuma.statistics.merging import statistic as statistic
+from satsuma.statistics.moments import Moments as Moments
+from satsuma.statistics.moments import class_moments as class_moments
+from satsuma.statistics.quantiles import bin_ends as bin_ends
+from satsuma.statistics.quantiles import binned_counts as binned_counts
+from satsuma.statistics.quantiles import binned_sums as binned_sums
+from satsuma.statistics.slots import Slots as Slots
+from satsuma.statistics.weights import evidence as evidence

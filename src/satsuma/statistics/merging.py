@@ -13,8 +13,7 @@ import numpy as np
 
 from satsuma.arrays import read_only
 from satsuma.contents import content_key, is_fixed, parts_of, size_of
-from satsuma.data import Domain, Table
-from satsuma.data.partition import Partition, held_out
+from satsuma.data import Domain, Partition, Table, held_out
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -98,7 +97,7 @@ def recorded_calls() -> Iterator[list[Call]]:
 
 
 def _is_selection(part: Domain, whole: Domain) -> bool:
-    return part.class_var == whole.class_var and all(x.name in whole.places for x in part.features)
+    return part.class_var == whole.class_var and all(x.name in whole._places for x in part.features)
 
 
 class _Shared:
@@ -116,7 +115,7 @@ class _Shared:
 
 
 def _shared(rows: Table, key: Hashable, compute: Callable[[], T]) -> T:
-    result: T = (rows.recall(key) or rows.keep(key, _Shared(compute()))).handed_out()
+    result: T = (rows._recall(key) or rows._keep(key, _Shared(compute()))).handed_out()
     return result
 
 

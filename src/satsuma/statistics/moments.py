@@ -10,8 +10,7 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array, ratio, read_only
-from satsuma.data import Domain, Table, Variable
-from satsuma.data.partition import rows_by_key
+from satsuma.data import Domain, Table, Variable, rows_by_key
 from satsuma.errors import DataError
 from satsuma.statistics.merging import statistic
 from satsuma.tags import register
@@ -43,8 +42,8 @@ class Moments:
     @classmethod
     def of(cls, data: Table) -> Moments:
         """The moments of the continuous features in each class of usable rows."""
-        class_var, features = data.domain.require_discrete_class(), data.domain.continuous_features
-        y = data.stored(class_var)
+        class_var, features = data.domain._require_discrete_class(), data.domain.continuous_features
+        y = data._stored(class_var)
         moments = cls(*np.zeros((4, len(class_var.values), len(features))))
         for at, rows in enumerate(rows_by_key(y)):
             if len(rows):
@@ -56,8 +55,8 @@ class Moments:
         """The moments of all rows, whatever their class."""
         moments = cls(*np.zeros((4, len(features))))
         with np.errstate(over="ignore", invalid="ignore"):
-            for which, block in data.blocks(features, least=4):
-                moments[which] = _of_lines(block, data.explicit_weights)
+            for which, block in data._blocks(features, least=4):
+                moments[which] = _of_lines(block, data._explicit_weights)
         in_range = (abs(moments.mean) <= LARGEST) & np.isfinite(moments.m2)
         if not in_range.all():
             name = features[int(in_range.argmin())].name
@@ -111,7 +110,7 @@ class Moments:
 
     def select(self, whole: Domain, part: Domain) -> Moments:
         """From the moments of one domain's features, those of some of them."""
-        chosen = self[:, [whole.places[v.name] for v in part.continuous_features]]
+        chosen = self[:, [whole._places[v.name] for v in part.continuous_features]]
         return Moments(*map(read_only, chosen.arrays()))
 
 

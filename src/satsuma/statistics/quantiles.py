@@ -8,9 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.data import Table, Variable
-from satsuma.data.partition import held_out
-from satsuma.data.table import CELLS_AT_ONCE
+from satsuma.data import CELLS_AT_ONCE, Table, Variable, held_out
 from satsuma.statistics.counts import Counts
 from satsuma.statistics.slots import Slots
 
@@ -45,16 +43,16 @@ class _Sort(NamedTuple):
 
 def _sort(data: Table, features: Sequence[Variable]) -> _Sort:
     key = ("sort", *(feature.name for feature in features))
-    kept: _Sort | None = data.recall(key)
+    kept: _Sort | None = data._recall(key)
     if kept is None:
         shape = len(features), len(data)
         kept = _Sort(np.empty(shape, np.min_scalar_type(len(data))), np.zeros(shape, bool))
-        for which, block in data.blocks(features):
+        for which, block in data._blocks(features):
             order = block.argsort(axis=1)
             values = np.take_along_axis(block, order, axis=1)
             kept.order[which] = np.where(np.isnan(values), len(data), order)
             kept.rises[which, :-1] = values[:, 1:] > values[:, :-1]
-        data.keep(key, kept)
+        data._keep(key, kept)
     return kept
 
 
@@ -80,12 +78,12 @@ def _slots(data: Table, bins: int) -> Slots:
 
 def binned_counts(data: Table, bins: int) -> Counts:
     """The counts of usable rows in each continuous feature's bins. Unknowns are not counted."""
-    class_var, origin, left_out = data.domain.require_discrete_class(), held_out(data), slice(0)
+    class_var, origin, left_out = data.domain._require_discrete_class(), held_out(data), slice(0)
     if origin and origin[0].data.domain.class_var == class_var:
         partition, fold = origin
         data = Table(data.domain, partition.by_fold)
         left_out = slice(*partition.bounds[fold : fold + 2])
-    weights, y = np.append(data.weights, 0), np.append(data.stored(class_var).astype(np.intp), 0)
+    weights, y = np.append(data.weights, 0), np.append(data._stored(class_var).astype(np.intp), 0)
     weights[left_out] = 0
     slots, classes = _slots(data, bins), len(class_var.values)
     table = np.empty((classes, slots.total))

@@ -1,33 +1,23 @@
-"""Weights as amounts of evidence."""
+"""How much evidence a weighted table holds."""
 
 from __future__ import annotations
-
-import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.data import Table
 
-# Shares that were written with a few digits add up to a little more than 1.
-_ROUNDING = 0.01
-
-
-def _are_shares(weights: Array) -> bool:
-    return bool(0 < weights.sum() <= 1 + _ROUNDING)
-
 
 def evidence(data: Table) -> Array:
-    """The weights, read as numbers of rows. Those that sum to at most 1 are scaled to mean 1."""
-    weights = data.weights
-    if _are_shares(weights):
-        weights = weights * (np.count_nonzero(weights) / weights.sum())
-    return weights
+    """The weights, scaled to the rows that they are worth. Only their ratios matter.
 
+    They then sum to Kish's effective number of rows, (Σw)² / Σw². The counts of a frequency table
+    are rows already, and stay as they are.
 
-def keeping_shares(changed: Table, data: Table) -> Table:
-    """A resampled or reweighted `data`, whose weights are still shares if those of `data` are.
-
-    Were they to sum to a little more than 1, the whole table would count as one row.
+    >>> evidence(Table("iris")[:3].with_weights([200, 100, 100])).round(2).tolist()
+    [1.33, 0.67, 0.67]
     """
-    if data.explicit_weights is None or not _are_shares(data.weights):
-        return changed
-    return changed.with_weights(changed.weights * (data.weights.sum() / changed.weights.sum()))
+    weights = data.weights
+    if data._explicit_weights is None or data._is_counted or not weights.any():
+        return weights
+    relative = weights / weights.max()
+    scaled: Array = relative * (relative.sum() / (relative * relative).sum())
+    return scaled

@@ -1,1 +1,4 @@
 """Learners made of learners."""
+
+from satsuma.wrappers.small import OptimizedSmallClassifier as OptimizedSmallClassifier
+from satsuma.wrappers.tuned import TunedClassifier as TunedClassifier

@@ -10,12 +10,8 @@ import numpy as np
 from satsuma.data import Discrete, Table
 from satsuma.display import Grid, counted
 from satsuma.errors import at_least
-from satsuma.evaluation.sampling import units
-from satsuma.evaluation.shuffling import random_stream
-from satsuma.protocol import LearnerLike, Prediction, predict
-from satsuma.protocol.prediction import most_probable
-from satsuma.protocol.settings import name_of
-from satsuma.statistics.weights import keeping_shares
+from satsuma.evaluation import random_stream, units
+from satsuma.protocol import LearnerLike, Prediction, most_probable, name_of, predict
 from satsuma.tags import register
 from satsuma.wrappers.base import Wrapper, is_learner
 from satsuma.wrappers.ensemble import Ensemble
@@ -47,7 +43,7 @@ class BaggedLearner(Wrapper):
             drawn = np.asarray(stream.random_raw(count), dtype=np.int64) % count
             copies = np.bincount(drawn, minlength=count)[unit]
             sample = grouped[np.arange(len(data)).repeat(copies)]
-            members.append(self.fit_base(keeping_shares(sample, data)))
+            members.append(self.fit_base(sample))
         by_vote = any(predict(member, data[:1]).chosen is not None for member in members)
         return BaggedClassifier(data.domain, self.name, members, by_vote)
 
@@ -78,4 +74,4 @@ class BaggedClassifier(Ensemble):
 
     def _grids(self) -> list[Grid]:
         members = counted(len(self.members), f"{name_of(self.members[0])} model")
-        return [Grid(f"{self.name}: the mean of {members} on {self.domain.summary()}")]
+        return [Grid(f"{self.name}: the mean of {members} on {self.domain._summary()}")]

@@ -13,7 +13,6 @@ from satsuma.data import Table
 from satsuma.display import Grid
 from satsuma.errors import check_number
 from satsuma.protocol import LearnerLike, PyClassifier
-from satsuma.statistics.weights import keeping_shares
 from satsuma.tags import register
 from satsuma.wrappers.base import Wrapper, is_learner
 
@@ -46,7 +45,7 @@ class BalancedLearner(Wrapper):
 
     def _fit(self, data: Table) -> BalancedClassifier:
         self._require_weights("Balancing", "ThresholdLearner")
-        class_var, y = data.domain.require_discrete_class(), data.y.astype(np.intp)
+        class_var, y = data.domain._require_discrete_class(), data.y.astype(np.intp)
         factors = np.ones(len(class_var.values))
         if self.weights is None:
             totals = np.bincount(y, data.weights, len(factors))
@@ -54,7 +53,7 @@ class BalancedLearner(Wrapper):
         else:
             for label, weight in self.weights.items():
                 factors[class_var.index(label)] = weight
-        model = self.fit_base(keeping_shares(data.with_weights(data.weights * factors[y]), data))
+        model = self.fit_base(data.with_weights(data.weights * factors[y]))
         weights = dict(zip(class_var.values, factors.tolist()))
         return BalancedClassifier(model, self.name, data.domain, weights=weights)
 

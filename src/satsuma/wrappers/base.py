@@ -5,13 +5,17 @@ from __future__ import annotations
 from typing import Any
 
 from satsuma.data import Domain, Table
-from satsuma.evaluation.folds import Folds, as_folds, inner_splits
-from satsuma.evaluation.results import Results
-from satsuma.evaluation.running import Learners, named_learners, run
-from satsuma.protocol import Classifier, Learner, LearnerLike, fit
-from satsuma.protocol.learner import as_learner
-from satsuma.protocol.limits import UNSTATED, stated
-from satsuma.protocol.settings import name_of
+from satsuma.evaluation import Folds, Learners, Results, as_folds, inner_splits, named_learners, run
+from satsuma.protocol import (
+    UNSTATED,
+    Classifier,
+    Learner,
+    LearnerLike,
+    as_learner,
+    fit,
+    name_of,
+    stated,
+)
 
 NO_INNER_FOLDS = "There are too few rows, groups or times for inner folds"
 
@@ -33,6 +37,7 @@ class Wrapper(Learner):
     discrete_only = _Inherited()
     takes_weights = _Inherited()
     draws_samples = _Inherited()
+    weighs_evidence = _Inherited()
     own_decisions = _Inherited()
     uses_order = _Inherited()
 

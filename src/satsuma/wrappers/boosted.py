@@ -11,10 +11,15 @@ from satsuma.arrays import Array
 from satsuma.data import Domain, Table
 from satsuma.display import Grid, counted
 from satsuma.errors import at_least, listing
-from satsuma.protocol import Classifier, LearnerLike, Prediction, predict
-from satsuma.protocol.classifier import domain_of
-from satsuma.protocol.prediction import most_probable
-from satsuma.protocol.settings import name_of
+from satsuma.protocol import (
+    Classifier,
+    LearnerLike,
+    Prediction,
+    domain_of,
+    most_probable,
+    name_of,
+    predict,
+)
 from satsuma.tags import register
 from satsuma.wrappers.base import Wrapper, is_learner
 from satsuma.wrappers.ensemble import Ensemble

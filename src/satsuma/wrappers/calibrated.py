@@ -7,7 +7,7 @@ import numpy as np
 
 from satsuma.data import Table
 from satsuma.display import Grid
-from satsuma.evaluation.folds import Folds, as_folds, set_aside
+from satsuma.evaluation import Folds, as_folds, set_aside
 from satsuma.protocol import LearnerLike, Prediction, PyClassifier, predict
 from satsuma.statistics import evidence
 from satsuma.tags import register
@@ -48,7 +48,7 @@ class CalibratedLearner(Tuner["CalibratedClassifier"]):
             weights = evidence(usable)
             totals = np.bincount(usable.y.astype(np.intp), weights, len(data.domain.classes))
             tested = results.weights * (weights[0] / usable.weights[0])
-            held_out = results.pooled[0].prediction, results.actual, tested
+            held_out = results._pooled[0].prediction, results.actual, tested
             calibration, note = Calibration.fitted(*held_out, totals / totals.sum()), ""
         return CalibratedClassifier(
             model,

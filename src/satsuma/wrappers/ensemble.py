@@ -5,8 +5,7 @@ from __future__ import annotations
 import attrs
 
 from satsuma.data import Domain
-from satsuma.protocol import Classifier
-from satsuma.protocol.classifier import domain_of
+from satsuma.protocol import Classifier, domain_of
 
 
 @attrs.define(slots=False, repr=False, eq=False)

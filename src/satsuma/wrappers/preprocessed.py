@@ -9,20 +9,18 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.data import Table
-from satsuma.display import Grid
-from satsuma.feature import Discretize, Preprocessor
-from satsuma.feature.estimators import (
+from satsuma.bridge import (
     Estimator,
     is_estimator,
     is_unsteady,
     orders_used,
+    transformed,
     without_weights,
 )
-from satsuma.feature.transformed import transformed
-from satsuma.protocol import LearnerLike, PyClassifier
-from satsuma.protocol.limits import stated
-from satsuma.protocol.settings import source_of
+from satsuma.data import Table
+from satsuma.display import Grid
+from satsuma.feature import Discretize, Preprocessor
+from satsuma.protocol import LearnerLike, PyClassifier, source_of, stated
 from satsuma.tags import register
 from satsuma.wrappers.base import Wrapper, is_learner
 

@@ -6,14 +6,12 @@ from collections.abc import Sequence
 
 import attrs
 
-from satsuma.classification.bayes import NaiveLearner
+from satsuma.classification import NaiveLearner
 from satsuma.data import Domain, Table, Variable
 from satsuma.display import Grid
 from satsuma.errors import at_least, check_number, listing
-from satsuma.evaluation.folds import Folds, as_folds, set_aside
-from satsuma.evaluation.score import Score, as_score
-from satsuma.feature.scorer import ScorerLike, as_scorer
-from satsuma.feature.scoring import usual_scorer
+from satsuma.evaluation import Folds, Score, as_folds, as_score, set_aside
+from satsuma.feature import ScorerLike, as_scorer, usual_scorer
 from satsuma.protocol import LearnerLike, PyClassifier
 from satsuma.tags import register
 from satsuma.wrappers.base import Wrapper, is_learner

@@ -11,14 +11,18 @@ from satsuma.arrays import Array
 from satsuma.data import Table
 from satsuma.display import Grid
 from satsuma.errors import DataError, UndefinedScore, listing
-from satsuma.evaluation.folds import Folds, as_folds, set_aside
-from satsuma.evaluation.results import Results
-from satsuma.evaluation.score import Score, as_score, comparable
-from satsuma.evaluation.scoring import F1
-from satsuma.evaluation.targets import positive_class
-from satsuma.protocol import LearnerLike, Prediction, PyClassifier, predict
-from satsuma.protocol.limits import stated
-from satsuma.protocol.prediction import TIE
+from satsuma.evaluation import (
+    F1,
+    Folds,
+    Results,
+    Score,
+    as_folds,
+    as_score,
+    comparable,
+    positive_class,
+    set_aside,
+)
+from satsuma.protocol import TIE, LearnerLike, Prediction, PyClassifier, predict, stated
 from satsuma.tags import register
 from satsuma.wrappers.base import (
     NO_INNER_FOLDS,
@@ -72,7 +76,7 @@ class ThresholdLearner(Tuner["ThresholdClassifier"]):
         return self.threshold is None or bool(stated(self.base, "draws_samples"))
 
     def _fit(self, data: Table) -> ThresholdClassifier:
-        class_var = data.domain.require_discrete_class()
+        class_var = data.domain._require_discrete_class()
         target = positive_class(data) if self.target is None else self.target
         if target is None:
             classes = listing(class_var.values)
@@ -95,8 +99,8 @@ class ThresholdLearner(Tuner["ThresholdClassifier"]):
     def _choose(self, data: Table, target: str) -> tuple[float, str]:
         """The threshold with the best score in inner folds, and a note if there is no such."""
         score = self.score or F1
-        score.check(data.domain.require_class())
-        if score.has_target and not score.options:
+        score._check(data.domain.require_class())
+        if score._has_target and not score._options:
             score = score.using(target=target)
         results = inner_cross_validation([self.base], data, self.folds)
         if results is None:
@@ -114,7 +118,7 @@ def _best(merits: dict[float, float]) -> float:
 
 def _merits(results: Results, score: Score, target: int) -> dict[float, float]:
     """By threshold, a score of which more is better. Of very many, it closes in on the best."""
-    found = np.unique(_probabilities(results.pooled[0].prediction)[:, target])
+    found = np.unique(_probabilities(results._pooled[0].prediction)[:, target])
     gaps = found[1:] * (1 - 4 * TIE) > found[:-1]
     left = np.unique([0, EVEN, 1, *((found[:-1] + found[1:]) / 2)[gaps]])
     merits: dict[float, float] = {}
@@ -122,10 +126,10 @@ def _merits(results: Results, score: Score, target: int) -> dict[float, float]:
         step = 1 + len(left) // _TRIED_AT_ONCE
         for threshold in {*left[::step].tolist(), float(left[-1]), EVEN} - merits.keys():
             decided = [
-                _decided(answer, target, threshold).given() for answer in results.predictions[0]
+                _decided(answer, target, threshold).given() for answer in results._predictions[0]
             ]
             try:
-                value = score.of(Results.of(results.splits, "", decided), 0)
+                value = score._of(Results._of(results._splits, "", decided), 0)
             except UndefinedScore:
                 continue
             merits[threshold] = comparable(value if score.higher_is_better else -value)

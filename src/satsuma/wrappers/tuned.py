@@ -13,13 +13,19 @@ from numpy.typing import ArrayLike
 from satsuma.data import Table
 from satsuma.display import Figure, Grid
 from satsuma.errors import UndefinedScore
-from satsuma.evaluation.folds import Folds, as_folds, inner_splits, set_aside
-from satsuma.evaluation.running import distinct_names, run
-from satsuma.evaluation.score import Score, as_score, comparable
-from satsuma.evaluation.scoring import default_score
-from satsuma.protocol import LearnerLike, PyClassifier, fit
-from satsuma.protocol.limits import weighted
-from satsuma.protocol.settings import source_of, with_settings
+from satsuma.evaluation import (
+    Folds,
+    Score,
+    as_folds,
+    as_score,
+    comparable,
+    default_score,
+    distinct_names,
+    inner_splits,
+    run,
+    set_aside,
+)
+from satsuma.protocol import LearnerLike, PyClassifier, fit, source_of, weighted, with_settings
 from satsuma.tags import register
 from satsuma.wrappers.base import Wrapper, is_learner
 
@@ -138,7 +144,7 @@ def choose(
         label, reason = score.label(results), ""
         for at in range(len(learners)):
             try:
-                scores[at] = score.of(results, at)
+                scores[at] = score._of(results, at)
             except UndefinedScore as error:
                 reason = str(error).split(". ")[0].rstrip(".") + "."
     sign = 1 if score.higher_is_better else -1

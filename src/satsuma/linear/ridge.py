@@ -10,8 +10,8 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.errors import check_number
-from satsuma.feature.design.matrix import Design
-from satsuma.feature.design.products import runs
+from satsuma.linear.matrix import Design
+from satsuma.linear.products import runs
 
 Ridge: TypeAlias = float | Literal["auto"]
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from satsuma.protocol.nesting import is_inner
+from satsuma.protocol import is_inner
 
 DELAY = 1.0
 

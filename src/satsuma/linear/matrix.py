@@ -11,9 +11,8 @@ import numpy as np
 from satsuma.arrays import Array, ratio
 from satsuma.data import Table
 from satsuma.errors import DataError
-from satsuma.feature.design.products import cross_products, indicators_of, numbers_of, runs, survey
-from satsuma.statistics import evidence
-from satsuma.statistics.slots import Slots
+from satsuma.linear.products import cross_products, indicators_of, numbers_of, runs, survey
+from satsuma.statistics import Slots, evidence
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -5,8 +5,8 @@ from __future__ import annotations
 import attrs
 
 from satsuma.data import Domain
-from satsuma.feature.design.coefficients import Coefficients
-from satsuma.feature.design.predictor import Predictor
+from satsuma.linear.coefficients import Coefficients
+from satsuma.linear.predictor import Predictor
 from satsuma.protocol import Classifier
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from satsuma.arrays import Array, ratio
 from satsuma.data import Continuous, Discrete, Domain, Table
-from satsuma.feature.design.products import Survey, survey
+from satsuma.linear.products import Survey, survey
 from satsuma.statistics import evidence
 
 # The thresholds are not quite round, so that rounding error does not decide on round data.
@@ -60,7 +60,7 @@ def tamed(data: Table) -> Tamed:
         is_number = [isinstance(feature, Continuous) for feature in domain.features]
         X[:, is_number] = within(X[:, is_number], limits)
         table = Table.from_numpy(X, data.y, domain)
-        data = table.with_weights(data.explicit_weights).with_groups(data.groups)
+        data = table.with_weights(data._explicit_weights).with_groups(data.groups)
     return Tamed(data, limits, [f"Wild values of {note}." for note in notes])
 
 
@@ -74,10 +74,10 @@ def _suspects(found: Survey) -> Array:
 
 def _limits_if_wild(data: Table, feature: Continuous) -> tuple[float, ...] | None:
     """Tukey's fences, but from the outer deciles, if they halve the deviation and help."""
-    x = data.stored(feature)
+    x = data._stored(feature)
     known = ~np.isnan(x)
     x, weights = x[known], evidence(data)[known]
-    given = None if data.explicit_weights is None else weights  # which saves a sort
+    given = None if data._explicit_weights is None else weights  # which saves a sort
     low, high = np.quantile(x, [_TAIL, 1 - _TAIL], method="inverted_cdf", weights=given)
     fences = low - 1.5001 * (high - low), high + 1.5001 * (high - low)
     inside = (fences[0] <= x) & (x <= fences[1])

@@ -9,11 +9,11 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array
+from satsuma.bridge.estimators import Estimator
+from satsuma.bridge.fitting import Fitted, fitted, refusals
 from satsuma.contents import Immutable
 from satsuma.data import Continuous, Derivation, Domain, Table, Variable
-from satsuma.feature.estimators import Estimator
-from satsuma.feature.fitting import Fitted, fitted, refusals
-from satsuma.feature.preprocessing import Preprocessor
+from satsuma.feature import Preprocessor
 
 
 @attrs.frozen(eq=False)
@@ -54,7 +54,7 @@ def transformed(transformer: Estimator, data: Table) -> Table:
     result = Table.from_numpy(X, data.y, Domain(domain.features, domain.class_var))
     for meta in domain.metas:
         result = result.with_column(meta, data.column(meta))
-    return Table(domain, result).with_weights(data.explicit_weights).with_groups(data.groups)
+    return Table(domain, result).with_weights(data._explicit_weights).with_groups(data.groups)
 
 
 def _dense(output: Any) -> Array:

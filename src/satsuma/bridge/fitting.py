@@ -12,10 +12,8 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.data import Discrete, Table, Variable
-from satsuma.errors import DataError
-from satsuma.feature.encoding import Encoding, FrameEncoding, SparseEncoding
-from satsuma.feature.estimators import (
+from satsuma.bridge.encoding import Encoding, FrameEncoding, SparseEncoding
+from satsuma.bridge.estimators import (
     Estimator,
     all_take,
     children,
@@ -27,6 +25,8 @@ from satsuma.feature.estimators import (
     parts,
     workers,
 )
+from satsuma.data import Discrete, Table, Variable
+from satsuma.errors import DataError
 from satsuma.labels import CODE
 
 # Dense is faster, and exact in more solvers, until the matrix is wide and mostly zeros.
@@ -112,7 +112,7 @@ def _fitted(
     if data.groups is not None and _keep_groups(estimator, y, data.groups, False):
         extras["groups"] = data.groups
     is_routed = bool(extras)
-    if data.explicit_weights is not None:
+    if data._explicit_weights is not None:
         is_routed |= _needs_routing(estimator)
         for name in _ask_for_weights(estimator) if is_routed else _weight_arguments(estimator):
             extras[name] = data.weights.copy()

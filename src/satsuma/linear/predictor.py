@@ -7,9 +7,9 @@ import numpy as np
 
 from satsuma.arrays import Array, ratio
 from satsuma.data import Discrete, Table
-from satsuma.feature.design.matrix import Design
-from satsuma.feature.design.wild import within
-from satsuma.statistics.slots import Slots
+from satsuma.linear.matrix import Design
+from satsuma.linear.wild import within
+from satsuma.statistics import Slots
 from satsuma.tags import register
 
 
@@ -61,12 +61,12 @@ class Predictor:
         """Rows by outcomes."""
         slots = Slots.of(data.domain)
         scores: Array = slots.add_up(data, self.labels) + self.offsets
-        if unlisted := data.unlisted:  # a new label is stored as unknown, but is no such evidence
+        if unlisted := data._unlisted:  # a new label is stored as unknown, but is no such evidence
             for feature, unknown in zip(data.domain.discrete_features, slots.starts):
                 if feature.name in unlisted:
                     scores[unlisted[feature.name]] -= self.labels[unknown]
         if features := data.domain.continuous_features:
-            x = data.block(features).T
+            x = data._block(features).T
             if self.limits is not None:
                 x = within(x, self.limits)
             x = x - self.centres

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import satsuma as s
-from satsuma.feature.design import matrix
+from satsuma.linear import matrix
 from tests.tables import ROOT
 
 pytestmark = pytest.mark.filterwarnings("ignore:Labels that training never saw")

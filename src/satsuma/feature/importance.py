@@ -6,19 +6,18 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.data import Table, Variable
-from satsuma.data.rows import Rows
+from satsuma.data import Rows, Table, Variable
 from satsuma.errors import DataError, UndefinedScore, check_number
-from satsuma.evaluation.progress import progress
-from satsuma.evaluation.score import ScoreLike, comparable
-from satsuma.evaluation.scoring import default_score
-from satsuma.evaluation.shuffling import random_stream
-from satsuma.evaluation.testing import test_on_data
+from satsuma.evaluation import (
+    ScoreLike,
+    comparable,
+    default_score,
+    progress,
+    random_stream,
+    test_on_data,
+)
 from satsuma.feature.scorer import Ranking
-from satsuma.protocol import ClassifierLike, predict
-from satsuma.protocol.classifier import domain_of
-from satsuma.protocol.nesting import inner
-from satsuma.protocol.settings import name_of
+from satsuma.protocol import ClassifierLike, domain_of, inner, name_of, predict
 
 
 def permutation_importance(
@@ -40,7 +39,7 @@ def permutation_importance(
     """
     check_number("repeats", repeats, 1)
     stream, results = random_stream(seed), test_on_data({name_of(model): model}, data)
-    measure, test = default_score(results.class_var, score), results.splits.data
+    measure, test = default_score(results.class_var, score), results._splits.data
     if len(test) < 2:
         raise DataError("Shuffling needs at least 2 rows with a known class, but there is 1.")
     if np.isinf(before := measure(results)[0]):

@@ -9,7 +9,7 @@ import numpy as np
 from satsuma.arrays import Array, ratio
 from satsuma.data import Discrete, Table
 from satsuma.errors import DataError, import_extra
-from satsuma.feature.preprocessing import MOST_INDICATORS, value_weights
+from satsuma.feature import MOST_INDICATORS, value_weights
 
 _UNLISTED = "(not listed)"
 

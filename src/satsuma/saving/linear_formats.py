@@ -10,9 +10,9 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.data import Discrete, Domain, Variable
-from satsuma.feature.derivations import Indicator, Restricted
-from satsuma.feature.design.predictor import Predictor
-from satsuma.statistics.slots import Slots
+from satsuma.feature import Indicator, Restricted
+from satsuma.linear import Predictor
+from satsuma.statistics import Slots
 
 Fields = dict[str, Any]
 
@@ -79,3 +79,4 @@ FROM_FORMAT_1: dict[str, Callable[[Fields], tuple[str | None, Any]]] = {
     "linear": _linear,
     "logistic": _logistic,
 }
+FROM_FORMAT_2: dict[str, Callable[[Fields], tuple[str | None, Any]]] = {}

@@ -9,12 +9,11 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.data import Discrete
-from satsuma.display import Figure, Grid, Printable
-from satsuma.display.grid import Cell
+from satsuma.display import Cell, Figure, Grid, Printable
 from satsuma.errors import DataError, check_choice
-from satsuma.feature.design.matrix import Design
-from satsuma.feature.design.wild import Tamed
-from satsuma.feature.preprocessing import most_frequent
+from satsuma.feature import most_frequent
+from satsuma.linear.matrix import Design
+from satsuma.linear.wild import Tamed
 from satsuma.tags import register
 
 

@@ -1,1 +1,0 @@
-"""What the linear models share. `matrix.py` is the place to start."""
