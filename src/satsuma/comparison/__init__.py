@@ -1,5 +1,6 @@
 """Learners on many tables: scores, ranks, tests of significance and reports."""
 
+from satsuma.comparison import report as report
 from satsuma.comparison.comparison import Comparison as Comparison
 from satsuma.comparison.comparison import compare as compare
 from satsuma.comparison.comparison import in_one_line as in_one_line
