@@ -12,7 +12,7 @@ from sklearn.utils import shuffle
 
 import satsuma as s
 from satsuma.comparison.store import read_entry
-from satsuma.evaluation.folds import make_splits
+from satsuma.evaluation.fold_options import make_splits
 from tests.tables import ROOT
 
 TWO = [s.NaiveLearner(), s.MajorityLearner()]

@@ -11,8 +11,8 @@ from sklearn import metrics
 from sklearn.naive_bayes import GaussianNB
 
 import satsuma as s
-from satsuma.evaluation.score import as_score
-from satsuma.evaluation.variance import corrected
+from satsuma.evaluation.intervals import corrected
+from satsuma.evaluation.score_protocol import as_score
 from tests.tables import tables
 
 

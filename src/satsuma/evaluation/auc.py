@@ -11,8 +11,8 @@ import numpy as np
 from satsuma.arrays import Array, log, ratio
 from satsuma.display import counted
 from satsuma.errors import UndefinedScore, check_choice
-from satsuma.evaluation.score import Score
-from satsuma.evaluation.tested import Answers, Tested
+from satsuma.evaluation.answers import Answers, Tested
+from satsuma.evaluation.score_protocol import Score
 from satsuma.protocol import Prediction
 
 METHODS = ("weighted pairs", "pairs", "one vs rest")

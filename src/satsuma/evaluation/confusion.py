@@ -12,8 +12,8 @@ from satsuma.arrays import Array, read_only
 from satsuma.data import Discrete
 from satsuma.display import Grid, Printable
 from satsuma.errors import UndefinedScore, check_choice, listing
-from satsuma.evaluation.score import Score, score
-from satsuma.evaluation.tested import Answers, Tested
+from satsuma.evaluation.answers import Answers, Tested
+from satsuma.evaluation.score_protocol import Score, score
 
 _MOST_PRINTED = 4
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.errors import DataError, at_least, listing
-from satsuma.evaluation.sampling import TooFew
+from satsuma.evaluation.dealing import TooFew
 from satsuma.labels import is_number
 
 # Separators are read as spaces. A quarter is read as a month, which keeps its order.

@@ -21,8 +21,8 @@ from satsuma.data import (
     distinct_values,
 )
 from satsuma.errors import DataError
+from satsuma.evaluation.class_column import check_trained, with_class
 from satsuma.evaluation.results import Results
-from satsuma.evaluation.targets import check_trained, with_class
 from satsuma.protocol import ClassifierLike, Prediction, name_of, predict, require_table
 
 

@@ -11,10 +11,10 @@ import numpy as np
 from satsuma.arrays import Array
 from satsuma.data import Unseen
 from satsuma.display import Grid, Printable, counted
-from satsuma.evaluation.score import Score
+from satsuma.evaluation.answers import Answers
+from satsuma.evaluation.score_protocol import Score
 from satsuma.evaluation.scoring import default_score, usual_scores
 from satsuma.evaluation.splits import Splits
-from satsuma.evaluation.tested import Answers
 from satsuma.protocol import Classifier, Prediction, in_words
 
 # A screen cuts off notes that are much longer.

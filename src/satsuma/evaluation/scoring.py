@@ -6,10 +6,10 @@ import numpy as np
 
 from satsuma.data import Discrete, Variable
 from satsuma.errors import UndefinedScore
+from satsuma.evaluation.answers import Tested
 from satsuma.evaluation.auc import AP, AUC
 from satsuma.evaluation.confusion import F1, MCC, Precision, Recall, confusion_matrices
-from satsuma.evaluation.score import Score, ScoreLike, as_score, score
-from satsuma.evaluation.tested import Tested
+from satsuma.evaluation.score_protocol import Score, ScoreLike, as_score, score
 
 __all__ = [
     "AP",

@@ -11,8 +11,8 @@ import numpy as np
 
 from satsuma.arrays import Array, read_only
 from satsuma.data import Discrete, Partition, Table, Unseen, rows_by_key, unseen_labels
-from satsuma.evaluation.sampling import draw_part, unit_count
-from satsuma.evaluation.targets import positive_class
+from satsuma.evaluation.class_column import positive_class
+from satsuma.evaluation.dealing import draw_part, unit_count
 from satsuma.protocol import absent_labels
 from satsuma.statistics import Slots
 

@@ -9,13 +9,13 @@ import numpy as np
 
 from satsuma.data import Discrete, Domain, Table, Unseen, unseen_labels
 from satsuma.errors import DataError, check_number
-from satsuma.evaluation.folds import ONE_OUT, Folds, make_splits
+from satsuma.evaluation.class_column import check_trained, positive_class, with_class
+from satsuma.evaluation.dealing import draw_part, unit_count, units
+from satsuma.evaluation.fold_options import ONE_OUT, Folds, make_splits
 from satsuma.evaluation.progress_bar import progress
 from satsuma.evaluation.results import LearningCurve, Results
 from satsuma.evaluation.running import Learners, distinct_names, named_learners, run
-from satsuma.evaluation.sampling import draw_part, unit_count, units
 from satsuma.evaluation.splits import Apart, Dealt, Listed
-from satsuma.evaluation.targets import check_trained, positive_class, with_class
 from satsuma.protocol import ClassifierLike, domain_of, name_of, require_table
 
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from satsuma.data import Discrete
 from satsuma.errors import UndefinedScore
-from satsuma.evaluation.sampling import unit_count
+from satsuma.evaluation.dealing import unit_count
 from satsuma.evaluation.splits import Splits
 
 

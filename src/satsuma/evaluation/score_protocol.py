@@ -15,8 +15,8 @@ import numpy as np
 from satsuma.data import Discrete, Variable
 from satsuma.display import Figure
 from satsuma.errors import DataError, UndefinedScore, check_choice
-from satsuma.evaluation.tested import Answers, Tested
-from satsuma.evaluation.variance import check_applies, corrected
+from satsuma.evaluation.answers import Answers, Tested
+from satsuma.evaluation.intervals import check_applies, corrected
 from satsuma.protocol import TASKS, name_of, source_of
 
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sklearn.model_selection import KFold, TimeSeriesSplit
 
 import satsuma as s
-from satsuma.evaluation.folds import make_splits
+from satsuma.evaluation.fold_options import make_splits
 from tests.tables import tables
 
 

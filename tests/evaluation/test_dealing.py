@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import satsuma as s
-from satsuma.evaluation.shuffling import random_stream, shuffled
+from satsuma.evaluation.twister import random_stream, shuffled
 from tests.tables import tables
 
 BASE = [s.MajorityLearner()]

@@ -7,7 +7,7 @@ import numpy as np
 from satsuma.arrays import Array, ratio, read_only
 from satsuma.data import Discrete, Table
 from satsuma.errors import DataError
-from satsuma.evaluation.shuffling import random_stream, shuffled
+from satsuma.evaluation.twister import random_stream, shuffled
 from satsuma.protocol import require_table
 
 # Groups beyond the largest so many are too small to unbalance a fold, and are simply dealt.

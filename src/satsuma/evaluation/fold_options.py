@@ -12,8 +12,8 @@ from satsuma.arrays import Array
 from satsuma.data import Domain, Table, Variable, distinct_values, new_column, positions
 from satsuma.display import counted
 from satsuma.errors import DataError, check_number
+from satsuma.evaluation.dealing import TooFew, draw_folds, unit_count, units
 from satsuma.evaluation.forward import ForwardFolds
-from satsuma.evaluation.sampling import TooFew, draw_folds, unit_count, units
 from satsuma.evaluation.splits import Dealt, Listed, Splits
 from satsuma.protocol import require_table
 
