@@ -20,9 +20,10 @@ from satsuma.checking.laws import (
     absent_classes_are_handled,
     laws_for,
     valid_answers,
+    weights_are_repeats,
 )
 from satsuma.checking.trial import Broken, SlightlyBroken, Trial
-from satsuma.checking.variants import untied, with_classes
+from satsuma.checking.variants import unmarked, untied, with_classes
 from satsuma.data import Discrete, Table
 from satsuma.display import counted
 from satsuma.errors import DataError, check_choice, check_number, import_extra
@@ -73,7 +74,7 @@ def check_learner(
         raise TypeError(f"uses_order is a tuple. Write uses_order = ({orders!r},).")
     for order in orders:
         check_choice("order", order, dict.fromkeys(ORDERS.values()))
-    own = None if data is None else _as_raw(learner, data)
+    own = None if data is None else unmarked(_as_raw(learner, data))
     search = _Search(own)
     with inner(), warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -95,12 +96,16 @@ class _Search:
 
     def __init__(self, own: Table | None) -> None:
         self.own, self.tables = own, 0
+        self.by_task: dict[str, list[Law]] = {}
         self.laws: dict[Law, None] = {}
         self.broken: dict[Law, tuple[Trial, Exception]] = {}
         self.refusal: Exception | None = None
 
     def run(self, trial: Trial) -> None:
-        laws = laws_for(trial.learner, _task_of(trial.data))
+        task = _task_of(trial.data)
+        if task not in self.by_task:
+            self.by_task[task] = laws_for(trial.learner, task)
+        laws = self.by_task[task]
         self.laws |= dict.fromkeys(laws)
         error = _raised(valid_answers, trial)
         if error and trial.data is not self.own and _is_excused(valid_answers, trial, error):
@@ -208,6 +213,8 @@ def _told(law: Law, trial: Trial, fault: Exception, own: Table | None) -> str:
         seen = f"{type(fault).__name__}: {fault}{_users_line(fault)}"
     elif is_slight:
         seen += " If an optimiser stops that early, pass a larger tolerance=."
+    elif law is weights_are_repeats:
+        seen += " If it judges how much data there is, state weighs_evidence = True."
     elif law in ORDERS:
         seen += f" If that order settles ties or draws, state uses_order = ({ORDERS[law]!r},)."
     if law is valid_answers and data is not own:

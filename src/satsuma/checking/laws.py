@@ -9,9 +9,11 @@ from typing import TypeAlias
 
 import numpy as np
 
+from satsuma.checking.cases import plain_case
 from satsuma.checking.shortcuts import leaving_one_out_agrees, merging_agrees
 from satsuma.checking.trial import Broken, Trial
 from satsuma.checking.variants import (
+    NOT_WHOLE,
     blank,
     contradicted,
     copied,
@@ -23,6 +25,7 @@ from satsuma.checking.variants import (
 from satsuma.contents import attributes_of, content_key
 from satsuma.data import Discrete, Instance, Table
 from satsuma.protocol import (
+    TIE,
     GetBoth,
     GetProbabilities,
     GetValue,
@@ -33,6 +36,7 @@ from satsuma.protocol import (
     stated,
     takes_weight_argument,
 )
+from satsuma.wrappers import Wrapper
 
 Law: TypeAlias = Callable[[Trial], None]
 
@@ -150,6 +154,29 @@ def weights_are_repeats(trial: Trial) -> None:
         )
     halves = repeated(trial.data.with_weights(trial.data.weights / 2), 2)
     trial.require_same_model(halves, "when each row is given twice, with half its weight")
+
+
+def weights_are_ratios(trial: Trial) -> None:
+    """Only the ratios of weights matter: multiplying all by one number changes nothing."""
+    data = trial.data
+    for factor in (1e-4 * NOT_WHOLE, 1e4 * NOT_WHOLE):
+        scaled = data.with_weights(data.weights * factor)
+        trial.require_same_model(scaled, f"after multiplying all weights by {factor:.6g}")
+
+
+def _base_reads_sizes(learner: LearnerLike, task: str) -> bool:
+    """Whether a learner inside has a setting in units of weight, as `m` is. That is its right."""
+    if not isinstance(learner, Wrapper):
+        return False
+    if stated(base := learner.base, "weighs_evidence"):
+        return _base_reads_sizes(base, task)
+    try:
+        for discrete_only in {True, stated(base, "discrete_only")}:
+            plain = plain_case(task, discrete_only, weighted=True)
+            weights_are_ratios(Trial(base, plain.table(), TIE))
+    except Exception:
+        return True
+    return False
 
 
 def heavy_rows_prevail(trial: Trial) -> None:
@@ -294,15 +321,19 @@ ORDERS: dict[Law, str] = {
     labels_are_not_numbers: "labels",
 }
 #: The laws that a sound learner may break where it must choose among equals.
-BROKEN_BY_TIES = {*ORDERS, weights_are_repeats, merging_agrees, leaving_one_out_agrees} - {
-    labels_are_not_numbers
+BROKEN_BY_TIES = {
+    *(ORDERS.keys() - {labels_are_not_numbers}),
+    weights_are_repeats,
+    weights_are_ratios,
+    merging_agrees,
+    leaving_one_out_agrees,
 }
 
 
 def laws_for(learner: LearnerLike, task: str) -> list[Law]:
     """The laws that apply to a learner with the limits that it states."""
     classifies, draws = task == "classification", stated(learner, "draws_samples")
-    weighted = stated(learner, "takes_weights")
+    weighted, weighs = stated(learner, "takes_weights"), stated(learner, "weighs_evidence")
     applies: dict[Law, bool] = {
         valid_answers: True,
         modes_agree: classifies,
@@ -310,8 +341,9 @@ def laws_for(learner: LearnerLike, task: str) -> list[Law]:
         predicting_changes_nothing: True,
         training_changes_nothing: True,
         refitting_repeats: True,
-        weights_are_repeats: weighted and not draws,
-        heavy_rows_prevail: weighted and draws,
+        weights_are_repeats: weighted and not (draws or weighs),
+        weights_are_ratios: weighted and weighs and not _base_reads_sizes(learner, task),
+        heavy_rows_prevail: weighted and (draws or weighs),
         weights_count_either_way: weighted,
         row_order_is_irrelevant: not draws,
         column_order_is_irrelevant: True,

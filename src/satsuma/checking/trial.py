@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from satsuma.arrays import Array
-from satsuma.checking.variants import copied
+from satsuma.checking.variants import copied, unmarked
 from satsuma.data import Domain, Table
 from satsuma.protocol import Classifier, LearnerLike, Prediction, fit, fresh, predict
 
@@ -31,7 +31,7 @@ class Trial:
 
     #: The learner as it was given, which is never trained.
     pristine: LearnerLike
-    data: Table
+    data: Table = attrs.field(converter=unmarked)
     tolerance: float
     #: Whether the table is the one with a simple rule and no ties.
     is_plain: bool = False

@@ -11,11 +11,18 @@ from satsuma.data import Discrete, Domain, Table, Variable
 
 # Too little to change what a model should say, and enough to outweigh any rounding.
 _NUDGE = 1e-3
+#: Weights times this are never whole, so that they cannot be the counts of a frequency table.
+NOT_WHOLE = np.pi / 3
 
 
 def copied(data: Table) -> Table:
     """The same rows, for which nothing has been counted yet."""
     return data[np.arange(len(data))]
+
+
+def unmarked(data: Table) -> Table:
+    """The table without the mark of a frequency table, which is exempt from the law of ratios."""
+    return data.with_weights(data.weights * NOT_WHOLE) if data._is_counted else data
 
 
 def repeated(data: Table, times: int | Array) -> Table:

@@ -20,8 +20,7 @@ from satsuma.statistics import bin_ends, evidence
 class Discretize(Preprocessor):
     """Cuts continuous features into `bins` of equal "frequency" or "width", or by "entropy".
 
-    "entropy" is Fayyad and Irani's method. It chooses the number of bins, and reads weights as
-    counts, unless they are shares.
+    "entropy" is Fayyad and Irani's method. It chooses the number of bins.
 
     >>> from satsuma import Table
     >>> Discretize("entropy")(Table("iris")).domain["petal length"]
@@ -30,6 +29,10 @@ class Discretize(Preprocessor):
 
     method: str = one_of("frequency", "width", "entropy")
     bins: int = attrs.field(default=BINS, validator=at_least(2))
+
+    @property
+    def weighs_evidence(self) -> bool:
+        return self.method == "entropy"
 
     def _derive(self, feature: Variable, data: Table) -> list[Variable]:
         if isinstance(feature, Discrete):

@@ -32,6 +32,9 @@ class Preprocessor(Configured):
     `Table(result.domain, raw_rows)`.
     """
 
+    #: True if the step judges how much data it has, so that only the ratios of weights matter.
+    weighs_evidence: Any = False
+
     def __call__(self, data: Table) -> Table:
         require_table(data)
         return Table(self.domain_for(data), data)

@@ -1,4 +1,5 @@
 """Learners made of learners."""
 
+from satsuma.wrappers.base import Wrapper as Wrapper
 from satsuma.wrappers.small import OptimizedSmallClassifier as OptimizedSmallClassifier
 from satsuma.wrappers.tuned import TunedClassifier as TunedClassifier
