@@ -12,7 +12,7 @@ import numpy as np
 from satsuma.arrays import Array
 from satsuma.display import Grid, Printable, figure
 from satsuma.errors import UndefinedScore, check_number
-from satsuma.evaluation import Estimate, check_level
+from satsuma.evaluation import Estimate, Results, Score, check_level
 
 _MOST_TABLES_EXACTLY = 200
 
@@ -27,6 +27,7 @@ class TTest(Printable):
     level: float
     t: float
     p: float
+    method: str = "corrected t-test"
 
     def _grids(self) -> list[Grid]:
         low, high = map(figure, self.interval)
@@ -93,6 +94,25 @@ def bayesian_test(names: tuple[str, str], gain: Estimate, rope: float) -> Bayesi
     posterior = stats.t(gain.freedom, gain.mean, gain.error)
     better, worse = float(posterior.sf(rope)), float(posterior.cdf(-rope))
     return BayesianTest(names, rope, better, max(0.0, 1 - better - worse), worse)
+
+
+class Difference:
+    """The first learner's score less the second's on one table, and the tests of it."""
+
+    def __init__(self, results: Results, score: Score, names: tuple[str, str]) -> None:
+        self._names, self._score = names, score
+        self._estimate = score._difference(results, *map(results.names.index, names))
+        self.method = "corrected t-test"
+
+    def t_test(self, level: float = 0.95) -> TTest:
+        """The two-sided test of no difference."""
+        return t_test(self._names, self._estimate, level)
+
+    def bayesian_test(self, rope: float = 0.01) -> BayesianTest:
+        """The chances of a gain or a loss beyond `rope`."""
+        check_number("rope", rope, 0, whole=False)
+        gain = self._estimate.mean * (1 if self._score.higher_is_better else -1)
+        return bayesian_test(self._names, self._estimate._replace(mean=gain), rope)
 
 
 def ranks_of(merits: Array) -> Array:

@@ -12,6 +12,7 @@ from satsuma.arrays import Array
 from satsuma.data import Unseen
 from satsuma.display import Grid, Printable, counted
 from satsuma.evaluation.answers import Answers
+from satsuma.evaluation.auc import against_the_rest, weights_by_rank
 from satsuma.evaluation.score_protocol import Score
 from satsuma.evaluation.scoring import default_score, usual_scores
 from satsuma.evaluation.splits import Splits
@@ -116,6 +117,17 @@ class Results(Answers, Printable):
         if not any(self._classifiers):
             raise ValueError("The models were not kept. Pass store_classifiers=True.")
         return self._classifiers
+
+    def _by_rank(self, learner: int, at: int, pooled: bool) -> list[tuple[Array, Array, float]]:
+        """For the folds that hold class `at` and another: their weights from the top rank down,
+        summed up for that class and for the rest, and the fold's own weight."""
+        parts, curves = [self._pooled[learner]] if pooled else self._parts[learner], []
+        for part, weight in zip(parts, self._splits.fold_weights):
+            odds = against_the_rest(part.prediction)[:, at]
+            ups, downs = weights_by_rank(odds, part.actual == at, part.explicit_weights)
+            if ups.any() and downs.any():
+                curves.append((ups[::-1].cumsum(), downs[::-1].cumsum(), weight))
+        return curves
 
     def _notes(self, scores: Iterable[Score] = ()) -> list[str]:
         """What a reader of these scores should know about the rows."""

@@ -16,7 +16,7 @@ from satsuma.data import Discrete, Variable
 from satsuma.display import Figure
 from satsuma.errors import DataError, UndefinedScore, check_choice
 from satsuma.evaluation.answers import Answers, Tested
-from satsuma.evaluation.intervals import check_applies, corrected
+from satsuma.evaluation.intervals import Estimate, check_applies, corrected
 from satsuma.protocol import TASKS, name_of, source_of
 
 T = TypeVar("T")
@@ -121,6 +121,21 @@ class Score:
         margin = corrected(self._of_folds(results, learner), results._splits).margin(level)
         value, (least, greatest) = self._of(results, learner), self.bounds
         return float(max(value - margin, least)), float(min(value + margin, greatest))
+
+    def _merit(self, value: float) -> float:
+        """A value of this score, so that more is better and what differs only by rounding ties."""
+        return comparable(value if self.higher_is_better else -value)
+
+    def _difference(self, results: Answers, first: int, second: int) -> Estimate:
+        """The first learner's score less the second's."""
+        check_applies(results._splits)
+        a, b = (self._of_folds(results, learner) for learner in (first, second))
+        differences = [
+            0 if comparable(x) == comparable(y) != np.inf else x - y for x, y in zip(a, b)
+        ]
+        if not any(differences) and not isinstance(results.class_var, Discrete):
+            return Estimate(0.0, 0.0, len(differences) - 1)
+        return corrected(differences, results._splits)
 
     def _apply(self, results: Answers, tested: Tested) -> float:
         return self._function(tested, **self._options_for(results))
