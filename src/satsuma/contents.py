@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import copy
 import sys
 from collections.abc import Hashable, Iterator, Mapping
 from types import BuiltinFunctionType, FunctionType
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import attrs
 import numpy as np
-
-T = TypeVar("T")
 
 
 class Immutable:
@@ -28,8 +25,10 @@ _ATOMS = (str, int, float, type(None), bytes, type, FunctionType, BuiltinFunctio
 
 def content_key(thing: Any, _within: tuple[int, ...] = ()) -> Hashable:
     """A key that is equal for equal contents, and differs once anything inside has changed."""
+    if isinstance(thing, float | bool):  # Python holds 1, 1.0 and True to be equal
+        return isinstance(thing, bool), thing if thing == thing else "NaN"
     if isinstance(thing, _ATOMS):
-        return "NaN" if isinstance(thing, float) and thing != thing else thing
+        return thing
     if id(thing) in _within:
         return "a cycle", _within.index(id(thing))
     within = (*_within, id(thing))
@@ -55,15 +54,6 @@ def attributes_of(thing: object) -> dict[str, Any]:
 def is_atom(thing: object) -> bool:
     """Whether a thing cannot change, or is code."""
     return isinstance(thing, _ATOMS)
-
-
-def with_attributes(thing: T, changes: dict[str, Any]) -> T:
-    """A shallow copy with some attributes set, even if its class is frozen."""
-    is_plain = type(thing).__new__ is object.__new__
-    copied = object.__new__(type(thing)) if is_plain else copy.copy(thing)
-    for name, value in (attributes_of(thing) | changes).items():
-        object.__setattr__(copied, name, value)
-    return copied
 
 
 def parts_of(thing: object) -> list[object]:

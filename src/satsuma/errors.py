@@ -59,6 +59,12 @@ def check_number(name: str, value: Any, least: float, whole: bool = True) -> Non
         raise ValueError(f"{name} must be {number}, at least {least}, but it is {value!r:.60}.")
 
 
+def check_level(level: float) -> None:
+    """Refuse a level of confidence or significance that is not a probability."""
+    if not 0 < level < 1:
+        raise ValueError(f"A level must be between 0 and 1, but it is {level!r}.")
+
+
 def at_least(least: float, whole: bool = True) -> Callable[[Any, Any, Any], None]:
     """`check_number` as an attrs validator."""
     return lambda _, field, value: check_number(field.name, value, least, whole)

@@ -6,74 +6,55 @@ from functools import partial
 
 import numpy as np
 import pytest
-from sklearn.linear_model import SGDClassifier
 
 import satsuma as s
 
 IRIS = s.Table("iris")
-IN_MODULE = np.random.default_rng(0)
-CALLS = 0
 
 
 def sampled(data, source):
     return s.NaiveLearner(data[[source.random() < 0.3 for _ in range(len(data))]])
 
 
-def from_module(data):
-    return (lambda: sampled(data, IN_MODULE))()
+class Sampling(s.Learner):
+    def __init__(self, source):
+        self.source = source
 
-
-def ways_to_hold(source):
-    def closed(data):
-        return sampled(data, source)
-
-    return {
-        "closure": closed,
-        "closure of a closure": lambda data: closed(data),
-        "default": lambda data, own=source: sampled(data, own),
-        "keyword default": lambda data, *, own=source: sampled(data, own),
-        "bound": partial(sampled, source=source),
-        "partial of a closure": partial(closed),
-        "wrapped": s.BalancedLearner(closed, {}),
-        "module": from_module,
-    }
+    def _fit(self, data):
+        return sampled(data, self.source)
 
 
 @pytest.mark.parametrize("kind", [np.random.default_rng, np.random.RandomState, random.Random])
-def test_a_generator_starts_anew_in_every_fold_however_a_function_holds_it(kind):
-    learners = ways_to_hold(kind(0))
-    found = s.cross_validation(learners, IRIS, folds=3).probabilities
-    for name, probabilities in zip(learners, found):
-        seeded = np.random.default_rng if name == "module" else kind
-        anew = s.cross_validation([lambda data: sampled(data, seeded(0))], IRIS, folds=3)  # noqa: B023
-        np.testing.assert_allclose(probabilities, anew.probabilities[0], err_msg=name)
+def test_a_generator_that_a_learner_object_holds_starts_anew_in_every_fold(kind):
+    learners = [
+        lambda data: sampled(data, kind(0)),
+        Sampling(kind(0)),
+        partial(sampled, source=kind(0)),
+        s.BalancedLearner(Sampling(kind(0)), {}),
+    ]
+    anew, *found = s.cross_validation(learners, IRIS, folds=3).probabilities
+    for probabilities in found:
+        np.testing.assert_allclose(probabilities, anew)
 
 
-def test_an_estimator_that_a_function_closes_over_does_not_learn_on_from_fold_to_fold():
-    estimator, was_fitted = SGDClassifier(warm_start=True), []
+BASE, LOADED = s.NaiveLearner(), None
+
+
+def load():
+    global LOADED
+    LOADED = object()
+
+
+def test_a_function_is_called_as_it_is():
+    seen = []
 
     def learner(data):
-        was_fitted.append(hasattr(estimator, "coef_"))
-        estimator.fit(data.X, data.y)
-        return s.MajorityLearner(data)
+        load()
+        seen.append((LOADED, BASE))
+        return BASE(data)
 
     s.cross_validation([learner], IRIS, folds=3)
-    assert was_fitted == [False] * 3
-
-
-def test_a_function_with_a_generator_still_records_its_calls():
-    source, sizes, count = np.random.default_rng(0), [], 0
-
-    def learner(data, again=True):
-        global CALLS
-        nonlocal count
-        sizes.append(len(data))
-        count, CALLS = count + 1, CALLS + (IN_MODULE is not None)
-        return learner(data, False) if again else sampled(data, source)
-
-    before = CALLS
-    s.cross_validation([learner], IRIS, folds=3)
-    assert (sizes, count, CALLS - before) == ([100] * 6, 6, 6)
+    assert seen[-1] == (LOADED, BASE) and len({loaded for loaded, _ in seen}) == 3
 
 
 def test_attributes_that_are_one_object_stay_one_beside_a_lock():

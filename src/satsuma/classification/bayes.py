@@ -23,7 +23,7 @@ from satsuma.classification.leave_one_out import counts_without, moments_without
 from satsuma.data import Domain, Table, Variable
 from satsuma.display import Grid
 from satsuma.errors import DataError, at_least
-from satsuma.protocol import Classifier, Learner, Prediction, Row, as_table, converted
+from satsuma.protocol import Classifier, Learner, Prediction, Row, as_table, converted, warn_of
 from satsuma.statistics import Distribution, Moments, Slots, class_counts, class_moments
 from satsuma.tags import register
 
@@ -129,7 +129,10 @@ class NaiveClassifier(Classifier):
         table, _, unseen = as_table(row, self.domain, self.training_domain)
         if len(table) != 1:
             raise DataError(f"explain takes one row, not {len(table)}. Pass data[0], or a dict.")
-        return self._explain(converted(self, table, self.domain, unseen))
+        rows, unseen = converted(self, table, self.domain, unseen)
+        if unseen:
+            warn_of(unseen, self.domain)
+        return self._explain(rows)
 
     def conditional(self, feature: Variable | str | int, value: object) -> Distribution:
         """P(class | one feature's value)."""

@@ -3,7 +3,6 @@
 from satsuma.data.building import check_not_positions as check_not_positions
 from satsuma.data.building import new_column as new_column
 from satsuma.data.building import store as store
-from satsuma.data.cache import Cache as Cache
 from satsuma.data.cells import UNLISTED as UNLISTED
 from satsuma.data.cells import Cells as Cells
 from satsuma.data.cells import causes_of as causes_of
@@ -12,12 +11,16 @@ from satsuma.data.conversion import Unseen as Unseen
 from satsuma.data.conversion import distinct_values as distinct_values
 from satsuma.data.conversion import unseen_labels as unseen_labels
 from satsuma.data.domain import Domain as Domain
+from satsuma.data.inputs import Row as Row
+from satsuma.data.inputs import as_table as as_table
 from satsuma.data.instance import Instance as Instance
 from satsuma.data.partition import Partition as Partition
 from satsuma.data.partition import held_out as held_out
 from satsuma.data.partition import rows_by_key as rows_by_key
 from satsuma.data.rows import Rows as Rows
 from satsuma.data.rows import positions as positions
+from satsuma.data.scope import inner as inner
+from satsuma.data.scope import is_inner as is_inner
 from satsuma.data.table import CELLS_AT_ONCE as CELLS_AT_ONCE
 from satsuma.data.table import Table as Table
 from satsuma.data.table import is_frame as is_frame

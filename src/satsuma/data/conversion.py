@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Mapping
+from enum import Enum
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -24,8 +25,9 @@ from satsuma.data.variable import (
 from satsuma.errors import DataError, did_you_mean, listing
 from satsuma.labels import is_number, label_key, label_of
 
-#: The number of rows with each (column, label) that a model was not trained on.
-Unseen: TypeAlias = Counter[tuple[str, str]]
+#: The number of rows with each (column, label) that a model was not trained on. For a number
+#: that is far out, what the model did with it stands in the label's place.
+Unseen: TypeAlias = Counter[tuple[str, str | Enum]]
 
 # In fewer known cells than this, labels that are all new may be chance rather than a mix-up.
 SUSPICIOUS_CELLS = 5
@@ -96,7 +98,7 @@ class ForPrediction:
         """The rows without their class and weights. A meta that they cannot give is unknown."""
         cells = rows.cells.without(self.hidden)
         if cells is not rows.cells or rows.weights is not None:
-            rows = Rows(cells, None, rows.groups, rows.index, rows.cache)
+            rows = Rows(cells, None, rows.groups, rows.index)
         if self.is_selection:
             return rows
         return _Converter(rows, self.source).convert(self.target.features, self.target.metas)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -56,12 +56,10 @@ class Partition:
             kept = _Sorted(order, [0, *sizes.cumsum().tolist()], cells, object())
             if key is not None:
                 data._keep(cache_key, kept)
-        #: For each of a few statistics, the merges that led to its latest training table.
-        self.paths: dict[Hashable, dict[tuple[int, int], Any]] = {}
         self.order: Array = kept.order
         self.bounds: list[int] = kept.bounds
         weights, groups = (x if x is None else x[self.order] for x in (rows.weights, rows.groups))
-        by_fold = Rows(kept.cells, weights, groups, cache=rows.cache, key=kept.token)
+        by_fold = Rows(kept.cells, weights, groups, key=kept.token)
         by_fold.are_counts = rows.are_counts
         self.by_fold = Table._of(data.domain, by_fold, data.name)
 
@@ -87,7 +85,7 @@ class _Remainder(Rows):
     def __init__(self, partition: Partition, fold: int) -> None:
         self.partition, self.fold = partition, fold
         self.whole = whole = partition.data._rows
-        self.cells, self.cache, self.usable_for = whole.cells, whole.cache, whole.usable_for
+        self.cells, self.usable_for = whole.cells, whole.usable_for
         self.are_counts = whole.are_counts
         self.size = whole.size - (partition.bounds[fold + 1] - partition.bounds[fold])
         self.key = (partition.by_fold._rows.key, fold)

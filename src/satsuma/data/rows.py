@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from satsuma.arrays import Array, read_only
-from satsuma.data.cache import Cache
 from satsuma.data.cells import Cells
 from satsuma.data.value import is_unknown
 from satsuma.data.variable import Variable
@@ -34,7 +33,6 @@ class Rows:
         weights: Array | None = None,
         groups: Array | None = None,
         index: slice | Array | None = None,
-        cache: Cache | None = None,
         key: Hashable = None,
     ) -> None:
         self.cells = cells
@@ -44,8 +42,6 @@ class Rows:
         self.size: int = (
             self.index.stop - self.index.start if isinstance(self.index, slice) else len(self.index)
         )
-        # A row's fold, position, weight and group are kept too, however narrow the table.
-        self.cache = cache or Cache(cells.nbytes + 16 * cells.size)
         self.key = key or object()
 
     def locate(self, chosen: slice | Array) -> slice | Array:
@@ -79,7 +75,7 @@ class Rows:
         """Some of these rows. No cell is copied."""
         weights = None if self.weights is None else self.weights[chosen]
         groups = None if self.groups is None else self.groups[chosen]
-        rows = Rows(self.cells, weights, groups, self.locate(chosen), self.cache)
+        rows = Rows(self.cells, weights, groups, self.locate(chosen))
         rows.are_counts = self.are_counts
         return rows
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from os import PathLike
-from typing import Any, TypeVar, overload
+from typing import Any, Protocol, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,11 +18,18 @@ from satsuma.data.crosstab import Crosstab, crosstab
 from satsuma.data.domain import Domain
 from satsuma.data.instance import Instance, rows_of
 from satsuma.data.rows import Rows, checked_groups, checked_weights, positions
+from satsuma.data.scope import current_cache
 from satsuma.data.variable import Discrete, String, Variable
 from satsuma.display import Grid, Printable
 from satsuma.errors import DataError
 
-T = TypeVar("T")
+
+class _Sized(Protocol):
+    @property
+    def nbytes(self) -> int: ...
+
+
+T = TypeVar("T", bound=_Sized)
 
 # Work on this many cells at a time stays in the processor's cache.
 CELLS_AT_ONCE = 2**16
@@ -60,8 +67,6 @@ class Table(Printable, Immutable, Sequence[Instance]):
     #: The name of the data set or file, if there was one.
     name: str
     _rows: Rows
-    # A user's learner asks for one thing many times in a row, such as the scores of features.
-    _last_recalled: tuple[Hashable, Any] = (None, None)
 
     def __init__(self, source: Any, rows: Any = None, **options: Any) -> None:
         if rows is None and (isinstance(source, str | PathLike) or is_frame(source)):
@@ -199,6 +204,13 @@ class Table(Printable, Immutable, Sequence[Instance]):
         return {name: self._stored(x) == UNLISTED for name, x in causes.items()}
 
     @property
+    def _units(self) -> Array:
+        """For each row, the number of what is sampled as a whole: its group, or else itself."""
+        if self.groups is None:
+            return np.arange(len(self))
+        return np.unique(self.groups, return_inverse=True)[1]
+
+    @property
     def _is_counted(self) -> bool:
         """Whether this is a frequency table, or was made from one."""
         return self._rows.are_counts
@@ -294,14 +306,14 @@ class Table(Printable, Immutable, Sequence[Instance]):
         array = None if given is None else checked_weights(given, len(self))
         if array is not None and old.weights is not None and np.array_equal(array, old.weights):
             return self._of(domain, old, self.name)
-        rows = Rows(old.cells, array, old.groups, old.index, old.cache)
+        rows = Rows(old.cells, array, old.groups, old.index)
         return self._of(domain, frequencies.judged(domain, rows), self.name)
 
     def with_groups(self, groups: ArrayLike | Variable | None) -> Table:
         """The table with other groups: an array, None, or a column, which becomes a meta."""
         old, (domain, given) = self._rows, self._set_aside(groups, "groups")
         array = None if given is None else checked_groups(given, len(self))
-        rows = Rows(old.cells, old.weights, array, old.index, old.cache)
+        rows = Rows(old.cells, old.weights, array, old.index)
         rows.are_counts = old.are_counts
         return self._of(domain, rows, self.name)
 
@@ -343,18 +355,15 @@ class Table(Printable, Immutable, Sequence[Instance]):
 
     def _recall(self, key: Hashable) -> Any:
         """What was kept under `key` for these rows and weights, by any choice of columns."""
-        last = self._last_recalled
-        if last[1] is None or last[0] != key:
-            last = self.__dict__["_last_recalled"] = (
-                key,
-                self._rows.cache.get((self._rows.key, key)),
-            )
-        return last[1]
+        cache = current_cache()
+        return cache and cache.get((self._rows.key, key))
 
     def _keep(self, key: Hashable, value: T) -> T:
-        """Keep a value that has `nbytes` for `recall`, while there is room, and return it."""
-        self._rows.cache.put((self._rows.key, key), value)
-        self.__dict__["_last_recalled"] = key, value
+        """Keep a value for `_recall` until the outermost call ends, if there is room."""
+        if cache := current_cache():
+            # A row's fold, position, weight and group are kept too, however narrow the table.
+            size = self._rows.cells.nbytes + 16 * self._rows.cells.size
+            cache.put((self._rows.key, key), value, value.nbytes, size)
         return value
 
     def describe(self) -> description.Description:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, TypeAlias, overload
 
 from numpy.typing import ArrayLike
 
 from satsuma.contents import content_key
-from satsuma.data import Domain, Table, Variable
+from satsuma.data import Domain, Table, Variable, inner
 from satsuma.display import Figure, Grid, Printable
 from satsuma.errors import check_choice
 from satsuma.protocol import Configured, name_of, weighted
@@ -20,7 +20,7 @@ ScorerLike: TypeAlias = Callable[..., Any]
 
 
 class Ranking(Printable, Mapping[Any, float]):
-    """Scores by feature or by name. It iterates over its `features`, best first."""
+    """Scores by feature or by name. It iterates over its `features`, best first, and slices."""
 
     def __init__(
         self,
@@ -39,7 +39,20 @@ class Ranking(Printable, Mapping[Any, float]):
             sorted(features, key=lambda x: (self._scores[x.name], x.name), reverse=True)
         )
 
-    def __getitem__(self, key: Variable | str) -> float:
+    @overload
+    def __getitem__(self, key: Variable | str) -> float: ...
+    @overload
+    def __getitem__(self, key: slice) -> Ranking: ...
+    def __getitem__(self, key: Variable | str | slice) -> float | Ranking:
+        if isinstance(key, slice):
+            kept = self.features[key]
+            spreads = [self.spreads[x.name] for x in kept] if self.spreads else ()
+            return Ranking(self.name, kept, map(self.__getitem__, kept), spreads)
+        if not isinstance(key, str | Variable):
+            raise TypeError(
+                f"A ranking gives the score for a feature or a name, not for {key!r:.60}. The best "
+                "feature is ranking.features[0], and the best five are ranking[:5]."
+            )
         name = key if isinstance(key, str) else key.name
         check_choice("feature", name, self._scores)
         return self._scores[name]
@@ -137,7 +150,9 @@ class Scorer(Configured):
     def _asked(self, features: list[Variable], data: Table) -> _Answers:
         answers = data._recall(self._key(data)) or _Answers(data.domain)
         if new := [feature for feature in features if feature.name not in answers.scores]:
-            for feature, score in self._scores(new, data.usable()).items():
+            with inner():
+                scores = self._scores(new, data.usable())
+            for feature, score in scores.items():
                 if math.isnan(score):
                     raise ValueError(
                         f"The scorer {name_of(self)} returned NaN for {feature.name!r}. "

@@ -1,5 +1,9 @@
 """What a learner and a classifier are: one path to train, and one to predict."""
 
+from satsuma.data import Row as Row
+from satsuma.data import as_table as as_table
+from satsuma.data import inner as inner
+from satsuma.data import is_inner as is_inner
 from satsuma.protocol.classifier import TOLD_BY_TRAINING as TOLD_BY_TRAINING
 from satsuma.protocol.classifier import Classifier as Classifier
 from satsuma.protocol.classifier import ClassifierLike as ClassifierLike
@@ -7,15 +11,13 @@ from satsuma.protocol.classifier import PyClassifier as PyClassifier
 from satsuma.protocol.classifier import converted as converted
 from satsuma.protocol.classifier import domain_of as domain_of
 from satsuma.protocol.classifier import predict as predict
-from satsuma.protocol.inputs import Row as Row
-from satsuma.protocol.inputs import as_table as as_table
+from satsuma.protocol.copying import fresh as fresh
 from satsuma.protocol.learner import Learner as Learner
 from satsuma.protocol.learner import LearnerLike as LearnerLike
 from satsuma.protocol.learner import PyLearner as PyLearner
 from satsuma.protocol.learner import answers_without_each_row as answers_without_each_row
 from satsuma.protocol.learner import as_learner as as_learner
 from satsuma.protocol.learner import fit as fit
-from satsuma.protocol.learner import fresh as fresh
 from satsuma.protocol.learner import takes_weight_argument as takes_weight_argument
 from satsuma.protocol.limits import TASKS as TASKS
 from satsuma.protocol.limits import UNSTATED as UNSTATED
@@ -23,8 +25,6 @@ from satsuma.protocol.limits import check_limits as check_limits
 from satsuma.protocol.limits import require_table as require_table
 from satsuma.protocol.limits import stated as stated
 from satsuma.protocol.limits import weighted as weighted
-from satsuma.protocol.nesting import inner as inner
-from satsuma.protocol.nesting import is_inner as is_inner
 from satsuma.protocol.prediction import TIE as TIE
 from satsuma.protocol.prediction import GetBoth as GetBoth
 from satsuma.protocol.prediction import GetProbabilities as GetProbabilities
@@ -39,3 +39,5 @@ from satsuma.protocol.settings import source_of as source_of
 from satsuma.protocol.settings import with_settings as with_settings
 from satsuma.protocol.unseen import absent_labels as absent_labels
 from satsuma.protocol.unseen import in_words as in_words
+from satsuma.protocol.unseen import report_unseen as report_unseen
+from satsuma.protocol.unseen import warn_of as warn_of

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from inspect import Parameter
 from typing import TYPE_CHECKING, Any, Final, Literal, SupportsIndex, TypeAlias, overload
 
 from numpy.typing import ArrayLike
@@ -15,19 +15,22 @@ from satsuma.data import (
     Domain,
     ForPrediction,
     Instance,
+    Row,
     Table,
     Unseen,
     Value,
+    as_table,
+    inner,
+    is_inner,
     unseen_labels,
 )
 from satsuma.display import Grid, Printable
-from satsuma.protocol.guard import guard_call
-from satsuma.protocol.inputs import Row, as_table
-from satsuma.protocol.nesting import inner, is_inner
+from satsuma.protocol.arguments import Call
+from satsuma.protocol.guard import call_of, guard_call
 from satsuma.protocol.prediction import BadOutput, GetBoth, GetValue, Mode, Prediction
 from satsuma.protocol.rowwise import class_in, collected
 from satsuma.protocol.settings import name_of, source_of
-from satsuma.protocol.unseen import warn_of
+from satsuma.protocol.unseen import Reports, pass_on, reported, warn_of
 from satsuma.statistics import Distribution
 from satsuma.tags import register
 
@@ -122,8 +125,10 @@ def predict(
     if type(classifier).__call__ is not Classifier.__call__:
         domains = domain_of(classifier), trained_on, data.domain
         class_var = next((x.class_var for x in domains if x is not None and x.class_var), None)
-        mode = GetValue if isinstance(class_var, Continuous) else GetBoth
-        question = lambda row: classifier(row, mode), mode
+        call = call_of(classifier)
+        mode = GetValue if isinstance(class_var, Continuous) or call.mode is None else GetBoth
+        rest, keywords = call.passing(call.mode, mode)
+        question = lambda row: classifier(row, *rest, **keywords), mode
     return _predict(classifier, data, trained_on, question, None)
 
 
@@ -139,28 +144,41 @@ def _answer(
 
 
 def _around_own_call(
-    classifier: Classifier, call: Callable[..., Any], data: object, *rest: Any, **keywords: Any
+    classifier: Classifier,
+    call: Callable[..., Any],
+    own: Call,
+    data: object,
+    /,
+    *rest: Any,
+    **keywords: Any,
 ) -> Any:
     """A subclass's `__call__` gets one row at a time, with the user's other arguments."""
-    modes = list(rest[:1])
-    if not modes:
-        given = inspect.signature(call).bind(data, **keywords)
-        given.apply_defaults()
-        modes = [x for x in [*given.args[1:], *given.kwargs.values()] if isinstance(x, int)]
-    mode = modes[0] if modes else GetValue
+    mode: Any = None
+    if (parameter := own.mode) is not None:
+        mode = own.given(rest, keywords).get(parameter.name, parameter.default)
+    mode = GetValue if mode is None or mode is Parameter.empty else mode
     return _answer(classifier, data, mode, lambda row: call(row, *rest, **keywords))
 
 
-def converted(classifier: object, data: Table, domain: Domain, unseen: Unseen | None) -> Table:
-    """The rows as a classifier may see them. A user's own call is told of unseen labels."""
+def converted(
+    classifier: object, data: Table, domain: Domain, unseen: Unseen | None
+) -> tuple[Table, Unseen | None]:
+    """The rows as a classifier may see them, and the unseen labels to tell a user's own call of."""
     conversion = ForPrediction.between(data.domain, domain)
-    rows = conversion(data._rows)
+    rows = Table._of(domain, conversion(data._rows), data.name)
     absent = getattr(classifier, "absent_labels", Classifier.absent_labels)
-    if not is_inner() and (unseen or conversion.suspects(absent)):
-        found = unseen_labels(data._rows, data.domain, domain, absent) + (unseen or Unseen())
-        if found:
-            warn_of(found, domain)
-    return Table._of(domain, rows, data.name)
+    if is_inner() or not (unseen or conversion.suspects(absent)):
+        return rows, None
+    return rows, unseen_labels(data._rows, data.domain, domain, absent) + (unseen or Unseen())
+
+
+def _asked(ask: Callable[[Instance], object], row: Instance, far: Reports) -> object:
+    """One row's answer. What is reported for single rows adds up."""
+    reported.set(of_row := Reports())
+    answer = ask(row)
+    for key in of_row:
+        far[key] = far.get(key, 0) + 1
+    return answer
 
 
 def _predict(
@@ -174,7 +192,9 @@ def _predict(
     known = domain_of(classifier)
     known = trained_on if known is None else known
     domain = data.domain if known is None else known
-    rows = converted(classifier, data, domain, unseen)
+    rows, unseen = converted(classifier, data, domain, unseen)
+    far: Reports = {}
+    token = reported.set(far)
     try:
         with inner():
             if question is None:
@@ -182,14 +202,23 @@ def _predict(
                 class_var = getattr(output, "class_var", None) or domain.require_class()
             else:
                 ask, mode = question
-                answers = [ask(row) for row in rows]
+                answers = [_asked(ask, row, far) for row in rows]
                 named = class_in(answers[0]) if answers and known is None else None
                 class_var = named or domain.require_class()
                 output = collected(answers, mode, class_var)
         prediction = Prediction.checked(class_var, len(rows), output)
-        return prediction if trained_on is None else prediction.aligned(trained_on.require_class())
+        if trained_on is not None:
+            prediction = prediction.aligned(trained_on.require_class())
     except BadOutput as fault:
         raise ValueError(f"The classifier {name_of(classifier)!r} {fault}.") from None
+    finally:
+        reported.reset(token)
+    if far:
+        prediction._unseen = Unseen(far)
+        pass_on(far)
+    if (unseen or far) and not is_inner():
+        warn_of(Unseen(far) + (unseen or Unseen()), domain)
+    return prediction
 
 
 @register("wrapped")
@@ -227,9 +256,9 @@ class PyClassifier(Classifier):
     if not TYPE_CHECKING:  # or type checkers would accept any name
 
         def __getattr__(self, name: str) -> Any:
-            """A model that is no `Classifier` is wrapped unasked, and keeps its attributes."""
+            """A model that is wrapped unasked keeps its attributes."""
             wrapped = vars(self).get("classifier")
-            if name.startswith("_") or wrapped is None or isinstance(wrapped, Classifier):
+            if name.startswith("_") or wrapped is None or type(self) is not PyClassifier:
                 return object.__getattribute__(self, name)
             return getattr(wrapped, name)
 

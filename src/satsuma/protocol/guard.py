@@ -8,11 +8,16 @@ from functools import update_wrapper
 from types import MethodType
 from typing import Any
 
+from satsuma.protocol.arguments import Call
 
-class _Guarded:
+
+class Guarded:
+    """A method that is called through `guard`."""
+
     def __init__(self, method: Any, guard: Callable[..., Any]) -> None:
         self.method, self.guard = method, guard
         update_wrapper(self, method)
+        self.call = Call(self, 1 if isinstance(method, staticmethod) else 2)
 
     @property
     def __closure__(self) -> Any:
@@ -27,12 +32,18 @@ class _Guarded:
         call = self.method.__get__(instance, type(instance))
         if not arguments and keywords:
             arguments = (keywords.pop(next(iter(inspect.signature(call).parameters)), None),)
-        return self.guard(instance, call, *arguments, **keywords)
+        return self.guard(instance, call, self.call, *arguments, **keywords)
+
+
+def call_of(thing: Callable[..., object]) -> Call:
+    """How a learner or a classifier of any kind is called."""
+    method = type(thing).__call__
+    return method.call if isinstance(method, Guarded) else Call(thing)
 
 
 def guard_call(cls: type, base: type, guard: Callable[..., Any]) -> None:
-    """Route any `__call__` but the base's through `guard(instance, method, *arguments)`."""
+    """Route any `__call__` but the base's through `guard(instance, method, call, *arguments)`."""
     method = inspect.getattr_static(cls, "__call__")
-    is_unguarded = hasattr(method, "__get__") and not isinstance(method, _Guarded)
+    is_unguarded = hasattr(method, "__get__") and not isinstance(method, Guarded)
     if is_unguarded and method is not vars(base)["__call__"]:
-        cls.__call__ = _Guarded(method, guard)  # type: ignore[method-assign]
+        cls.__call__ = Guarded(method, guard)  # type: ignore[method-assign]

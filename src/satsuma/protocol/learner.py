@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 import inspect
-import re
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from satsuma.arrays import Array
-from satsuma.contents import with_attributes
-from satsuma.data import Table, is_frame
+from satsuma.data import Table, inner, is_frame, is_inner
 from satsuma.errors import did_you_mean, listing
+from satsuma.protocol.arguments import WEIGHT_NAMES, Call
 from satsuma.protocol.classifier import Classifier, ClassifierLike, PyClassifier, domain_of
-from satsuma.protocol.copying import fresh as fresh
-from satsuma.protocol.guard import guard_call
-from satsuma.protocol.limits import UNSTATED, check_limits, require_table, stated, weighted
-from satsuma.protocol.nesting import inner, is_inner
+from satsuma.protocol.copying import fresh
+from satsuma.protocol.guard import call_of, guard_call
+from satsuma.protocol.limits import UNSTATED, check_limits, require_table, weighted
 from satsuma.protocol.prediction import Prediction
 from satsuma.protocol.settings import Configured, name_of, parameters, takes_any_keyword
 from satsuma.protocol.unseen import absent_labels
@@ -29,10 +26,6 @@ Model = TypeVar("Model", covariant=True)
 #: A `Learner`, a learner's class, or a function of `data` or of `(data, weight)`.
 LearnerLike: TypeAlias = Callable[..., Any]
 
-_names_row_weights = re.compile(
-    r"(?i)((row|sample|instance|case)_?)?(weights?(_?id)?|w|ws|wts?)"
-).fullmatch
-
 
 class _TrainsOnConstruction(type):
     """Makes `SomeLearner(data, weight, m=3)` mean `SomeLearner(m=3)(data, weight)`."""
@@ -41,9 +34,7 @@ class _TrainsOnConstruction(type):
         if arguments and isinstance(arguments[0], Table):
             data, *rest = arguments
             weight = rest.pop(0) if rest and not callable(rest[0]) else settings.pop("weight", None)
-            learner = cls(*rest, **settings)
-            with_weight = weight is not None or takes_weight_argument(learner)
-            return learner(data, weight) if with_weight else learner(data)
+            return fit(cls(*rest, **settings), weighted(data, weight))
         try:
             return super().__call__(*arguments, **settings)
         except TypeError:
@@ -77,6 +68,7 @@ class _Fits(Protocol[Model]):
     """Lets a type checker see that calling a learner gives what its `_fit` returns."""
 
     def _fit(self, data: Table) -> Model: ...
+    def _prepared(self, data: Table) -> Table: ...
 
 
 class Learner(Configured, metaclass=_TrainsOnConstruction):
@@ -116,10 +108,13 @@ class Learner(Configured, metaclass=_TrainsOnConstruction):
 
     def __call__(self: _Fits[Model], data: Table, weight: ArrayLike | None = None) -> Model:
         rows = weighted(data, weight).usable()
-        if rows._is_counted and (stated(self, "weighs_evidence") or stated(self, "draws_samples")):
-            rows = rows.repeat()
-        model: Model = _train(self, rows, lambda: self._fit(rows))
+        model: Model = _train(self, rows, lambda: self._fit(self._prepared(rows)))
         return model
+
+    def _prepared(self, data: Table) -> Table:
+        """The table for `_fit`. To a learner that samples or judges evidence, counts are rows."""
+        is_repeated = data._is_counted and (self.weighs_evidence or self.draws_samples)
+        return data.repeat() if is_repeated else data
 
     def _fit(self, data: Table) -> ClassifierLike:
         """A classifier. `data` has its weights, and no row of unknown class or zero weight."""
@@ -130,11 +125,21 @@ PyLearner = Learner
 
 
 def _around_own_call(
-    learner: Learner, call: Callable[..., Any], data: Table, *rest: Any, **keywords: Any
+    learner: Learner,
+    call: Callable[..., Any],
+    own: Call,
+    data: Table,
+    /,
+    *rest: Any,
+    **keywords: Any,
 ) -> Any:
-    weight = next((x for name, x in keywords.items() if _names_row_weights(name)), None)
-    weight = rest[0] if rest else weight
-    rows = weighted(data, weight if weight is not None and takes_weight_argument(learner) else None)
+    """Weights that are given under any name count against the learner's limits."""
+    require_table(data)
+    rows = data
+    for name, value in own.given(rest, keywords).items():
+        is_named = name in WEIGHT_NAMES and np.shape(value) == (len(data),)
+        if is_named or (own.weight and own.weight.name == name):
+            rows = weighted(data, value)
     return _train(learner, rows, lambda: call(data, *rest, **keywords))
 
 
@@ -142,12 +147,11 @@ def fit(learner: LearnerLike, data: Table) -> Classifier:
     """Train any kind of learner, with the weights both on the table and as the second argument."""
     require_table(data)
     learner = as_learner(learner)
-    if type(learner).__call__ is Learner.__call__:
-        build = partial(learner, data)
-    elif takes_weight_argument(learner):
-        build = partial(learner, data, data._explicit_weights)
-    else:
-        build = partial(learner, data, **_weight_keywords(learner, data))
+    build = partial(learner, data)
+    if type(learner).__call__ is not Learner.__call__:
+        call = call_of(learner)
+        rest, keywords = call.passing(call.weight, data._explicit_weights)
+        build = partial(build, *rest, **keywords)
     # Calling a `Learner` takes the one path by itself.
     model: Classifier = build() if isinstance(learner, Learner) else _train(learner, data, build)
     return model
@@ -162,17 +166,19 @@ def _train(learner: object, data: Table, build: Callable[[], Any]) -> Any:
         raise TypeError(f"{name_of(learner)} must return a classifier, not {model!r:.60}.")
     if not isinstance(model, Classifier):
         model = PyClassifier(model, name_of(model), data.domain)
-    told: dict[str, Any] = {}
-    if domain_of(model) is None:
-        told["domain"] = data.domain
     own = model.training_domain
-    if own is not data.domain and (own is None or own.features != data.domain.features):
-        told["training_domain"] = data.domain
-    is_users_own = data.domain.class_var and not is_inner()
-    if is_users_own and (absent := absent_labels(data[data._usable_rows()])):
-        told["absent_labels"] = absent
-    if told:
-        model = with_attributes(model, told)  # the learner may hand one model out again and again
+    has_other_features = own is not data.domain and (
+        own is None or own.features != data.domain.features
+    )
+    if "absent_labels" in vars(model):
+        # An earlier call gave the user this very model, which must stay as it is.
+        return PyClassifier(model, name_of(model), data.domain) if has_other_features else model
+    if domain_of(model) is None:
+        object.__setattr__(model, "domain", data.domain)
+    if has_other_features:
+        object.__setattr__(model, "training_domain", data.domain)
+    if data.domain.class_var and not is_inner():
+        object.__setattr__(model, "absent_labels", absent_labels(data[data._usable_rows()]))
     return model
 
 
@@ -207,29 +213,6 @@ def _needs_data(cls: type) -> bool:
 
 
 def takes_weight_argument(learner: LearnerLike) -> bool:
-    """Whether the learner's second parameter is for the rows' weights.
-
-    It is if its name says so, unlike `m=3` or `weight_decay`, or if nothing else could fill it.
-    """
-    if isinstance(learner, Learner):
-        return _has_weight_parameter(inspect.unwrap(type(learner).__call__), 2)
-    return _has_weight_parameter.__wrapped__(learner, 1)
-
-
-def _weight_keywords(learner: LearnerLike, data: Table) -> dict[str, Array]:
-    """The weights for a later `weight=None`, as in a partial that binds the second parameter."""
-    if data._explicit_weights is None:
-        return {}
-    call = learner.__call__ if isinstance(learner, Learner) else learner
-    later = list(inspect.signature(call).parameters.values())[1:]
-    names = [x.name for x in later if x.default is None and _names_row_weights(x.name)]
-    return dict.fromkeys(names[:1], data._explicit_weights)
-
-
-@lru_cache
-def _has_weight_parameter(function: Callable[..., Any], place: int) -> bool:
-    for parameter in list(inspect.signature(function).parameters.values())[place : place + 1]:
-        if parameter.kind not in (parameter.KEYWORD_ONLY, parameter.VAR_KEYWORD):
-            is_required = parameter.default is parameter.empty and "weight" not in parameter.name
-            return is_required or bool(_names_row_weights(parameter.name))
-    return False
+    """Whether the learner's second parameter is for the rows' weights."""
+    call = call_of(learner)
+    return bool(call.passing(call.weight, None)[0])

@@ -42,7 +42,8 @@ def require_table(data: object) -> None:
 def weighted(data: Table, weight: ArrayLike | None) -> Table:
     """The table, with `weight` in place of its own weights if that is given."""
     require_table(data)
-    return data if weight is None else data.with_weights(weight)
+    is_absent = weight is None or (isinstance(weight, int) and weight == 0)  # 0 in Orange 2
+    return data if is_absent else data.with_weights(weight)
 
 
 def check_limits(learner: object, data: Table) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from satsuma.arrays import Array, log, read_only, softmax
-from satsuma.data import Discrete, Value, Variable
+from satsuma.data import Discrete, Unseen, Value, Variable
 from satsuma.display import shorten
 from satsuma.errors import listing
 from satsuma.labels import name_key
@@ -62,6 +62,8 @@ class Prediction:
 
     #: Set once the answer has been checked against it.
     class_var: Variable
+    #: The far-out numbers that the model reported, if it met any.
+    _unseen: Unseen | None = None
     logs: Array | None
     margins: Array | None
     _probabilities: Array | None
@@ -197,7 +199,9 @@ class Prediction:
                 add = np.add if name == "probabilities" else np.logaddexp
                 parts[name] = np.full((len(array), len(class_var.values)), add.identity, float)
                 add.at(parts[name].T, places[places >= 0], array.T[places >= 0])
-        return Prediction.checked(class_var, len(parts["values"]), Prediction(**parts))
+        moved = Prediction.checked(class_var, len(parts["values"]), Prediction(**parts))
+        moved._unseen = self._unseen
+        return moved
 
     def answer(self, mode: Mode, one_row: bool) -> Any:
         """The form that a user asked for."""

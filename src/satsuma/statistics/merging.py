@@ -13,14 +13,12 @@ import numpy as np
 
 from satsuma.arrays import read_only
 from satsuma.contents import content_key, is_fixed, parts_of, size_of
-from satsuma.data import Domain, Partition, Table, held_out
+from satsuma.data import Domain, Partition, Table, held_out, inner
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 Call = tuple["Statistic[..., Any]", Table, tuple[Any, ...], dict[str, Any]]
-
-_MOST_PATHS = 8
 
 _calls: ContextVar[list[Call] | None] = ContextVar("calls", default=None)
 
@@ -46,7 +44,8 @@ class Statistic(Generic[P, T]):
         key = self.function, self.merge, given
 
         def compute(rows: Table) -> T:
-            return self.function(rows, *arguments, **keywords)
+            with inner():
+                return self.function(rows, *arguments, **keywords)
 
         if (origin := held_out(data)) is None:
             return _shared(data, (key, data.domain), lambda: compute(data))
@@ -119,6 +118,13 @@ def _shared(rows: Table, key: Hashable, compute: Callable[[], T]) -> T:
     return result
 
 
+class _Path(dict[tuple[int, int], _Shared]):
+    """By run of folds, the statistic of all folds outside it."""
+
+    # It is not counted, so that it stays however large a result is. Each fold replaces it.
+    nbytes = 0
+
+
 class _Tree(Generic[T]):
     """Halves the folds again and again; all but one fold is the merge of the halves passed by.
 
@@ -139,10 +145,10 @@ class _Tree(Generic[T]):
 
     def without(self, fold: int) -> T:
         """The statistic of all other folds."""
-        # What lies outside each run on the way to the last fold is held apart from the cache, where
-        # the many nodes of leave-one-out would push it out. The next fold goes much the same way.
-        paths, first, end = self.partition.paths, 0, len(self.partition)
-        earlier, path, outside = paths.pop(self.key, {}), {}, None
+        # The next fold goes much the same way, so what lies outside each run on this way is kept.
+        whole, first, end = self.partition.by_fold, 0, len(self.partition)
+        earlier = whole._recall((self.key, "path")) or _Path()
+        path, outside = _Path(), None
         while end - first > 1:
             middle = (first + end) // 2
             other = (middle, end) if fold < middle else (first, middle)
@@ -152,9 +158,7 @@ class _Tree(Generic[T]):
                 merged = half if outside is None else self.merge(outside.handed_out(), half)
                 earlier[first, end] = _Shared(merged)
             outside = path[first, end] = earlier[first, end]
-        if len(paths) >= _MOST_PATHS:
-            paths.clear()
-        paths[self.key] = path
+        whole._keep((self.key, "path"), path)
         result: T = path[first, end].handed_out()
         return result
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, TypeAlias
 
-from satsuma.data import Domain, Table
-from satsuma.evaluation import Folds, Learners, Results, as_folds, inner_splits, named_learners, run
+from satsuma.data import Domain, Table, Variable
+from satsuma.errors import check_number
+from satsuma.evaluation import ForwardFolds, Learners, Results, inner_splits, named_learners, run
 from satsuma.protocol import (
     UNSTATED,
     Classifier,
@@ -16,6 +18,9 @@ from satsuma.protocol import (
     name_of,
     stated,
 )
+
+#: A number, a column's name, or `ForwardFolds`.
+InnerFolds: TypeAlias = int | str | ForwardFolds
 
 NO_INNER_FOLDS = "There are too few rows, groups or times for inner folds"
 
@@ -47,6 +52,17 @@ class Wrapper(Learner):
         name = "learner" if hasattr(self, "learner") else "base_learner"
         return as_learner(getattr(self, name))
 
+    def _prepared(self, data: Table) -> Table:
+        """A column that gives inner folds, here or further in, is a meta, and so stays as it is."""
+        learner: object = self
+        while isinstance(learner, Wrapper):
+            folds = getattr(learner, "folds", None)
+            if isinstance(folds, str | ForwardFolds):
+                column = folds if isinstance(folds, str) else folds.column
+                data = Table(data._set_aside(column, "folds")[0], data)
+            learner = getattr(learner, "learner", None) or getattr(learner, "base_learner", None)
+        return super()._prepared(data)
+
     def _task_with(self, *needs: str) -> str:
         """The base's task, narrowed to the one that a score or a scorer is made for."""
         task: str = stated(self.base, "task")
@@ -72,9 +88,27 @@ def is_learner(_: object, __: object, value: Any) -> None:
         as_learner(value)
 
 
-def inner_cross_validation(learners: Learners, data: Table, folds: Folds = 5) -> Results | None:
+def as_inner_folds(folds: InnerFolds | Variable) -> InnerFolds:
+    """Checked `folds` of a wrapper, which does not know in advance which rows it will get."""
+    if isinstance(folds, Variable):
+        return folds.name
+    if isinstance(folds, str | ForwardFolds):
+        return folds
+    if isinstance(folds, Iterable) or hasattr(folds, "split"):
+        raise TypeError(
+            "Inner folds are a number, a column's name or ForwardFolds. Folds that are given row "
+            "by row would mean other rows in each training table. Put their labels in a column, "
+            "as in data.with_column('fold', labels), and pass folds='fold'."
+        )
+    check_number("folds", folds, 2)
+    return int(folds)
+
+
+def inner_cross_validation(
+    learners: Learners, data: Table, folds: InnerFolds = 5
+) -> Results | None:
     """`cross_validation` for a `_fit`: with fewer folds if need be, or None if not even two."""
-    splits = inner_splits(data, as_folds(folds))
+    splits = inner_splits(data, as_inner_folds(folds))
     return None if isinstance(splits, str) else run(named_learners(learners), splits)
 
 

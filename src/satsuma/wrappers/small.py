@@ -10,12 +10,12 @@ from satsuma.classification import NaiveLearner
 from satsuma.data import Domain, Table, Variable
 from satsuma.display import Grid
 from satsuma.errors import at_least, check_number, listing
-from satsuma.evaluation import Folds, Score, as_folds, as_score, set_aside
+from satsuma.evaluation import Score, as_score
 from satsuma.feature import ScorerLike, as_scorer, usual_scorer
 from satsuma.protocol import LearnerLike, PyClassifier
 from satsuma.tags import register
-from satsuma.wrappers.base import Wrapper, is_learner
-from satsuma.wrappers.tuned import Tuner, choice_grid, choose
+from satsuma.wrappers.base import InnerFolds, Wrapper, as_inner_folds, is_learner
+from satsuma.wrappers.tuned import choice_grid, choose
 
 
 @attrs.define(slots=False, repr=False, eq=False)
@@ -38,14 +38,11 @@ class SmallLearner(Wrapper):
         return self._task_with(getattr(self.scorer, "task", "both"))
 
     def _fit(self, data: Table) -> SmallClassifier:
-        given = data.domain
-        if isinstance(self.base_learner, Tuner):
-            data = set_aside(data, self.base_learner.folds)
         best = list(as_scorer(self.scorer or usual_scorer(data)).rank(data).features[: self.m])
         # A meta may name the base learner's own folds.
         metas = data.domain.metas if data.domain.metas and self.draws_samples else []
         model = self.fit_base(Table(Domain(best, data.domain.class_var, metas), data))
-        return SmallClassifier(model, self.name, given, features=best)
+        return SmallClassifier(model, self.name, data.domain, features=best)
 
 
 @register("small")
@@ -66,7 +63,7 @@ def _are_sizes(_: object, __: object, ms: Sequence[int]) -> None:
 
 
 @attrs.define(slots=False, repr=False, eq=False)
-class OptimizedSmallLearner(Tuner["OptimizedSmallClassifier"]):
+class OptimizedSmallLearner(Wrapper):
     """A `SmallLearner` with the best of `ms` in inner cross-validation; the larger on a tie."""
 
     base_learner: LearnerLike = attrs.field(default=NaiveLearner, validator=is_learner)
@@ -75,8 +72,10 @@ class OptimizedSmallLearner(Tuner["OptimizedSmallClassifier"]):
     score: Score | None = attrs.field(
         default=None, converter=attrs.converters.optional(as_score), kw_only=True
     )
-    folds: Folds = attrs.field(default=5, converter=as_folds, kw_only=True)
+    folds: InnerFolds = attrs.field(default=5, converter=as_inner_folds, kw_only=True)
     name: str = attrs.field(default="opt_small", kw_only=True)
+
+    draws_samples = True
 
     @property
     def task(self) -> str:
@@ -90,7 +89,7 @@ class OptimizedSmallLearner(Tuner["OptimizedSmallClassifier"]):
             [f"m={m}" for m in ms],
         )
         best, scores, score_name, note = choose(learners, names, data, self.score, self.folds)
-        small = learners[best](set_aside(data.usable(), self.folds))
+        small = learners[best](data)
         return OptimizedSmallClassifier(
             small.classifier,
             self.name,

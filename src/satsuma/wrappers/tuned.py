@@ -8,26 +8,22 @@ from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 import attrs
 import numpy as np
-from numpy.typing import ArrayLike
 
 from satsuma.data import Table
 from satsuma.display import Figure, Grid
 from satsuma.errors import UndefinedScore
 from satsuma.evaluation import (
-    Folds,
     Score,
-    as_folds,
     as_score,
     comparable,
     default_score,
     distinct_names,
     inner_splits,
     run,
-    set_aside,
 )
-from satsuma.protocol import LearnerLike, PyClassifier, fit, source_of, weighted, with_settings
+from satsuma.protocol import LearnerLike, PyClassifier, fit, source_of, with_settings
 from satsuma.tags import register
-from satsuma.wrappers.base import Wrapper, is_learner
+from satsuma.wrappers.base import InnerFolds, Wrapper, as_inner_folds, is_learner
 
 Model = TypeVar("Model", bound=PyClassifier)
 
@@ -54,25 +50,15 @@ def _candidates(grid: Choices | Sequence[Choices]) -> list[dict[str, object]]:
 
 
 class Tuner(Wrapper, Generic[Model]):
-    """Its `_fit` gets all rows, not only the usable ones: its folds may be given row by row."""
-
     draws_samples: Any = True
-    folds: Folds
-
-    def _fit(self, data: Table) -> Model:
-        raise NotImplementedError
-
-    def __call__(self, data: Table, weight: ArrayLike | None = None) -> Model:
-        data = weighted(data, weight)
-        data.usable()  # it is an error to have none
-        return self._fit(data)
 
 
 @attrs.define(slots=False, repr=False, eq=False)
-class TunedLearner(Tuner["TunedClassifier"]):
+class TunedLearner(Wrapper):
     """Takes the settings in `grid` with the best score in inner folds; the first on a tie.
 
-    The score defaults to AUC, or to RMSE in regression. `folds` is as in `cross_validation`.
+    The score defaults to AUC, or to RMSE in regression. `folds` is a number, a column's name or
+    `ForwardFolds`.
 
     >>> from satsuma import NaiveLearner
     >>> TunedLearner(NaiveLearner(), {"m": [0, 2, 50]})(Table("lenses")).settings
@@ -82,8 +68,10 @@ class TunedLearner(Tuner["TunedClassifier"]):
     learner: LearnerLike = attrs.field(validator=is_learner)
     grid: Choices | Sequence[Choices] = attrs.field(validator=lambda _, __, grid: _candidates(grid))
     score: Score | None = attrs.field(default=None, converter=attrs.converters.optional(as_score))
-    folds: Folds = attrs.field(default=5, converter=as_folds)
+    folds: InnerFolds = attrs.field(default=5, converter=as_inner_folds)
     name: str = attrs.field(default="tuned", kw_only=True)
+
+    draws_samples = True
 
     @property
     def task(self) -> str:
@@ -95,7 +83,7 @@ class TunedLearner(Tuner["TunedClassifier"]):
         names = [", ".join(f"{k}={source_of(v)}" for k, v in c.items()) for c in candidates]
         best, scores, score_name, note = choose(learners, names, data, self.score, self.folds)
         return TunedClassifier(
-            fit(learners[best], set_aside(data.usable(), self.folds)),
+            fit(learners[best], data),
             self.name,
             data.domain,
             settings=_plain(candidates[best]),
@@ -132,7 +120,7 @@ def choose(
     names: list[str],
     data: Table,
     given: Score | None,
-    folds: Folds,
+    folds: InnerFolds,
 ) -> Choice:
     """Score the learners on inner folds of a training table."""
     score, splits = default_score(data.domain.require_class(), given), inner_splits(data, folds)

@@ -10,25 +10,15 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from satsuma.arrays import Array, read_only
-from satsuma.data import (
-    UNLISTED,
-    Cache,
-    Cells,
-    Continuous,
-    Discrete,
-    Domain,
-    Instance,
-    Rows,
-    Table,
-    Unseen,
-    Value,
-    Variable,
-    causes_of,
-    check_not_positions,
-    is_frame,
-    is_unknown,
-    store,
-)
+from satsuma.data.building import check_not_positions, store
+from satsuma.data.cells import UNLISTED, Cells, causes_of
+from satsuma.data.conversion import Unseen
+from satsuma.data.domain import Domain
+from satsuma.data.instance import Instance
+from satsuma.data.rows import Rows
+from satsuma.data.table import Table, is_frame
+from satsuma.data.value import Value, is_unknown
+from satsuma.data.variable import Continuous, Discrete, Variable
 from satsuma.errors import DataError, listing
 from satsuma.labels import Matcher, is_number, label_of, name_key
 
@@ -87,7 +77,6 @@ class _RowReader:
             for v in variables
         ]
         self.blank = Cells.from_columns(variables, [[v.unknown] for v in variables], 1)
-        self.cache = Cache(0)
         places = {variable.name: at for at, variable in enumerate(variables)}
         self.lines = [np.array([[places[name]] for name in names]) for names in self.blank.names]
 
@@ -104,7 +93,7 @@ class _RowReader:
         cells = Cells(self.blank.names, blocks, 1, self.blank.places)
         for name, _ in unseen or ():
             cells = cells.with_column(causes_of(name), np.full(1, UNLISTED, np.int8))
-        return Table._of(self.domain, Rows(cells, cache=self.cache)), True, unseen
+        return Table._of(self.domain, Rows(cells)), True, unseen
 
 
 def _list_reader(domain: Domain) -> _RowReader:
