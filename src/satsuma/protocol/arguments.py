@@ -9,21 +9,24 @@ from typing import Any
 
 from satsuma.protocol.prediction import Mode
 
-WEIGHT_NAMES = ("weight", "weights", "w", "sample_weight", "weight_id", "weightID")
+WEIGHT_NAMES = ("weight", "weights", "w", "sample_weight")
+# Orange 2 numbers its weights, and has 0 for none.
+_WEIGHT_IDS = ("weightID", "weight_id")
 MODE_NAMES = ("mode", "result_type", "resultType", "return_type", "what")
 
 
 class Call:
-    """The parameters of a function after the first few, which end with the table or the row."""
+    """The parameters of a function that follow the table or the row."""
 
-    def __init__(self, function: Callable[..., object], skipped: int = 1) -> None:
-        self.parameters = tuple(signature(function).parameters.values())[skipped:]
+    def __init__(self, function: Callable[..., object]) -> None:
+        self.parameters = tuple(signature(function).parameters.values())[1:]
 
     @cached_property
     def weight(self) -> Parameter | None:
         """The first with a name for weights and no default but None; or a second that needs one."""
         for x in self.parameters:
-            if x.name in WEIGHT_NAMES and (x.default is None or x.default is x.empty):
+            is_open = x.default is None or x.default is x.empty
+            if (is_open and x.name in WEIGHT_NAMES) or x.name in _WEIGHT_IDS:
                 return x
         second = self._second
         is_free = second and second.default is second.empty and "weight" not in second.name

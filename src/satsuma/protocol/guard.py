@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
-from functools import update_wrapper
+from functools import cached_property, update_wrapper
 from types import MethodType
 from typing import Any
 
@@ -17,7 +17,11 @@ class Guarded:
     def __init__(self, method: Any, guard: Callable[..., Any]) -> None:
         self.method, self.guard = method, guard
         update_wrapper(self, method)
-        self.call = Call(self, 1 if isinstance(method, staticmethod) else 2)
+
+    @cached_property
+    def call(self) -> Call:
+        """The method's parameters, which are the same for whatever object it is bound to."""
+        return Call(self.method.__get__(self, type(self)))
 
     @property
     def __closure__(self) -> Any:
