@@ -1,7 +1,6 @@
 """Every fast path equals plain refitting on a rebuilt table."""
 
 import gc
-import pickle
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -13,6 +12,7 @@ from hypothesis import strategies as st
 
 import satsuma as s
 from satsuma.contents import parts_of
+from satsuma.data.scope import current_cache, inner
 from satsuma.statistics import Counts, Moments, counts
 from tests.benchmarks.measuring import arrays
 from tests.tables import hard_tables, rebuilt, tables
@@ -88,14 +88,14 @@ def test_large_tables_take_paths_that_give_the_same_answers():
     np.testing.assert_allclose(s.NaiveLearner(wide)(wide, 1)[7], s.NaiveLearner(wide)(wide[7], 1))
 
 
-def test_each_row_is_counted_once_for_all_learners_and_calls(promoters, monkeypatch):
+def test_each_row_is_counted_once_for_all_learners_of_a_call(promoters, monkeypatch):
     counted = []
     monkeypatch.setattr(
         counts._counts, "function", lambda data: counted.append(len(data)) or Counts.of(data)
     )
     for _ in range(2):
         s.cross_validation([s.NaiveLearner(), s.SmallLearner(m=2), s.SmallLearner(m=9)], promoters)
-    assert sum(counted) == len(promoters)
+    assert sum(counted) == 2 * len(promoters)
 
 
 @given(
@@ -166,19 +166,20 @@ def test_threads_that_share_a_table_get_right_answers(heart):
     np.testing.assert_array_equal(found, [work(rebuilt(heart), seed) for seed in range(3)] * 4)
 
 
-def test_what_is_kept_is_bounded_not_pickled_and_gone_with_the_table():
+def test_what_is_kept_is_bounded_and_gone_when_the_call_ends():
     data = s.Table("promoters")
-    size, cache = len(pickle.dumps(data)), data._rows.cache
-    cache.budget = 60_000
     gc.disable()
     try:
-        scores = [s.AUC(s.cross_validation([s.OptimizedSmallLearner()], data)) for _ in range(2)]
-        assert scores[0] == scores[1] == pytest.approx([0.942], abs=5e-4)
-        cache.put("too large", np.zeros(10_000))
-        assert 0 < cache.used <= cache.budget and len(pickle.dumps(data)) == size
-        model, cache = s.SmallLearner(data), weakref.ref(cache)
-        del data
-        assert cache() is None and len(model.features) == 5
+        with inner():
+            cache = current_cache()
+            cache.put("too large", None, 2**30, 0)
+            for key in range(100):
+                cache.put(key, key, 2**20, 0)
+            assert cache.get(0) is None and cache.get(99) == 99
+            found = s.cross_validation([s.OptimizedSmallLearner()], data, store_classifiers=True)
+            assert 0 < cache.used <= cache.budget < 17 * 2**20
+        cache = weakref.ref(cache)
+        assert cache() is None and s.AUC(found) == pytest.approx([0.942], abs=5e-4)
     finally:
         gc.enable()
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import satsuma as s
+from satsuma.data import scope
 
 
 def spying():
@@ -49,7 +50,38 @@ def test_inner_folds_are_counted_once_for_all_candidates(iris):
     assert counted == [30] * 5 + [150]
 
 
-def test_arguments_are_part_of_the_key_by_content(iris):
+@pytest.fixture
+def one_call():
+    with scope.inner():
+        yield
+
+
+def test_a_statistic_tells_equal_numbers_of_different_types_apart(iris, one_call):
+    filled = s.statistic(merge=np.add)(lambda data, start: np.full(1, start))
+    assert [filled(iris, x).dtype.kind for x in (1, 1.0, True)] == ["i", "f", "b"]
+
+
+@pytest.mark.parametrize("call", [s.cross_validation, s.leave_one_out, lambda x, y: x[0](y)])
+def test_an_edit_of_a_helper_takes_effect_in_the_next_call(iris, call):
+    helpers, seen = {"factor": 1}, []
+    rows = s.statistic(merge=np.add)(lambda data: helpers["factor"] * len(data))
+
+    class Scaled(s.Scorer):
+        def _score(self, feature, data):
+            return helpers["factor"]
+
+    def learner(data):
+        seen.append((rows(data) / len(data), Scaled()(0, data), Scaled().rank(data)["petal width"]))
+        return s.MajorityLearner(data)
+
+    for factor in (1, 2):
+        helpers["factor"] = factor
+        seen.clear()
+        call([learner], iris)
+        assert set(seen) == {(factor,) * 3}
+
+
+def test_arguments_are_part_of_the_key_by_content(iris, one_call):
     sums, _, counted = spying()
     powers = np.ones(4)
     first = sums(iris, powers)
@@ -90,8 +122,8 @@ def test_a_mistake_is_named():
         spying()[0](np.ones(3))
 
 
-def test_leave_one_out_stays_nearly_linear_when_the_cache_cannot_hold_every_row(iris):
+def test_leave_one_out_stays_nearly_linear_when_the_cache_cannot_hold_every_row(iris, monkeypatch):
     _, learner, counted = spying()
-    iris._rows.cache.budget = 30_000
+    monkeypatch.setattr(scope, "_LEAST_BUDGET", 10_000)
     s.leave_one_out([learner], iris)
     assert 150 < sum(counted) <= 150 * np.ceil(np.log2(150))

@@ -64,14 +64,22 @@ def test_a_column_of_folds_reaches_a_tuner_inside_other_wrappers(heart):
     assert model([x.native() for x in list(heart[0])[:-1]]) == model(heart[0])
 
 
-def test_folds_given_by_row_count_the_rows_that_are_left_out(heart):
-    weights, rows = np.arange(303) % 5, np.arange(303)
+def test_inner_folds_that_are_given_row_by_row_are_refused(heart):
+    rows = np.arange(303)
     for folds in (rows % 3, [(rows[:100], rows[100:200])]):
-        model = s.TunedLearner(s.NaiveLearner, {"m": [1]}, folds=folds)(heart, weights)
-        found = s.cross_validation([s.NaiveLearner(m=1)], heart.with_weights(weights), folds)
-        assert model.scores == s.AUC(found)
-    with pytest.raises(s.DataError, match="put the labels in a column"):
-        s.cross_validation(tuners(s.NaiveLearner, folds=rows % 3), heart)
+        with pytest.raises(TypeError, match="Put their labels in a column"):
+            s.TunedLearner(s.NaiveLearner, {"m": [1]}, folds=folds)
+        with pytest.raises(TypeError, match="Put their labels in a column"):
+            s.inner_cross_validation([s.NaiveLearner], heart, folds)
+
+
+@pytest.mark.parametrize("folds", ["model_year", s.ForwardFolds("model_year", 2)])
+def test_a_column_gives_the_same_inner_folds_behind_any_wrappers(mpg, folds):
+    tuned = s.TunedLearner(s.LinearRegressionLearner(), {"ridge": [0.1, 1]}, folds=folds)
+    expected = tuned(s.Discretize()(mpg.with_groups("model_year").with_groups(None)))
+    model = s.PreprocessedLearner(s.SmallLearner(tuned, m=9), [s.Discretize()])(mpg)
+    assert model.classifier.classifier.scores == pytest.approx(expected.scores)
+    assert model(mpg.drop("model_year")) == pytest.approx(expected(mpg))
 
 
 @pytest.mark.parametrize(

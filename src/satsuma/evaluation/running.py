@@ -151,8 +151,12 @@ def run(
     job = _Job({name: x for name, x in learners.items() if not found[name]}, splits, store)
     tasks = list(product(range(len(splits)), job.learners))
     serial = (_test(job, *task) for task in tasks)
-    stream = _in_parallel(job, tasks, n_jobs) if tasks and n_jobs != 1 else serial
-    with progress(len(learners) * len(splits)) as advance, closing(stream):
+    stream = (
+        _in_parallel(job, tasks, n_jobs, None if is_inner() else dask_client())
+        if tasks and n_jobs != 1
+        else serial
+    )
+    with progress(len(learners) * len(splits)) as advance, closing(stream), inner():
         advance((len(learners) - len(job.learners)) * len(splits))
         for outcome, (_, name) in zip(stream, tasks):
             found[name].append(outcome)
@@ -179,7 +183,7 @@ def _same(job: _Job) -> _Job:
 
 
 def _in_parallel(
-    job: _Job, tasks: list[tuple[int, str]], n_jobs: int
+    job: _Job, tasks: list[tuple[int, str]], n_jobs: int, client: Any
 ) -> Generator[_Outcome, None, None]:
     from concurrent.futures import BrokenExecutor
 
@@ -190,7 +194,7 @@ def _in_parallel(
             "joblib's multiprocessing backend waits forever for a worker that has died, so it is "
             "not used. Leave the backend at its default, loky, or choose threading or dask."
         )
-    if (client := dask_client()) is not None and not is_inner():
+    if client is not None:
         yield from _on_dask(client, job, tasks)
         return
     parallel = joblib.Parallel(n_jobs, return_as="generator")
