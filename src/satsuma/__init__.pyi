@@ -5,8 +5,10 @@ from satsuma.bridge import SklearnLearner as SklearnLearner
 from satsuma.bridge import as_estimator as as_estimator
 from satsuma.checking import check_learner as check_learner
 from satsuma.classification.bayes import NaiveLearner as NaiveLearner
+from satsuma.classification.knn import KNNLearner as KNNLearner
 from satsuma.classification.logreg import LogRegLearner as LogRegLearner
 from satsuma.classification.majority import MajorityLearner as MajorityLearner
+from satsuma.classification.tree import TreeLearner as TreeLearner
 from satsuma.comparison import Comparison as Comparison
 from satsuma.comparison import compare as compare
 from satsuma.comparison import critical_difference as critical_difference
