@@ -8,10 +8,9 @@ import io
 import re
 import warnings
 import zlib
-from itertools import filterfalse, islice
+from contextlib import suppress
+from itertools import filterfalse
 from pathlib import Path
-
-import pyarrow as pa
 
 from satsuma.errors import DataError
 from satsuma.limits import check_limit
@@ -23,9 +22,6 @@ _GUESSED = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
     *("cp932", "gb18030", "big5", "euc-kr"),
 )
-# One accented word fits many code pages. A little English beside it tips the guess to the Western
-# one, which is the commonest, and a few words of another language outweigh it.
-_WESTERN_PRIOR = b"The values of this table are in the rows below. "
 
 
 def split_name(path: Path) -> tuple[str, str, bool]:
@@ -47,35 +43,20 @@ def _unpacked(path: Path) -> bytes:
         raise DataError(f"{path.name} is not a whole gzip file ({error}). Get it again.") from None
 
 
-def _is_utf8(content: bytes) -> bool:
-    """Checked in place, where decoding would make a copy. Zero bytes are a sign of UTF-16."""
-    ends = pa.array([0, len(content)], pa.int64()).buffers()[1]
-    text = pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(content)])
-    try:
-        text.validate(full=True)
-    except pa.ArrowInvalid:
-        return False
-    return b"\0" not in content
-
-
 def _guess_encoding(content: bytes) -> str:
-    import chardet
+    from chardet import detect
 
-    sample = content
-    if b"\0" not in content:  # chardet looks only at the start, which may be all ASCII
-        telling = islice(filterfalse(bytes.isascii, io.BytesIO(content)), 1000)
-        # A label that is repeated in many rows is no more evidence than it is once.
-        cells = dict.fromkeys(re.split(rb'[,;\t\r\n"]', b"".join(telling)))
-        sample = _WESTERN_PRIOR + b" ".join(cell for cell in cells if not cell.isascii())
-    found = chardet.detect(sample, include_encodings=_GUESSED, compat_names=False)
+    found = detect(content, max_bytes=len(content), include_encodings=_GUESSED, compat_names=False)
     return found["encoding"] or "utf-8"
 
 
 def read_text(path: Path, encoding: str | None) -> bytes:
     """UTF-8 without a byte-order mark."""
     content = _unpacked(path) if split_name(path)[2] else path.read_bytes()
-    if encoding is None and _is_utf8(content):
-        return content.removeprefix(codecs.BOM_UTF8)
+    if encoding is None and b"\0" not in content:  # UTF-16 can pass for UTF-8 with zero bytes
+        with suppress(UnicodeDecodeError):
+            content.decode()
+            return content.removeprefix(codecs.BOM_UTF8)
     used = encoding or _guess_encoding(content)
     remedy = "If it is a table, save it as UTF-8, or name its encoding, as in encoding='cp1252'."
     try:
