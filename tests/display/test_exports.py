@@ -42,6 +42,12 @@ def test_markdown_has_every_row_with_numbers_to_the_right():
         as_markdown(GRID, digits=-1)
 
 
+def test_exports_carry_the_caption_as_text():
+    grid = Grid("", ["a"], [["▲"]], caption="▲ at 5% *")
+    assert as_markdown(grid).endswith("| ▲ |\n\n▲ at 5% \\*")
+    assert as_latex(grid).endswith(r"{\footnotesize $\bigtriangleup$ at 5\% {*}\par}")
+
+
 def test_a_frame_has_real_numbers_and_a_column_for_the_spread():
     frame = as_frame(GRID)
     assert frame["score"].tolist() == [0.5, -0.126] and frame.loc["a", "score ±"] == 0.25
@@ -72,7 +78,7 @@ def test_the_macro_for_cyrillic_comes_only_with_cyrillic():
 def test_no_text_adds_a_row_a_column_or_a_group(text):
     grid = Grid("", ["name", "n"], [[text, 1]])
     latex = re.sub(r"\\.", "", as_latex(grid).splitlines()[-3])
-    assert latex.count("&") == 1 and "%" not in latex and latex.isprintable()
+    assert latex.count("&") == 1 and "%" not in latex and not re.search("[\0-\x1f\x7f-\x9f]", latex)
     assert latex.count("{") == latex.count("}") and latex.count("$") % 2 == 0
     markdown = re.sub(r"\\.", "", as_markdown(grid))
     assert (markdown.count("\n"), markdown.count("|"), markdown.count("<")) == (2, 9, 0)

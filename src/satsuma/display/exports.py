@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from satsuma.display.grid import Cell, Figure, Grid, number_columns, shorten, text_of
+from satsuma.display.grid import Cell, Figure, Grid, number_columns, text_of
 from satsuma.display.tex import CYRILLIC_MACRO, as_tex
+from satsuma.display.text import printable
 from satsuma.errors import check_number
 
 if TYPE_CHECKING:
@@ -33,6 +33,10 @@ def as_frame(grid: Grid) -> pandas.DataFrame:
     return pandas.DataFrame(dict(enumerate(columns[1:])), index).set_axis(names[1:], axis=1)
 
 
+def _one_line(text: str) -> str:
+    return printable(re.sub(r"\s+", " ", text, flags=re.ASCII).strip(" "))
+
+
 def _marked_up(
     grid: Grid, digits: int | None, escape: Callable[[str], str], bold: str
 ) -> tuple[list[list[str]], list[bool]]:
@@ -41,7 +45,7 @@ def _marked_up(
         check_number("digits", digits, 0)
 
     def marked(cell: Cell) -> str:
-        text = escape(shorten(" ".join(text_of(cell, digits).split()), sys.maxsize))
+        text = escape(_one_line(text_of(cell, digits)))
         return bold % text if isinstance(cell, Figure) and cell.bold else text
 
     rows = [*grid.rows[:], *grid.footer]
@@ -58,7 +62,8 @@ def as_markdown(grid: Grid, digits: int | None = None) -> str:
 
     (header, *rows), numbers = _marked_up(grid, digits, escape, "**%s**")
     rule = ["--:" if is_number else ":--" for is_number in numbers]
-    return "\n".join(f"| {' | '.join(line)} |" for line in (header, rule, *rows))
+    table = "\n".join(f"| {' | '.join(line)} |" for line in (header, rule, *rows))
+    return f"{table}\n\n{escape(_one_line(grid.caption))}" if grid.caption else table
 
 
 def as_latex(grid: Grid, digits: int | None = None) -> str:
@@ -70,4 +75,6 @@ def as_latex(grid: Grid, digits: int | None = None) -> str:
     columns = "".join("r" if is_number else "l" for is_number in numbers)
     top = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule"]
     table = "\n".join([*top, *rows, r"\bottomrule", r"\end{tabular}"])
+    if grid.caption:
+        table += "\n" + rf"\par\smallskip{{\footnotesize {as_tex(_one_line(grid.caption))}\par}}"
     return CYRILLIC_MACRO + table if r"\incyrillic{" in table else table

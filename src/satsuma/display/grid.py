@@ -5,17 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
-from typing import Any, TypeAlias, cast
+from typing import TypeAlias, cast
 
 import attrs
-
-CELL_WIDTH = 40
-
-
-def shorten(text: str, width: int = CELL_WIDTH) -> str:
-    """One printable line of at most `width` characters."""
-    line = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text[: width + 1])
-    return line if len(line) <= width else line[: width - 1] + "…"
 
 
 def figure(number: float, digits: int = 3) -> str:
@@ -58,14 +50,14 @@ def text_of(cell: Cell, digits: int | None = None) -> str:
     return " ± ".join(figure(number, 3 if digits is None else digits) for number in numbers)
 
 
-def _cell(given: Any) -> Cell:
+def _cell(given: object) -> Cell:
     """None is an unknown number, and whatever is no number is shown as it prints."""
     if isinstance(given, (str, float, Figure, Real)) and not isinstance(given, bool):
         return cast(Cell, given)
     return math.nan if given is None else str(given)
 
 
-def _rows(given: Iterable[Iterable[Any]]) -> Sequence[Sequence[Cell]]:
+def _rows(given: Iterable[Iterable[object]]) -> Sequence[Sequence[Cell]]:
     if isinstance(given, Sequence) and not isinstance(given, list | tuple):
         return given  # a table makes its rows only as they are shown
     return [list(map(_cell, row)) for row in given]
@@ -79,7 +71,8 @@ def _header(given: Iterable[object]) -> list[str]:
 class Grid:
     """A title, a table of words and numbers, and notes. Any of them may be empty.
 
-    A screen shows the first `most_rows` rows and the `footer`; exports have every row.
+    A screen shows the first `most_rows` rows, or those at the positions `shown`, then the `footer`
+    and the notes. Exports have every row, and the `caption` in place of the notes.
     """
 
     title: str
@@ -88,6 +81,10 @@ class Grid:
     notes: Sequence[str] = ()
     most_rows: int = 16
     footer: Sequence[Sequence[Cell]] = ()
+    shown: Sequence[int] = ()
+    caption: str = ""
+    #: How to see the rows that a screen leaves out.
+    whole: str = "to_pandas() and to_markdown() give all"
 
     def __attrs_post_init__(self) -> None:
         for row in self.rows if isinstance(self.rows, list) else ():

@@ -6,7 +6,8 @@ import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from satsuma.display.grid import CELL_WIDTH, Grid, number_columns, shorten, text_of
+from satsuma.display.grid import Grid, number_columns, text_of
+from satsuma.display.text import CELL_WIDTH, printable, shorten, shorten_apart, width_of
 
 SCREEN_WIDTH = 100
 _MOST_NOTES = 5
@@ -23,22 +24,32 @@ class _Page(NamedTuple):
 
 def _whole(grid: Grid) -> _Page:
     rows = [*grid.rows[:], *grid.footer]
-    lines = [[shorten(text_of(cell), 10_000) for cell in row] for row in (grid.header, *rows)]
-    return _Page(grid.title, lines, number_columns(len(grid.header), rows), grid.notes)
+    lines = [[printable(text_of(cell)) for cell in row] for row in (grid.header, *rows)]
+    title, *notes = map(printable, (grid.title, *grid.notes))
+    return _Page(title, lines, number_columns(len(grid.header), rows), notes)
+
+
+def _shortened(lines: list[list[str]]) -> list[list[str]]:
+    """The header and the rows, with the widest columns cut so that all fit, if that can be."""
+    needs = [max(width_of(shorten(x, SCREEN_WIDTH)) for x in column) for column in zip(*lines)]
+    width = SCREEN_WIDTH
+    while width > CELL_WIDTH and sum(min(need, width) + 2 for need in needs) > SCREEN_WIDTH:
+        width -= 1
+    columns = [shorten_apart(column, width) for column in zip(*lines[1:])]
+    return [shorten_apart(lines[0], width), *map(list, zip(*columns))]
 
 
 def _fitted(grid: Grid) -> _Page:
     """The part that fits on a screen: the first rows, the first columns and the last one."""
-    rows = [*grid.rows[: grid.most_rows], *grid.footer]
+    rows = [grid.rows[at] for at in grid.shown] or grid.rows[: grid.most_rows]
+    hidden = {"row": len(grid.rows) - len(rows), "column": 0}
     # A column takes at least three places, so no more than these can be shown.
     shown = range(len(grid.header))
     columns = [*shown[: SCREEN_WIDTH // 2], *shown[SCREEN_WIDTH // 2 :][-1:]]
-    rows = [[row[at] for at in columns] for row in (grid.header, *rows)]
-    width = max(CELL_WIDTH, SCREEN_WIDTH // max(1, len(columns)) - 2)
-    lines = [[shorten(text_of(cell), width) for cell in row] for row in rows]
+    rows = [[row[at] for at in columns] for row in (grid.header, *rows, *grid.footer)]
+    lines = _shortened([[text_of(cell) for cell in row] for row in rows])
     right = number_columns(len(columns), rows[1:])
-    widths = [max(map(len, column)) + 2 for column in zip(*lines)]
-    hidden = {"row": max(0, len(grid.rows) - grid.most_rows), "column": 0}
+    widths = [max(map(width_of, column)) + 2 for column in zip(*lines)]
     if sum(widths) > SCREEN_WIDTH:
         kept, used = 0, widths[-1] + 3
         while used + widths[kept] <= SCREEN_WIDTH:
@@ -49,16 +60,20 @@ def _fitted(grid: Grid) -> _Page:
     if len(grid.notes) > _MOST_NOTES:
         notes.append(f"… and {len(grid.notes) - _MOST_NOTES:,} more notes")
     if more := [f"{n:,} more {what}{'s' * (n > 1)}" for what, n in hidden.items() if n]:
-        notes.insert(0, f"… and {' and '.join(more)}; to_pandas() and to_markdown() give all.")
+        notes.insert(0, f"… and {' and '.join(more)}; {grid.whole}.")
     return _Page(shorten(grid.title, 3 * SCREEN_WIDTH), lines, right, notes)
 
 
 def as_text(grid: Grid, whole: bool = False) -> str:
     """Aligned plain text: what fits on a screen, or the `whole` grid."""
     page = _whole(grid) if whole else _fitted(grid)
-    widths = [max(map(len, column)) for column in zip(*page.lines)]
-    aligns = [str.rjust if right else str.ljust for right in page.to_the_right]
-    body = ["  ".join(a(c, w) for a, c, w in zip(aligns, line, widths)) for line in page.lines]
+    widths = [max(map(width_of, column)) for column in zip(*page.lines)]
+
+    def padded(cell: str, width: int, to_the_right: bool) -> str:
+        spaces = " " * (width - width_of(cell))
+        return spaces + cell if to_the_right else cell + spaces
+
+    body = ["  ".join(map(padded, line, widths, page.to_the_right)) for line in page.lines]
     title, *notes = (textwrap.fill(text, SCREEN_WIDTH) for text in (page.title, *page.notes))
     return "\n".join(line.rstrip() for line in (title, *body, *notes) if line.strip())
 

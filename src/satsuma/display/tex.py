@@ -7,6 +7,8 @@ _SYMBOLS = {
     **{character: "\\" + character for character in "&%$#_{}"},
     # In braces, these are no argument of the `\\` that ends the line before.
     **{character: "{" + character + "}" for character in "[]*"},
+    # pdfLaTeX stops at these invisible marks.
+    **dict.fromkeys("\u200b\u200e\u200f\u2060\ufeff", ""),
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
@@ -22,6 +24,8 @@ _SYMBOLS = {
     "≠": r"$\neq$",
     "≈": r"$\approx$",
     "∞": r"$\infty$",
+    "▲": r"$\bigtriangleup$",
+    "▼": r"$\bigtriangledown$",
 }
 # Greek is set as mathematics, which has no letters of its own for those that look like Latin ones.
 _LIKE_LATIN = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo"))
@@ -47,7 +51,7 @@ def as_tex(text: str) -> str:
     text = unicodedata.normalize("NFC", text).translate(str.maketrans(_SYMBOLS))
     text = re.sub(r"^-(?=\d)", "$-$", text)
     text = re.sub("-(?=-)", r"-\\/", text)  # two hyphens would become a dash
-    text = re.sub("[ΆΈ-ώ]+", lambda word: f"${''.join(map(_greek, word[0]))}$", text)
+    text = re.sub("[ΆΈ-ΊΌΎ-ΡΣ-ώ]+", lambda word: f"${''.join(map(_greek, word[0]))}$", text)
     return re.sub("[Ѐ-ӿ]+", lambda word: rf"\incyrillic{{{word[0]}}}{{{_in_wncyr(word[0])}}}", text)
 
 

@@ -1,0 +1,76 @@
+"""Users' text on one line: as it was typed, harmless to a terminal, and cut to a width."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from itertools import groupby
+from os.path import commonprefix
+
+CELL_WIDTH = 40
+# Controls, line breaks, half characters, and the overrides that would reverse the rest of a line.
+_HARMFUL = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """The text with its control characters spelled out, as in \\n."""
+    return _HARMFUL.sub(lambda found: repr(found[0])[1:-1], text)
+
+
+def quoted(thing: object) -> str:
+    """`repr`, without its escapes for the joiners and the spaces that scripts need."""
+
+    def as_typed(escape: re.Match[str]) -> str:
+        return printable(chr(int(escape[1][1:], 16))) if escape[1] else escape[0]
+
+    return re.sub(r"\\\\|\\(x[\da-f]{2}|u[\da-f]{4}|U000[\da-f]{5})", as_typed, repr(thing))
+
+
+def _places(text: str, at: int) -> int:
+    """The places that a character takes on a screen: none if it joins the one before."""
+    character = text[at]
+    is_wide = unicodedata.east_asian_width(character) in "WF"
+    is_joined_emoji = is_wide and text[at - 1 : at] == "\u200d"
+    is_skin_tone = "\U0001f3fb" <= character <= "\U0001f3ff"
+    if unicodedata.category(character) in ("Mn", "Me", "Cf") or is_joined_emoji or is_skin_tone:
+        return 0
+    return 2 if is_wide or text[at + 1 : at + 2] == "\ufe0f" else 1
+
+
+def width_of(text: str) -> int:
+    """The places that a printable text takes on a screen."""
+    return len(text) if text.isascii() else sum(_places(text, at) for at in range(len(text)))
+
+
+def _start(text: str, width: int) -> str:
+    """As much as fits. No letter is parted from its marks, unless they are absurdly many."""
+    text = text[: 10 * width]
+    for at in range(len(text)):
+        width -= _places(text, at)
+        if width < 0:
+            return text[:at]
+    return text
+
+
+def shorten(text: str, width: int = CELL_WIDTH) -> str:
+    """One printable line of at most `width` places."""
+    line = printable(text)
+    return line if _start(line, width) == line else _start(line, width - 1) + "…"
+
+
+def shorten_apart(texts: Iterable[str], width: int = CELL_WIDTH) -> list[str]:
+    """`shorten` for texts that are shown together. Those that begin alike lose what they share."""
+    lines = [printable(text) for text in texts]
+    short = {line: shorten(line, width) for line in lines}
+    too_long = sorted(line for line in short if short[line] != line)
+    for head, lines_with_head in groupby(too_long, lambda line: _start(line, width // 3)):
+        alike, room = list(lines_with_head), width - width_of(head) - 1
+        if head and len(alike) > 1:
+            shared = commonprefix(alike)  # noqa: RUF071 (these are no paths)
+            before_the_end = _start(shared, width_of(shared) - room // 3)
+            resume = max(shared.rfind(" ") + 1, len(before_the_end), len(head))
+            gap = "…" if resume > len(head) else ""
+            tails = shorten_apart([line[resume:] for line in alike], room)
+            short.update({line: head + gap + tail for line, tail in zip(alike, tails)})
+    return [short[line] for line in lines]
