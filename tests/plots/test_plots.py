@@ -1,3 +1,4 @@
+import warnings
 from itertools import combinations
 
 import numpy as np
@@ -110,23 +111,62 @@ def test_roc_ranks_rows_whose_probabilities_tie_and_takes_the_rarer_class():
     )
 
 
-def test_calibration_is_scikit_learns_for_rows_repeated_by_their_weight(heart):
-    results = s.cross_validation(TWO, heart.with_weights(1 + np.arange(303) % 3))
-    times = results.weights.astype(int)
-    lines = learners_lines(s.plot_calibration(results, "0", bins=7))
-    for (x, y), given in zip(lines, results.probabilities, strict=True):
-        truth = (results.actual == 0).repeat(times)
-        expected = calibration.calibration_curve(truth, given[:, 0].repeat(times), n_bins=7)
-        np.testing.assert_allclose([y, x], expected)
+def test_calibration_bins_hold_equal_weight():
+    wdbc = s.Table("wdbc")
+    data = wdbc[:560].select(wdbc.domain.features[:2])
+    results = s.cross_validation(TWO[0], data)
+    ((x, y),) = learners_lines(s.plot_calibration(results, "B", bins=7))
+    truth, given = results.actual == 0, results.probabilities[0][:, 0]
+    expected = calibration.calibration_curve(truth, given, n_bins=7, strategy="quantile")
+    np.testing.assert_allclose([y, x], expected)
+
+    results = s.cross_validation(TWO[0], data.with_weights(1 + np.arange(560) % 4))
+    ((x, y),) = learners_lines(s.plot_calibration(results, "B", bins=7))
+    pairs = np.column_stack([results.probabilities[0][:, 0], results.actual == 0])
+    repeated = pairs.repeat(results.weights.astype(int), axis=0)
+    in_bins = repeated[repeated[:, 0].argsort()].reshape(7, -1, 2)
+    np.testing.assert_allclose([x, y], in_bins.mean(axis=1).T)
 
 
-def test_residuals_are_the_actual_less_the_predicted_values(mpg):
-    learners = [s.LinearRegressionLearner, s.MeanLearner]
-    results = s.cross_validation(learners, mpg.with_weights(1 + np.arange(len(mpg)) % 2))
-    ax = s.plot_residuals(results)
-    for cloud, predicted in zip(ax.collections, results.predicted, strict=True):
+def test_calibration_does_not_order_rows_that_tie_by_their_class(titanic):
+    results = s.test_on_data([s.MajorityLearner(titanic)], titanic)
+    np.testing.assert_allclose(learners_lines(s.plot_calibration(results, "yes")), 711 / 2201)
+
+
+@pytest.mark.parametrize("place", ["new", "subplot", "rectangle"])
+def test_each_learners_residuals_get_a_panel_with_the_same_scales(mpg, place):
+    learners = [s.LinearRegressionLearner, s.MeanLearner, s.TreeLearner, s.KNNLearner]
+    results = s.cross_validation(learners, mpg.with_weights(1 + np.arange(len(mpg)) % 2), 2)
+    own = None
+    if place != "new":
+        figure = pyplot.figure()
+        own = figure.add_subplot(122) if place == "subplot" else figure.add_axes((0.5, 0, 0.5, 1))
+    panels = s.plot_residuals(results, own).figure.axes
+    for ax, name, predicted in zip(panels, results.names, results.predicted, strict=True):
+        (cloud,) = ax.collections
         np.testing.assert_allclose(cloud.get_offsets().T, [predicted, mpg.y - predicted])
         assert cloud.get_sizes()[1] == pytest.approx(2 * cloud.get_sizes()[0])
+        assert ax.get_title().startswith(name) and ax.get_ylim() == panels[0].get_ylim()
+        assert own is None or ax.get_position().x0 >= 0.5
+    assert not any(a.bbox.overlaps(b.bbox) for a, b in combinations(panels, 2))
+
+
+def test_an_installed_font_supplies_what_the_default_one_lacks(iris):
+    ax = s.plot_roc(s.cross_validation({"の\u200d": TWO[0]}, iris, 2), "Iris-setosa")
+    with warnings.catch_warnings(action="error"):  # matplotlib's own STIX fonts have this letter
+        ax.figure.canvas.draw()
+    assert texts(ax.get_legend().get_texts())[0].startswith("の\u200d")
+
+
+def test_learners_that_begin_alike_stay_distinct(titanic, mpg):
+    names = [f"{'a very long name of a learner, ' * 3}{end}" for end in ("one", "two")]
+    results = s.cross_validation(dict.fromkeys(names, TWO[0]), titanic, 2)
+    for plot in s.plot_roc, s.plot_precision_recall, s.plot_calibration:
+        assert len(set(texts(plot(results).get_legend().get_texts()))) == 2
+    ax = s.plot_residuals(s.cross_validation(dict.fromkeys(names, s.MeanLearner), mpg, 2))
+    assert len({panel.get_title() for panel in ax.figure.axes}) == 2
+    ax = s.plot_critical_difference(s.compare(dict.fromkeys(names, TWO[0]), titanic, folds=2))
+    assert len(set(texts(ax.texts[:2]))) == 2
 
 
 def test_confusion_has_actual_classes_down_and_predicted_ones_across(titanic):

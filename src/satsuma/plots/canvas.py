@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
 
-from satsuma.display import shorten
+from satsuma.display import shorten, shorten_apart
 from satsuma.errors import import_extra
 
 if TYPE_CHECKING:
@@ -39,9 +39,27 @@ def as_typed(ax: Axes, x: str = "", y: str = "", title: str = "") -> Axes:
     texts += [*ax.get_xticklabels(), *ax.get_yticklabels()]
     if box := ax.get_legend():
         texts += box.get_texts()
+    fonts = _fonts_for("".join(text.get_text() for text in texts))
     for text in texts:
-        text.set(parse_math=False, usetex=False)
+        text.set(parse_math=False, usetex=False, family=[*text.get_fontfamily(), *fonts])
     return ax
+
+
+def _fonts_for(text: str) -> list[str]:
+    """Installed fonts for the characters that the default font lacks, as it does Chinese."""
+    from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+
+    def lacking(codes: set[int], family: str | None) -> set[int]:
+        font = get_font(findfont(FontProperties(family and [family])))
+        return {code for code in codes if not font.get_char_index(code)}
+
+    fonts, codes = [], lacking(set(map(ord, text)) - {ord("\n")}, None)
+    # The "Last Resort" fonts have a box for every character.
+    for name in sorted({x.name for x in fontManager.ttflist if not x.name.startswith("Last")}):
+        if codes and (rest := lacking(codes, name)) != codes:
+            fonts.append(name)
+            codes = rest
+    return fonts
 
 
 def draw_line(ax: Axes, x: ArrayLike, y: ArrayLike, number: int, marked: bool = True) -> Line2D:
@@ -66,7 +84,7 @@ def legend(ax: Axes, lines: Sequence[Artist], names: Sequence[str]) -> None:
     """A legend below the plot, where it covers no line."""
     from matplotlib.transforms import ScaledTranslation
 
-    names = [shorten(name, 60) for name in names]
+    names = shorten_apart(names, 60)
     # The names are set afterwards, because matplotlib hides one that starts with an underscore.
     box = ax.legend(
         lines,

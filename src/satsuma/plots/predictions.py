@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING
+import math
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.data import Discrete
-from satsuma.display import figure, shorten
+from satsuma.display import figure, shorten, shorten_apart
 from satsuma.errors import UndefinedScore, check_number, listing
-from satsuma.evaluation import AP, AUC, RMSE, Results, Score, against_the_rest, weights_by_rank
+from satsuma.evaluation import AP, AUC, RMSE, Results, Score
 from satsuma.plots.canvas import (
     COLOURS,
-    MARKERS,
     as_typed,
+    axes,
     axes_with_legend,
     draw_guide,
     draw_line,
@@ -38,7 +39,7 @@ def _check_results(results: object) -> None:
 
 
 def _target(results: Results, target: str | int | None) -> tuple[int, str]:
-    """The position and the label of the class to plot."""
+    """The position of the class to plot, and its name for a title."""
     _check_results(results)
     class_var = results.class_var
     if not isinstance(class_var, Discrete):
@@ -49,19 +50,7 @@ def _target(results: Results, target: str | int | None) -> tuple[int, str]:
             f"Say which class to plot with target=, one of {listing(class_var.values)}."
         )
     at = class_var.index(target)
-    return at, class_var.values[at]
-
-
-def _folds(
-    results: Results, learner: int, at: int, pooled: bool
-) -> Iterator[tuple[Array, Array, float]]:
-    """Each fold's positive and negative weight from the top rank down, and its own weight."""
-    parts = [results._pooled[learner]] if pooled else results._parts[learner]
-    for part, weight in zip(parts, results._splits.fold_weights):
-        odds = against_the_rest(part.prediction)[:, at]
-        ups, downs = weights_by_rank(odds, part.actual == at, part.explicit_weights)
-        if ups.any() and downs.any():
-            yield ups[::-1].cumsum(), downs[::-1].cumsum(), weight
+    return at, f"{shorten(class_var.name, 20)} = {shorten_apart(class_var.values, 24)[at]}"
 
 
 def _mean_curve(
@@ -96,17 +85,19 @@ def _draw_areas(
     results: Results,
     at: int,
     score: Score,
+    pooled: bool,
     curve: Callable[[Array, Array], tuple[Array, Array]],
     by_chance: tuple[float, float],
     ax: Axes | None,
 ) -> Axes:
     """For each learner, the mean of its folds' curves. The area under it is its score."""
-    areas = zip(results.names, score(results))
-    names = [f"{shorten(name)} ({score.name} {area:.3f})" for name, area in areas]
+    target = cast(Discrete, results.class_var).values[at]
+    areas = zip(shorten_apart(results.names), score(results, target=target, pooled=pooled))
+    names = [f"{name} ({score.name} {area:.3f})" for name, area in areas]
     ax, lines = _unit_square(ax, names), []
     draw_guide(ax, [0, 1], by_chance)
     for learner in range(len(names)):
-        folds = list(_folds(results, learner, at, bool(score._options["pooled"])))
+        folds = results._by_rank(learner, at, pooled)
         x, y = _mean_curve([curve(ups, downs) for ups, downs, _ in folds], [w for *_, w in folds])
         lines.append(draw_line(ax, x, y, learner, marked=False))
     legend(ax, lines, names)
@@ -121,9 +112,8 @@ def plot_roc(
     `target` defaults to the positive class of two. `pooled` is as for `AUC`.
     """
     at, label = _target(results, target)
-    ax = _draw_areas(results, at, AUC.using(target=label, pooled=pooled), _roc, (0, 1), ax)
-    title = f"ROC for {results.class_var.name} = {label}"
-    return as_typed(ax, "False positive rate", "True positive rate", title)
+    ax = _draw_areas(results, at, AUC, pooled, _roc, (0, 1), ax)
+    return as_typed(ax, "False positive rate", "True positive rate", f"ROC for {label}")
 
 
 def plot_precision_recall(
@@ -131,19 +121,15 @@ def plot_precision_recall(
 ) -> Axes:
     """Precision against recall for one class, averaged over folds. The area under it is `AP`."""
     at, label = _target(results, target)
-    score, share = (
-        AP.using(target=label, pooled=pooled),
-        results._pooled[0].mean(results.actual == at),
-    )
-    ax = _draw_areas(results, at, score, _precision_steps, (share, share), ax)
-    title = f"Precision and recall for {results.class_var.name} = {label}"
-    return as_typed(ax, "Recall", "Precision", title)
+    share = float(np.average(results.actual == at, weights=results.weights))
+    ax = _draw_areas(results, at, AP, pooled, _precision_steps, (share, share), ax)
+    return as_typed(ax, "Recall", "Precision", f"Precision and recall for {label}")
 
 
 def plot_calibration(
     results: Results, target: str | int | None = None, bins: int = 10, ax: Axes | None = None
 ) -> Axes:
-    """How often a class occurs against its predicted probability, in bins of equal width."""
+    """How often a class occurs against its predicted probability, in bins of equal weight."""
     check_number("bins", bins, 1)
     at, label = _target(results, target)
     for name, tested in zip(results.names, results._pooled):
@@ -152,42 +138,56 @@ def plot_calibration(
     ax, lines = _unit_square(ax, results.names), []
     draw_guide(ax, [0, 1], [0, 1])
     for number, tested in enumerate(results._pooled):
-        given, weights = tested.probabilities[:, at], tested.weights
-        which = np.minimum(given * bins, bins - 1).astype(np.intp)
-        total, predicted, seen = (
-            np.bincount(which, weights * x) for x in (1, given, tested.actual == at)
-        )
-        used = total > 0
-        lines.append(draw_line(ax, predicted[used] / total[used], seen[used] / total[used], number))
+        x, y = _bin_means(tested.probabilities[:, at], tested.actual == at, tested.weights, bins)
+        lines.append(draw_line(ax, x, y, number))
     legend(ax, lines, results.names)
-    title = f"Calibration for {results.class_var.name} = {label}"
-    return as_typed(ax, "Predicted probability", "Observed frequency", title)
+    return as_typed(ax, "Predicted probability", "Observed frequency", f"Calibration for {label}")
+
+
+def _bin_means(given: Array, occurs: Array, weights: Array, bins: int) -> list[Array]:
+    """Each bin's mean probability and frequency. Rows on the edge of two bins count in both."""
+    rank = np.unique(given, return_inverse=True)[1]
+    shares = weights / weights.sum()
+    total, *sums = (np.bincount(rank + 1, shares * x).cumsum() for x in (1, given, occurs))
+    return [bins * np.diff(np.interp(np.linspace(0, 1, bins + 1), total, x)) for x in sums]
 
 
 def plot_residuals(results: Results, ax: Axes | None = None) -> Axes:
     """Each tested row's actual less its predicted value, against the predicted one.
 
-    A point's area follows its row's weight.
+    Each learner gets a panel, and the first is returned. A point's area follows its row's weight.
     """
     _check_results(results)
     name = results.class_var.name
     if isinstance(results.class_var, Discrete):
         raise ValueError(f"This plot needs a continuous class, but {name!r} is discrete.")
-    errors = zip(results.names, RMSE(results))
-    names = [f"{shorten(learner)} (RMSE {figure(error)})" for learner, error in errors]
-    ax, weights, clouds = axes_with_legend(ax, names), results.weights, []
-    ax.axhline(0, color="0.7", linewidth=0.8, zorder=0)
-    for number, predicted in enumerate(results.predicted):
-        cloud = ax.scatter(
+    panels, weights = _panels(ax, len(results.names)), results.weights
+    learners = zip(panels, shorten_apart(results.names, 22), results.predicted, RMSE(results))
+    for panel, learner, predicted, error in learners:
+        panel.axhline(0, color="0.7", linewidth=0.8, zorder=0)
+        panel.scatter(
             predicted,
             results.actual - predicted,
             s=np.clip(14 * weights / weights.mean(), 1, 300),
-            color=COLOURS[number % len(COLOURS)],
-            marker=MARKERS[number % len(MARKERS)],
+            color=COLOURS[0],
             alpha=0.5,
             linewidths=0,
             rasterized=len(predicted) > _MOST_VECTOR_POINTS,
         )
-        clouds.append(cloud)
-    legend(ax, clouds, names)
-    return as_typed(ax, f"Predicted {name}", "Actual − predicted", results.table_name)
+        title = f"{learner} (RMSE {figure(error)})"
+        as_typed(panel, f"Predicted {shorten(name, 30)}", "Actual − predicted", title)
+    return panels[0]
+
+
+def _panels(ax: Axes | None, count: int) -> list[Axes]:
+    """Axes with the same scales, up to three in a row, which divide the place of `ax`."""
+    rows = math.ceil(count / 3)
+    columns = math.ceil(count / rows)
+    ax = axes(ax, 1.5 + 3.6 * columns, 0.6 + 3.2 * rows)
+    if count == 1:
+        return [ax]
+    left, bottom, right, top = ax.get_position().extents
+    whole = ax.figure.add_gridspec(left=left, bottom=bottom, right=right, top=top)[0]
+    cells = (ax.get_subplotspec() or whole).subgridspec(rows, columns)
+    ax.set_subplotspec(cells[0])
+    return [ax, *(ax.figure.add_subplot(cells[at], sharex=ax, sharey=ax) for at in range(1, count))]
