@@ -16,7 +16,7 @@ def read_only(array: Array) -> Array:
     return array
 
 
-def ratio(top: Any, bottom: Any) -> Array:
+def ratio(top: Array | float, bottom: Array | float) -> Array:
     """top / bottom for a bottom that is not negative, and 0 where it is 0."""
     result: Array = top / np.where(bottom > 0, bottom, np.inf)
     return result

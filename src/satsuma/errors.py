@@ -24,7 +24,7 @@ class UndefinedScore(ValueError):
     """A score or a test has no value on these results. The message says why."""
 
 
-def listing(items: Collection[Any], most: int = 10) -> str:
+def listing(items: Collection[object], most: int = 10) -> str:
     """The first few items, quoted, and how many more there are."""
     shown = ", ".join(f"{item!r:.60}" for item in islice(items, most))
     return f"{shown} and {len(items) - most:,} more" if len(items) > most else shown or "none"
@@ -51,7 +51,7 @@ def check_choice(what: str, word: str, known: Collection[str]) -> None:
         raise not_found(what, word, known)
 
 
-def check_number(name: str, value: Any, least: float, whole: bool = True) -> None:
+def check_number(name: str, value: object, least: float, whole: bool = True) -> None:
     """Refuse a setting that is not a finite number of at least `least`."""
     kind = Integral if whole else Real
     if isinstance(value, bool) or not isinstance(value, kind) or not least <= float(value) < 1e308:
@@ -65,7 +65,7 @@ def check_level(level: float) -> None:
         raise ValueError(f"A level must be between 0 and 1, but it is {level!r}.")
 
 
-def at_least(least: float, whole: bool = True) -> Callable[[Any, Any, Any], None]:
+def at_least(least: float, whole: bool = True) -> Callable[[object, Any, object], None]:
     """`check_number` as an attrs validator."""
     return lambda _, field, value: check_number(field.name, value, least, whole)
 

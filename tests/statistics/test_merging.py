@@ -175,9 +175,9 @@ def test_what_is_kept_is_bounded_and_gone_when_the_call_ends():
             cache.put("too large", None, 2**30, 0)
             for key in range(100):
                 cache.put(key, key, 2**20, 0)
-            assert cache.get(0) is None and cache.get(99) == 99
+            assert cache.get(0) is None and cache.get(99)[0] == 99
             found = s.cross_validation([s.OptimizedSmallLearner()], data, store_classifiers=True)
-            assert 0 < cache.used <= cache.budget < 17 * 2**20
+            assert 0 < cache.used < 17 * 2**20
         cache = weakref.ref(cache)
         assert cache() is None and s.AUC(found) == pytest.approx([0.942], abs=5e-4)
     finally:

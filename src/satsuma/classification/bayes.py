@@ -7,6 +7,7 @@ normal density at each number. In the formulas, classes lie along the first axis
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import attrs
 import numpy as np
@@ -28,31 +29,38 @@ from satsuma.statistics import Distribution, Moments, Slots, class_counts, class
 from satsuma.tags import register
 
 
-def log_factors(n_vc: Array, prior: Array, m: float) -> Array:
-    """log P(c|v) / P(c), where P(c|v) = (n(v,c) + m P(c)) / (n(v) + m); 0 where that says nothing.
+class Factors(NamedTuple):
+    """A product of factors, some of which may be 0: the logarithm of the rest, and how many are.
 
-    As m goes to 0, the factor of a zero count goes to m / n(v). The infinite part of its logarithm
-    is kept as the imaginary unit, so that a sum of log factors also counts its zeros.
+    As m goes to 0, the factor of a zero count goes to m / n(v). Its 1 / n(v) stays in `logs`.
     """
+
+    logs: Array
+    zeros: Array | int = 0
+
+    def plain(self) -> Array:
+        """The logarithms of the products themselves."""
+        return np.where(self.zeros, -np.inf, self.logs)
+
+
+def value_factors(n_vc: Array, prior: Array, m: float) -> Factors:
+    """P(c|v) / P(c), where P(c|v) = (n(v,c) + m P(c)) / (n(v) + m); 1 where that says nothing."""
     seen, expected = n_vc + m * prior, (np.add.reduce(n_vc) + m) * prior
     is_zero = (seen == 0) & (tells := expected > 0)
     factors = np.divide(np.where(is_zero, prior, seen), expected, np.ones(seen.shape), where=tells)
-    logs: Array = np.log(factors)
-    return logs + 1j * is_zero if np.count_nonzero(is_zero) else logs
+    return Factors(np.log(factors), is_zero)
 
 
-def log_posterior(log_prior: Array, evidence: Iterable[Array]) -> Array:
+def log_posterior(log_prior: Array, evidence: Iterable[Factors]) -> Array:
     """log P(c | row) up to a constant, rows by classes: the log prior plus the log factors."""
-    total = sum(evidence, log_prior)
-    if total.dtype == complex:  # only the classes with the fewest zero counts stay possible
-        zeros = np.where(log_prior > -np.inf, total.imag, np.inf)
-        total = np.where(zeros == np.minimum.reduce(zeros), total.real, -np.inf)
-    return total.T
-
-
-def _plain(logs: Array) -> Array:
-    """Log factors as real numbers, with -inf for a zero count."""
-    return np.where(logs.imag, -np.inf, logs.real)
+    logs: Array = log_prior
+    zeros: Array | int = 0
+    for factors in evidence:
+        logs, zeros = logs + factors.logs, zeros + factors.zeros
+    if not isinstance(zeros, int):  # only the classes with the fewest zero counts stay possible
+        zeros = np.where(log_prior > -np.inf, zeros, np.inf)
+        logs = np.where(zeros == np.minimum.reduce(zeros), logs, -np.inf)
+    return logs.T
 
 
 @attrs.define(slots=False, repr=False, eq=False, kw_only=True)
@@ -80,12 +88,12 @@ class NaiveLearner(Learner):
         priors = priors_without(data)
         prior = priors[:, None]  # for each feature
 
-        def evidence() -> Iterator[Array]:
+        def evidence() -> Iterator[Factors]:
             for n_vc in counts_without(data):
-                yield log_factors(n_vc, prior, self.m).sum(axis=1)
+                yield Factors(*(np.sum(x, axis=1) for x in value_factors(n_vc, prior, self.m)))
             for x, moments in moments_without(data):
                 normals = class_means(moments), class_variances(moments, self.ddof)
-                yield log_densities(x, *normals, prior).sum(axis=1)
+                yield Factors(log_densities(x, *normals, prior).sum(axis=1))
 
         return Prediction(logs=log_posterior(log(priors), evidence()))
 
@@ -110,18 +118,26 @@ class NaiveClassifier(Classifier):
         self._slots = Slots.of(self.domain)
         self._prior = (self._class_weights / self._class_weights.sum())[:, None]
         self._log_prior = log(self._prior)
-        self._log_factors = log_factors(self._counts, self._prior, self.m).T.copy()
-        self._log_factors[self._slots.starts] = 0  # an unknown value tells nothing
+        known = self._counts.copy()
+        known[:, self._slots.starts] = 0  # an unknown value tells nothing
+        logs, zeros = self._factors = value_factors(known, self._prior, self.m)
+        # For each slot, its logs and then any zeros, so that one look-up gives both.
+        self._by_slot = (
+            np.concatenate([logs, zeros]) if np.count_nonzero(zeros) else logs
+        ).T.copy()
         self._mean = self._variance = self._prior[:, :0]
         if self._moments is not None and self._variances is not None:
             self._mean, self._variance = class_means(self._moments), self._variances
 
     def _predict(self, data: Table) -> Prediction:
-        evidence = [self._slots.add_up(data, self._log_factors).T]
+        sums, classes = self._slots.add_up(data, self._by_slot).T, len(self._prior)
+        evidence = [
+            Factors(sums[:classes], sums[classes:]) if len(sums) > classes else Factors(sums)
+        ]
         if self._moments is not None:
             for which, x in data._blocks(self.domain.continuous_features, least=64):
                 normals = self._mean[:, which], self._variance[:, which]
-                evidence.append(summed_log_densities(x, *normals, self._prior))
+                evidence.append(Factors(summed_log_densities(x, *normals, self._prior)))
         return Prediction(logs=log_posterior(self._log_prior, evidence))
 
     def explain(self, row: Row) -> Explanation:
@@ -147,15 +163,17 @@ class NaiveClassifier(Classifier):
 
     def _explain(self, table: Table) -> Explanation:
         discrete, continuous = self.domain.discrete_features, self.domain.continuous_features
-        row, logs = table[0], list[Array]()
+        row, each = table[0], list[Factors]()
         if discrete:
-            logs += list(self._log_factors[table._block(discrete)[:, 0] + self._slots.firsts[:, 0]])
+            for slot in table._block(discrete)[:, 0] + self._slots.firsts[:, 0]:
+                each.append(Factors(*(np.take(x, [slot], axis=1) for x in self._factors)))
         if continuous:
             x = table._block(continuous)[:, 0]
-            logs += list(log_densities(x, self._mean, self._variance, self._prior).T)
-        posterior = softmax(log_posterior(self._log_prior, (x[:, None] for x in logs)))[0]
+            densities = log_densities(x, self._mean, self._variance, self._prior)
+            each += map(Factors, densities.T[:, :, None])
+        posterior = softmax(log_posterior(self._log_prior, each))[0]
         values = {feature.name: row[feature] for feature in discrete + continuous}
-        shown = ByFeature(zip(values, map(_plain, logs)))
+        shown = ByFeature(zip(values, (factors.plain()[:, 0] for factors in each)))
         return Explanation(self.prior, values, shown, Distribution(self.prior.variable, posterior))
 
     @property
@@ -185,7 +203,7 @@ class NaiveClassifier(Classifier):
         return ByFeature.of(self.domain, deviations)
 
     def _grids(self) -> list[Grid]:
-        given = self._prior * np.exp(_plain(log_factors(self._counts, self._prior, self.m)))
+        given = self._prior * np.exp(self._factors.plain())
         by_value = [given[:, self._slots.values(at)].T for at in range(len(self._slots.sizes))]
         return model_grids(
             self.name, self.domain, self.prior, by_value, self.means, self.deviations

@@ -14,6 +14,7 @@ from satsuma.data.domain import Domain as Domain
 from satsuma.data.inputs import Row as Row
 from satsuma.data.inputs import as_table as as_table
 from satsuma.data.instance import Instance as Instance
+from satsuma.data.label_array import LabelArray as LabelArray
 from satsuma.data.partition import Partition as Partition
 from satsuma.data.partition import held_out as held_out
 from satsuma.data.partition import rows_by_key as rows_by_key

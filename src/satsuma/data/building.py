@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from satsuma.arrays import Array
 from satsuma.data.cells import Cells, by_storage
@@ -19,7 +20,7 @@ from satsuma.errors import DataError, listing, locate
 from satsuma.labels import label_of, sort_labels
 
 
-def store(variable: Variable, item: Any) -> Any:
+def store(variable: Variable, item: object) -> Any:
     """A Python value in stored form."""
     item = item.native() if isinstance(item, Value) else item
     if isinstance(variable, Continuous):
@@ -31,7 +32,7 @@ def store(variable: Variable, item: Any) -> Any:
     return variable.index(item)
 
 
-def from_lists(domain: Domain, rows: Sequence[Any] | Array) -> Cells:
+def from_lists(domain: Domain, rows: Sequence[object] | Array) -> Cells:
     """Cells from lists of labels and numbers."""
     variables, stored = domain.columns, []
     if isinstance(rows, np.ndarray) and rows.dtype.kind in "iuf" and rows.ndim == 2:
@@ -58,7 +59,7 @@ def check_not_positions(variables: Sequence[Variable], numbers: Array) -> None:
                 )
 
 
-def _items(domain: Domain, row: Any) -> Sequence[Any]:
+def _items(domain: Domain, row: Any) -> Sequence[object]:
     if isinstance(row, str | Mapping) or not hasattr(row, "__len__"):
         raise DataError(f"A row must be a list of values, but this is {row!r:.60}.")
     if len(row) not in (len(domain), len(domain.columns)):
@@ -69,7 +70,7 @@ def _items(domain: Domain, row: Any) -> Sequence[Any]:
     return [*row, *[None] * (len(domain.columns) - len(row))]
 
 
-def from_numpy(X: Any, y: Any, domain: Domain | None) -> tuple[Domain, Rows]:
+def from_numpy(X: ArrayLike, y: ArrayLike | None, domain: Domain | None) -> tuple[Domain, Rows]:
     """The domain and the rows for `Table.from_numpy`."""
     X = _numbers("X", X)
     if X.ndim != 2:

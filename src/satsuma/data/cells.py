@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import Final
 
 import numpy as np
@@ -12,6 +13,7 @@ from satsuma.arrays import Array, read_only
 from satsuma.data.variable import Discrete, Variable
 
 _NOWHERE = (-1, 0)
+_name = attrgetter("name")
 
 #: An unknown cell had a label that its variable does not list.
 UNLISTED: Final = 0
@@ -115,7 +117,7 @@ class Cells:
 
     def block(self, variables: Sequence[Variable], rows: slice | Array) -> Array:
         """Some rows of one or more columns, as columns by rows; a view where that is possible."""
-        names = [variable.name for variable in variables]
+        names = list(map(_name, variables))
         at, first = self.places.get(names[0], _NOWHERE)
         if at >= 0 and self.names[at][first : first + len(names)] == names:
             run = self.blocks[at][first : first + len(names)]

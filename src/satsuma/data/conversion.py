@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Mapping
 from enum import Enum
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from satsuma.data.domain import Domain
 from satsuma.data.rows import Rows
 from satsuma.data.variable import (
     Continuous,
+    Derivation,
     Discrete,
     Output,
     Variable,
@@ -42,7 +43,7 @@ def as_floats(variable: Variable, stored: Array) -> Array:
     return np.where(stored < 0, np.nan, stored) if isinstance(variable, Discrete) else stored
 
 
-def distinct_values(variable: Variable, stored: Array) -> tuple[list[Any], Array]:
+def distinct_values(variable: Variable, stored: Array) -> tuple[list[float | str], Array]:
     """The labels, numbers or texts that occur, and each row's position in them (-1: unknown)."""
     if stored.dtype == object:
         texts = stored.tolist()
@@ -188,7 +189,7 @@ class _Converter:
         joint = derivation.joint if isinstance(derivation, Output) else derivation
         if id(joint) not in self.computed:
             try:
-                sources = [as_floats(v, self.column(v)) for v in sources_of(joint)]
+                sources = [self._source(v, joint) for v in sources_of(joint)]
             except DataError as error:
                 # A derived column that went through a file has only its name and labels left.
                 try:
@@ -205,6 +206,13 @@ class _Converter:
                 "several variables, return rows by columns, and give each derivation.output(i)."
             )
         column: Array = stored_block([variable], computed[:, None], [0])[0]
+        return column
+
+    def _source(self, variable: Variable, derivation: Derivation) -> Array:
+        column, name = as_floats(variable, self.column(variable)), causes_of(variable.name)
+        if getattr(derivation, "_reads_unlisted", False):
+            causes = self.causes.get(name, self.rows.column(name))
+            column = np.where(causes == UNLISTED, -1.0, column)
         return column
 
     def _by_name(self, variable: Variable, every_label: bool = False) -> Array:
@@ -239,7 +247,11 @@ class _Converter:
 
 
 def _positions(
-    variable: Discrete, source: Variable, values: list[Any], inverse: Array, every_label: bool
+    variable: Discrete,
+    source: Variable,
+    values: list[float | str],
+    inverse: Array,
+    every_label: bool,
 ) -> list[int]:
     """Where a column's values are among the variable's labels, unless they look mixed up."""
     positions = [-1 if (at := variable.find(value)) is None else at for value in values]

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import attrs
 import numpy as np
+from numpy.typing import DTypeLike
 
 from satsuma.arrays import Array, read_only
 from satsuma.data.conversion import distinct_values
@@ -28,14 +27,14 @@ class Crosstab(Printable):
     counts: Array
     weighted: bool
 
-    def __getitem__(self, key: tuple[Any, Any]) -> float:
+    def __getitem__(self, key: tuple[object, object]) -> float:
         if not isinstance(key, tuple) or len(key) != 2:
             raise TypeError(f"Give a value of {self.down.name!r} and one of {self.across.name!r}.")
         sides = list(zip((self.down, self.across), ("?" if x is None else x for x in key)))
         places = [side.find(x) if x == "?" else side.index(x) for side, x in sides]
         return 0.0 if None in places else float(self.counts[places[0], places[1]])
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
         return np.array(self.counts, dtype=dtype, copy=copy)
 
     def _grids(self) -> list[Grid]:

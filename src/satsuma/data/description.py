@@ -8,6 +8,7 @@ from typing import Any
 import attrs
 import numpy as np
 
+from satsuma.arrays import Array
 from satsuma.data.conversion import distinct_values
 from satsuma.data.domain import Domain, kind_of
 from satsuma.data.rows import Rows, positions
@@ -45,7 +46,7 @@ class _Lines(Sequence[Any]):
         return list(zip(map(str, range(len(self))[key]), *columns))
 
 
-def _cells(variable: Variable, stored: Any) -> list[Cell]:
+def _cells(variable: Variable, stored: Array) -> list[Cell]:
     if isinstance(variable, Continuous):
         return [
             Figure(x, "?" if x != x else f"{x:.{15 if x % 1 == 0 else 10}g}")

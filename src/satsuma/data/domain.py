@@ -179,7 +179,7 @@ class Domain(Printable, Immutable):
     def __iter__(self) -> Iterator[Variable]:
         return iter(self._variables)
 
-    def _roles(self) -> tuple[Any, ...]:
+    def _roles(self) -> tuple[object, ...]:
         return self._features, self._class_var, self._metas
 
     def __eq__(self, other: object) -> bool:
@@ -188,7 +188,7 @@ class Domain(Printable, Immutable):
     def __hash__(self) -> int:
         return self._hash
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Domain, self._roles()
 
     def _ipython_key_completions_(self) -> list[str]:

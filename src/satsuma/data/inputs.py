@@ -23,7 +23,7 @@ from satsuma.errors import DataError, listing
 from satsuma.labels import Matcher, is_number, label_of, name_key
 
 #: What a classifier takes as a single row.
-Row: TypeAlias = Instance | Mapping[Any, Any] | list[Any] | tuple[Any, ...] | Array
+Row: TypeAlias = Instance | Mapping[Any, object] | list[Any] | tuple[object, ...] | Array
 
 _LISTS = (list, tuple, np.ndarray)
 _ROWS = (*_LISTS, dict, Instance)
@@ -51,7 +51,7 @@ def as_table(
     )
 
 
-def _position(variable: Discrete, item: Any) -> int | None:
+def _position(variable: Discrete, item: object) -> int | None:
     """A label in stored form, or None if the variable does not list it."""
     item = item.native() if isinstance(item, Value) else item
     if is_unknown(item) or variable.find(item) is not None:
@@ -68,7 +68,7 @@ def _position(variable: Discrete, item: Any) -> int | None:
 class _RowReader:
     """Makes a table of one row from an item for each of some variables."""
 
-    def __init__(self, variables: Sequence[Variable], keys: Sequence[Any] = ()) -> None:
+    def __init__(self, variables: Sequence[Variable], keys: Sequence[object] = ()) -> None:
         self.domain, self.keys = Domain(variables, None), keys
         self.stores = [
             lru_cache(typed=True)(partial(_position, v))
@@ -76,11 +76,11 @@ class _RowReader:
             else partial(store, v)
             for v in variables
         ]
-        self.blank = Cells.from_columns(variables, [[v.unknown] for v in variables], 1)
+        self.blank = Cells.from_columns(variables, [np.array([v.unknown]) for v in variables], 1)
         places = {variable.name: at for at, variable in enumerate(variables)}
         self.lines = [np.array([[places[name]] for name in names]) for names in self.blank.names]
 
-    def __call__(self, items: Sequence[Any]) -> tuple[Table, bool, Unseen | None]:
+    def __call__(self, items: Sequence[object] | Array) -> tuple[Table, bool, Unseen | None]:
         stored, unseen = list(map(operator.call, self.stores, items)), None
         if None in stored:
             new = [at for at, position in enumerate(stored) if position is None]
@@ -107,7 +107,9 @@ def _list_reader(domain: Domain) -> _RowReader:
     return _RowReader(raw)
 
 
-def _from_list(items: Any, domain: Domain | None) -> tuple[Table, bool, Unseen | None]:
+def _from_list(
+    items: Sequence[object] | Array, domain: Domain | None
+) -> tuple[Table, bool, Unseen | None]:
     if domain is None:
         raise DataError(
             "This classifier cannot know which feature each item of a list is. Pass a dict, such "
@@ -125,7 +127,7 @@ def _from_list(items: Any, domain: Domain | None) -> tuple[Table, bool, Unseen |
     return reader(items)
 
 
-def _dict_reader(keys: Sequence[Any], domain: Domain | None) -> _RowReader:
+def _dict_reader(keys: Sequence[object], domain: Domain | None) -> _RowReader:
     """A reader for the keys that name the domain's raw features, in the features' order."""
     names = Matcher(map(_name, keys), name_key)
     found = [(v, names.find(v.name)) for v in (domain._raw_features if domain else ())]
@@ -134,7 +136,7 @@ def _dict_reader(keys: Sequence[Any], domain: Domain | None) -> _RowReader:
 
 
 def _from_dict(
-    given: Mapping[Any, Any], domain: Domain | None
+    given: Mapping[object, object], domain: Domain | None
 ) -> tuple[Table, bool, Unseen | None]:
     keys = tuple(given)
     if domain is None:
@@ -150,11 +152,11 @@ def _from_dict(
     return reader(list(map(given.__getitem__, reader.keys)))
 
 
-def _name(key: Any) -> str:
+def _name(key: object) -> str:
     return key.name if isinstance(key, Variable) else str(key)
 
 
-def _guess(name: str, item: Any) -> Variable:
+def _guess(name: str, item: object) -> Variable:
     item = item.native() if isinstance(item, Value) else item
     is_number = is_unknown(item) or isinstance(item, int | float | np.number)
     return Continuous(name) if is_number else Discrete(name, [label_of(item)])

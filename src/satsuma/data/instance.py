@@ -25,7 +25,7 @@ class Instance(Immutable):
 
     __slots__ = ("_domain", "_rows")
 
-    def __init__(self, domain: Domain, values: Sequence[Any] | Instance) -> None:
+    def __init__(self, domain: Domain, values: Sequence[object] | Instance) -> None:
         self._domain = domain
         self._rows: Rows
         if isinstance(values, Instance):
@@ -39,7 +39,7 @@ class Instance(Immutable):
         instance._domain, instance._rows = domain, rows
         return instance
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Instance._of, (self._domain, self._rows.compact(self._domain.columns))
 
     @property

@@ -113,7 +113,7 @@ def _check_length(what: str, array: Array, size: int) -> None:
         )
 
 
-def checked_weights(weights: Any, size: int) -> Array | None:
+def checked_weights(weights: object, size: int) -> Array | None:
     """A copy of valid weights; None if they are all 1."""
     try:
         array = np.array(weights, dtype=float)
@@ -134,7 +134,7 @@ def checked_weights(weights: Any, size: int) -> Array | None:
     return None if least == 1 and most <= 1 else array
 
 
-def checked_groups(groups: Any, size: int) -> Array:
+def checked_groups(groups: object, size: int) -> Array:
     """A copy of valid groups, as numbers or as labels."""
     array = np.array(groups, dtype=None if hasattr(groups, "dtype") else object)
     _check_length("groups", array, size)

@@ -12,34 +12,25 @@ _LEAST_BUDGET = 16 * 2**20
 _ENTRY_OVERHEAD = 1024
 
 
-class Cache:
-    """Holds 16 MB plus three times the largest table; the least recently used value goes first."""
+_lock = Lock()  # threads may share a call
 
-    def __init__(self) -> None:
-        self.budget, self.used = _LEAST_BUDGET, 0
-        self._entries: OrderedDict[Hashable, tuple[object, int]] = OrderedDict()
-        self._lock = Lock()
 
-    def get(self, key: Hashable) -> Any:
-        """The value kept under `key`, or None."""
-        with self._lock:
-            entry = self._entries.get(key)
-            if entry is None:
-                return None
-            self._entries.move_to_end(key)
-            return entry[0]
+class Cache(OrderedDict[Hashable, tuple[Any, int]]):
+    """Values with their sizes, up to 16 MB plus three times the largest table. The oldest goes."""
+
+    used = largest_table = 0
 
     def put(self, key: Hashable, value: object, size: int, table_size: int) -> None:
         """Keep a value of so many bytes, if it fits."""
-        size += _ENTRY_OVERHEAD
-        self.budget = max(self.budget, _LEAST_BUDGET + 3 * table_size)
-        if size > self.budget:
+        self.largest_table = max(self.largest_table, table_size)
+        size, budget = size + _ENTRY_OVERHEAD, _LEAST_BUDGET + 3 * self.largest_table
+        if size > budget:
             return
-        with self._lock:
-            self.used += size - self._entries.pop(key, (None, 0))[1]
-            self._entries[key] = value, size
-            while self.used > self.budget:
-                self.used -= self._entries.popitem(last=False)[1][1]
+        with _lock:
+            self.used += size - self.pop(key, (None, 0))[1]
+            self[key] = value, size
+            while self.used > budget:
+                self.used -= self.popitem(last=False)[1][1]
 
 
 _cache: ContextVar[Cache | None] = ContextVar("cache", default=None)
@@ -55,7 +46,7 @@ class inner:
     """`with inner():` marks the calls inside as parts of this one."""
 
     def __enter__(self) -> None:
-        self._token = None if current_cache() else _cache.set(Cache())
+        self._token = _cache.set(Cache()) if current_cache() is None else None
 
     def __exit__(self, *_: object) -> None:
         if self._token:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
-from typing import Any, Protocol, TypeVar, overload
+from typing import Any, Never, Protocol, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +17,7 @@ from satsuma.data.cells import UNLISTED, by_storage
 from satsuma.data.crosstab import Crosstab, crosstab
 from satsuma.data.domain import Domain
 from satsuma.data.instance import Instance, rows_of
+from satsuma.data.label_array import LabelArray
 from satsuma.data.rows import Rows, checked_groups, checked_weights, positions
 from satsuma.data.scope import current_cache
 from satsuma.data.variable import Discrete, String, Variable
@@ -33,6 +34,7 @@ T = TypeVar("T", bound=_Sized)
 
 # Work on this many cells at a time stays in the processor's cache.
 CELLS_AT_ONCE = 2**16
+_NO_OPTION = ("self", "source", "rows", "mistyped")
 
 
 def is_frame(source: object) -> bool:
@@ -54,8 +56,13 @@ class Table(Printable, Immutable, Sequence[Instance]):
     - `Table(frame, target="outcome")` takes a pandas or Polars frame.
     - `Table(domain, other_table)` converts; `Table(domain, lists)` and `Table(instances)` build.
 
-    Files and frames also take `types`, `metas`, `ignore`, `unknown`, `decimal`, `delimiter`,
-    `encoding`, `header`, `sheet`, `weights` and `groups`.
+    The options are for files and frames:
+
+    - `target` is the class, which is otherwise the last column; False for none.
+    - `types` says by name that a column is "discrete", "continuous" or "string", or lists labels.
+    - `weights` and `groups` each name a column. `metas` are not learned from; `ignore` is not read.
+    - `unknown` lists further marks for an unknown value.
+    - `decimal`, `delimiter`, `encoding`, `header` (its line) and `sheet` replace the guesses.
 
     >>> data = Table("titanic")
     >>> len(data), data[0]
@@ -68,7 +75,27 @@ class Table(Printable, Immutable, Sequence[Instance]):
     name: str
     _rows: Rows
 
-    def __init__(self, source: Any, rows: Any = None, **options: Any) -> None:
+    def __init__(
+        self,
+        source: object,
+        rows: Table | Iterable[object] | None = None,
+        *,
+        target: str | bool | None = None,
+        types: Mapping[str, str | Sequence[object]] | None = None,
+        weights: str | None = None,
+        groups: str | None = None,
+        metas: str | Iterable[str] | bool | None = None,
+        ignore: str | Iterable[str] | None = None,
+        unknown: object = None,
+        decimal: str | None = None,
+        delimiter: str | None = None,
+        encoding: str | None = None,
+        header: int | None = None,
+        sheet: str | int | None = None,
+        **mistyped: Never,
+    ) -> None:
+        given = locals() | mistyped
+        options = {name: x for name, x in given.items() if x is not None and name not in _NO_OPTION}
         if rows is None and (isinstance(source, str | PathLike) or is_frame(source)):
             from satsuma.data.exchange import read
 
@@ -77,14 +104,14 @@ class Table(Printable, Immutable, Sequence[Instance]):
         if options:
             raise TypeError(f"{next(iter(options))}= is for reading a file or a frame.")
         if not isinstance(source, Domain):
-            is_list = isinstance(source, list | tuple) and rows is None
-            if not (is_list and source and all(isinstance(row, Instance) for row in source)):
+            listed = source if isinstance(source, list | tuple) and rows is None else ()
+            if not (listed and all(isinstance(row, Instance) for row in listed)):
                 raise TypeError(
                     f"Cannot make a table from this {type(source).__name__}. Use Table(name), "
                     "Table(path), Table(frame), Table(domain, rows), Table(instances) or "
                     "Table.from_numpy(X, y)."
                 )
-            source, rows = source[0].domain, source
+            source, rows = listed[0].domain, listed
         if not isinstance(rows, Table) and is_frame(rows):
             rows = Table(rows, metas=True)
         if isinstance(rows, Table):
@@ -103,7 +130,9 @@ class Table(Printable, Immutable, Sequence[Instance]):
         return table
 
     @classmethod
-    def from_numpy(cls, X: Any, y: Any = None, domain: Domain | None = None) -> Table:
+    def from_numpy(
+        cls, X: ArrayLike, y: ArrayLike | None = None, domain: Domain | None = None
+    ) -> Table:
         """Copy arrays into a table. NaN is unknown.
 
         With a domain, discrete columns hold value indices. Without one, the features are
@@ -111,7 +140,7 @@ class Table(Printable, Immutable, Sequence[Instance]):
         """
         return cls._of(*building.from_numpy(X, y, domain))
 
-    def __setattr__(self, name: str, value: Any) -> None:
+    def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(
             f"A table cannot be changed, so {name!r} cannot be set. Make a new one."
         )
@@ -164,7 +193,9 @@ class Table(Printable, Immutable, Sequence[Instance]):
         """Labels (None for unknown) for a discrete column; floats for a continuous one."""
         variable = self.domain[key]
         stored = self._stored(variable)
-        return read_only(variable.labels(stored)) if isinstance(variable, Discrete) else stored
+        return (
+            read_only(LabelArray.of(variable, stored)) if isinstance(variable, Discrete) else stored
+        )
 
     @cached_property
     def X(self) -> Array:
@@ -215,9 +246,9 @@ class Table(Printable, Immutable, Sequence[Instance]):
         """Whether this is a frequency table, or was made from one."""
         return self._rows.are_counts
 
-    def _named(self, names: Iterable[Any]) -> list[Variable]:
+    def _named(self, names: Iterable[str | Variable | Iterable[str | Variable]]) -> list[Variable]:
         """The variables for names, or for collections of them."""
-        lists = (x if np.iterable(x) and not isinstance(x, str) else [x] for x in names)
+        lists = (x if isinstance(x, Iterable) and not isinstance(x, str) else [x] for x in names)
         return list(dict.fromkeys(self.domain[name] for each in lists for name in each))
 
     def select(self, *names: str | Variable | Iterable[str | Variable]) -> Table:
@@ -250,7 +281,7 @@ class Table(Printable, Immutable, Sequence[Instance]):
         metas = rest.metas if old is None or old == class_var else [*rest.metas, old]
         return Table(Domain(rest.features, class_var, metas), self)
 
-    def with_column(self, name: str | Variable, values: Any) -> Table:
+    def with_column(self, name: str | Variable, values: Iterable[object]) -> Table:
         """The table with one more feature, or with the column of this name replaced in its role.
 
         Numbers make a continuous column, and labels or truth values a discrete one. Give a
@@ -309,6 +340,11 @@ class Table(Printable, Immutable, Sequence[Instance]):
         rows = Rows(old.cells, array, old.groups, old.index)
         return self._of(domain, frequencies.judged(domain, rows), self.name)
 
+    def _reweighted(self, weights: Array) -> Table:
+        """The table with weights that were computed, and so are no counts."""
+        old, array = self._rows, checked_weights(weights, len(self))
+        return self._of(self.domain, Rows(old.cells, array, old.groups, old.index), self.name)
+
     def with_groups(self, groups: ArrayLike | Variable | None) -> Table:
         """The table with other groups: an array, None, or a column, which becomes a meta."""
         old, (domain, given) = self._rows, self._set_aside(groups, "groups")
@@ -356,11 +392,12 @@ class Table(Printable, Immutable, Sequence[Instance]):
     def _recall(self, key: Hashable) -> Any:
         """What was kept under `key` for these rows and weights, by any choice of columns."""
         cache = current_cache()
-        return cache and cache.get((self._rows.key, key))
+        entry = None if cache is None else cache.get((self._rows.key, key))
+        return entry and entry[0]
 
     def _keep(self, key: Hashable, value: T) -> T:
         """Keep a value for `_recall` until the outermost call ends, if there is room."""
-        if cache := current_cache():
+        if (cache := current_cache()) is not None:
             # A row's fold, position, weight and group are kept too, however narrow the table.
             size = self._rows.cells.nbytes + 16 * self._rows.cells.size
             cache.put((self._rows.key, key), value, value.nbytes, size)
@@ -382,7 +419,7 @@ class Table(Printable, Immutable, Sequence[Instance]):
 
         return to_pandas(self.domain, self._rows)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Table._of, (self.domain, self._rows.compact(self.domain.columns), self.name)
 
     def _grids(self) -> list[Grid]:

@@ -6,13 +6,15 @@ import math
 import operator
 from collections.abc import Callable
 from numbers import Real
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from satsuma.data.variable import Continuous, Discrete, Variable
 from satsuma.errors import DataError, listing
 from satsuma.labels import NO_NUMBER, is_number, label_of
+
+T = TypeVar("T")
 
 
 def is_unknown(item: object) -> bool:
@@ -24,7 +26,7 @@ def is_unknown(item: object) -> bool:
     return item is None or type(item).__name__ in ("NAType", "NaTType")  # those of pandas
 
 
-def number_of(item: Any, variable: Variable) -> float:
+def number_of(item: object, variable: Variable) -> float:
     """The finite number that `item` stands for, or NaN if it is unknown."""
     if isinstance(item, float) and not math.isinf(item):
         return float(item)
@@ -35,13 +37,15 @@ def number_of(item: Any, variable: Variable) -> float:
             f"{variable.name!r} is continuous, but {str(item)!r:.60} is not a number. "
             "Correct it, or make it unknown."
         )
-    if math.isinf(number := float(item)):
+    if math.isinf(number := float(item if isinstance(item, Real | np.bool_) else str(item))):
         raise DataError(f"{variable.name!r} has an infinite value. Correct it, or make it unknown.")
     return number
 
 
-def _like_a_number(operation: Callable[[Any, Any], Any], reflected: bool = False) -> Any:
-    def method(self: Value, other: Any) -> Any:
+def _like_a_number(
+    operation: Callable[..., T], reflected: bool = False
+) -> Callable[[Value, object], T]:
+    def method(self: Value, other: object) -> T:
         operands = [x._number() if isinstance(x, Value) else x for x in (self, other)]
         return operation(*(operands[::-1] if reflected else operands))
 
@@ -104,7 +108,7 @@ class Value:
             )
         return float(self)
 
-    def _key(self) -> Any:
+    def _key(self) -> object:
         return "?" if self._stored is None else self.native()
 
     def __eq__(self, other: object) -> Any:

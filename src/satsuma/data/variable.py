@@ -28,6 +28,8 @@ class Derivation:
 
     #: Whether the result may stand in for the raw column of the same name.
     keeps_meaning: ClassVar[bool] = False
+    #: Whether it gets -1, and not NaN, for a label that a source does not list.
+    _reads_unlisted: ClassVar[bool] = False
 
     def compute(self, *columns: Any, **_: Any) -> Array:
         """The derived column, or columns."""
@@ -70,7 +72,7 @@ class Variable(Immutable):
     _reason: str = attrs.field(default="", kw_only=True, eq=False)
 
     #: What a stored column holds for an unknown value.
-    unknown: ClassVar[Any] = np.nan
+    unknown: ClassVar[float | None] = np.nan
 
     @name.validator
     def _is_text(self, _: object, name: object) -> None:
@@ -105,7 +107,7 @@ class Variable(Immutable):
     def __lt__(self, other: Variable) -> bool:
         return self.name < other.name
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return attrs.asdict(self, recurse=False)
 
     def __repr__(self) -> str:
@@ -145,7 +147,7 @@ class Discrete(Variable):
 
     values: tuple[str, ...] = attrs.field(default=(), converter=_labels)
 
-    unknown: ClassVar[Any] = -1
+    unknown = -1
 
     @values.validator
     def _are_distinct(self, _: object, values: tuple[str, ...]) -> None:

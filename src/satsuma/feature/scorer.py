@@ -10,7 +10,7 @@ from typing import Any, ClassVar, TypeAlias, overload
 from numpy.typing import ArrayLike
 
 from satsuma.contents import content_key
-from satsuma.data import Domain, Table, Variable, inner
+from satsuma.data import Domain, Table, Variable, inner, is_inner
 from satsuma.display import Figure, Grid, Printable
 from satsuma.errors import check_choice
 from satsuma.protocol import Configured, name_of, weighted
@@ -77,6 +77,7 @@ class _Answers:
     """What one scorer has said about one table so far."""
 
     def __init__(self, domain: Domain) -> None:
+        self.domain = domain  # held, so that its id stays its own
         self.scores: dict[str, tuple[Variable, float]] = {}
         self.ranking: Ranking | None = None
         self.nbytes = 300 * len(domain)
@@ -145,13 +146,16 @@ class Scorer(Configured):
         """Stands for all that the scorer holds, so that changed settings get no old scores."""
         state, shared = object.__getstate__(self), self._class_settings
         settings = (state or shared) and content_key([state, [getattr(self, x) for x in shared]])
-        return type(self), settings or None, data.domain
+        return type(self), settings or None, id(data.domain)
 
     def _asked(self, features: list[Variable], data: Table) -> _Answers:
         answers = data._recall(self._key(data)) or _Answers(data.domain)
         if new := [feature for feature in features if feature.name not in answers.scores]:
+            # At the prompt nothing is kept, so one feature is not worth scoring all of them for.
+            is_alone = len(new) == 1 and not is_inner() and type(self)._score is not Scorer._score
             with inner():
-                scores = self._scores(new, data.usable())
+                rows = data.usable()
+                scores = Scorer._scores(self, new, rows) if is_alone else self._scores(new, rows)
             for feature, score in scores.items():
                 if math.isnan(score):
                     raise ValueError(
@@ -173,7 +177,7 @@ class _Function(Scorer):
         return float(self.function(feature, data))
 
     def _key(self, data: Table) -> Hashable:
-        return self.wrapping, data.domain
+        return self.wrapping, id(data.domain)
 
 
 def as_scorer(scorer: ScorerLike) -> Scorer:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from satsuma.arrays import Array, ratio
-from satsuma.data import Continuous, Table, Variable
+from satsuma.data import Continuous, Domain, Table, Variable
 from satsuma.errors import DataError
 from satsuma.feature.scorer import Scorer
 from satsuma.protocol import name_of
@@ -24,7 +24,8 @@ class _AllAtOnce(Scorer):
         raise NotImplementedError
 
     def _score(self, feature: Variable, data: Table) -> float:
-        return _AllAtOnce._scores(self, [feature], data.select(feature))[feature]
+        alone = Table(Domain([feature], data.domain.class_var), data)
+        return _AllAtOnce._scores(self, [feature], alone)[feature]
 
     def _scores(self, features: list[Variable], data: Table) -> Mapping[Variable, float]:
         rounded = np.concatenate(self._both_kinds(data)).round(12) + 0.0  # so that ties are real

@@ -37,7 +37,7 @@ from satsuma.tags import register
 #: A `Classifier`, or anything that is called with `(row, mode)`.
 ClassifierLike: TypeAlias = Callable[..., Any]
 #: How to ask a row-wise classifier about a row, and the mode in which it then answers.
-_Question: TypeAlias = tuple[Callable[[Instance], Any], Mode]
+_Question: TypeAlias = tuple[Callable[[Instance], object], Mode]
 
 TOLD_BY_TRAINING = ("training_domain", "absent_labels")
 
@@ -63,7 +63,7 @@ class Classifier(Printable):
         """The columns that the outermost learner was given. A list has an item for each feature."""
         return domain_of(self)
 
-    def __init_subclass__(cls, **keywords: Any) -> None:
+    def __init_subclass__(cls, **keywords: object) -> None:
         super().__init_subclass__(**keywords)
         guard_call(cls, Classifier, _around_own_call)
 
@@ -91,7 +91,7 @@ class Classifier(Printable):
         """
         raise NotImplementedError(f"{name_of(self)} needs a _predict(self, data) method.")
 
-    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[object, ...]:
         # A subclass with slots would copy only those, and lose what its training told it.
         build, arguments, *rest = tuple(super().__reduce_ex__(protocol))
         told = {name: x for name, x in vars(self).items() if name in ("domain", *TOLD_BY_TRAINING)}
@@ -102,7 +102,9 @@ class Classifier(Printable):
         return [Grid(name_of(self) + ("" if domain is None else f": {domain._summary()}"))]
 
 
-def _rebuilt(build: Callable[..., Any], arguments: tuple[Any, ...], told: dict[str, Any]) -> Any:
+def _rebuilt(
+    build: Callable[..., object], arguments: tuple[object, ...], told: dict[str, object]
+) -> object:
     classifier = build(*arguments)
     vars(classifier).update(told)
     return classifier
@@ -133,8 +135,8 @@ def predict(
 
 
 def _answer(
-    classifier: Classifier, data: object, mode: Mode, ask: Callable[[Instance], Any] | None
-) -> Any:
+    classifier: Classifier, data: object, mode: Mode, ask: Callable[[Instance], object] | None
+) -> object:
     """What a user gets by calling a classifier."""
     if mode not in (0, 1, 2):
         raise ValueError(f"The mode must be GetValue, GetProbabilities or GetBoth, not {mode!r}.")
@@ -145,13 +147,13 @@ def _answer(
 
 def _around_own_call(
     classifier: Classifier,
-    call: Callable[..., Any],
+    call: Callable[..., object],
     own: Call,
     data: object,
     /,
-    *rest: Any,
-    **keywords: Any,
-) -> Any:
+    *rest: object,
+    **keywords: object,
+) -> object:
     """A subclass's `__call__` gets one row at a time, with the user's other arguments."""
     mode: Any = None
     if (parameter := own.mode) is not None:
@@ -233,7 +235,7 @@ class PyClassifier(Classifier):
         classifier: ClassifierLike,
         name: str = "",
         domain: Domain | None = None,
-        **attributes: Any,
+        **attributes: object,
     ) -> None:
         if not callable(classifier):
             raise TypeError(f"PyClassifier needs something to call, not {classifier!r:.60}.")
@@ -255,7 +257,7 @@ class PyClassifier(Classifier):
 
     if not TYPE_CHECKING:  # or type checkers would accept any name
 
-        def __getattr__(self, name: str) -> Any:
+        def __getattr__(self, name: str) -> object:
             """A model that is wrapped unasked keeps its attributes."""
             wrapped = vars(self).get("classifier")
             if name.startswith("_") or wrapped is None or type(self) is not PyClassifier:

@@ -17,7 +17,7 @@ def fresh(learner: T) -> T:
     return copied
 
 
-def _copy(thing: Any, memo: dict[int, Any]) -> Any:
+def _copy(thing: Any, memo: dict[int, object]) -> Any:
     """As `deepcopy`, but a part that cannot be copied, such as a stream or a lock, is shared."""
     if is_atom(thing):
         return thing

@@ -14,7 +14,7 @@ from satsuma.protocol.arguments import Call
 class Guarded:
     """A method that is called through `guard`."""
 
-    def __init__(self, method: Any, guard: Callable[..., Any]) -> None:
+    def __init__(self, method: Any, guard: Callable[..., object]) -> None:
         self.method, self.guard = method, guard
         update_wrapper(self, method)
 
@@ -24,15 +24,15 @@ class Guarded:
         return Call(self.method.__get__(self, type(self)))
 
     @property
-    def __closure__(self) -> Any:
+    def __closure__(self) -> object:
         # attrs rebuilds a slotted class and then repairs super() through its methods' closures,
         # which a plain wrapping function would hide.
         return getattr(self.method, "__closure__", None)
 
-    def __get__(self, instance: object, owner: type | None = None) -> Any:
+    def __get__(self, instance: object, owner: type | None = None) -> object:
         return self if instance is None else MethodType(self, instance)
 
-    def __call__(self, instance: object, /, *arguments: Any, **keywords: Any) -> Any:
+    def __call__(self, instance: object, /, *arguments: object, **keywords: object) -> object:
         call = self.method.__get__(instance, type(instance))
         if not arguments and keywords:
             arguments = (keywords.pop(next(iter(inspect.signature(call).parameters)), None),)
@@ -45,7 +45,7 @@ def call_of(thing: Callable[..., object]) -> Call:
     return method.call if isinstance(method, Guarded) else Call(thing)
 
 
-def guard_call(cls: type, base: type, guard: Callable[..., Any]) -> None:
+def guard_call(cls: type, base: type, guard: Callable[..., object]) -> None:
     """Route any `__call__` but the base's through `guard(instance, method, call, *arguments)`."""
     method = inspect.getattr_static(cls, "__call__")
     is_unguarded = hasattr(method, "__get__") and not isinstance(method, Guarded)

@@ -58,7 +58,7 @@ class _TrainsOnConstruction(type):
 
 
 class _ClassName:
-    def __get__(self, learner: object, owner: type) -> Any:
+    def __get__(self, learner: object, owner: type) -> str:
         if learner is None:  # or dataclasses would take this for a field's default
             raise AttributeError("name")
         return owner.__name__
@@ -99,7 +99,7 @@ class Learner(Configured, metaclass=_TrainsOnConstruction):
     #: Which of "rows", "columns" and "labels" settle ties or random choices by their order.
     uses_order: Any = ()
 
-    def __init_subclass__(cls, **keywords: Any) -> None:
+    def __init_subclass__(cls, **keywords: object) -> None:
         super().__init_subclass__(**keywords)
         guard_call(cls, Learner, _around_own_call)
         is_like_a_function = cls.__call__ is not Learner.__call__ and cls._fit is Learner._fit
@@ -126,13 +126,13 @@ PyLearner = Learner
 
 def _around_own_call(
     learner: Learner,
-    call: Callable[..., Any],
+    call: Callable[..., object],
     own: Call,
     data: Table,
     /,
-    *rest: Any,
-    **keywords: Any,
-) -> Any:
+    *rest: object,
+    **keywords: object,
+) -> object:
     """Weights that are given under any name count against the learner's limits."""
     require_table(data)
     rows = data

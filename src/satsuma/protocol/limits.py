@@ -22,6 +22,7 @@ _DEFAULTS = {
     "weighs_evidence": False,
     "own_decisions": False,
     "uses_order": (),
+    "_why_no_weights": "",
 }
 
 
@@ -68,6 +69,7 @@ def check_limits(learner: object, data: Table) -> None:
         )
     if not stated(learner, "takes_weights") and (data.weights != 1).any():
         raise DataError(
-            f"{name_of(learner)} cannot use weights, and the data has them. Choose another "
-            "learner, or drop them with data.with_weights(None)."
+            f"{name_of(learner)} cannot use weights, and the data has them."
+            f"{stated(learner, '_why_no_weights')} Choose another learner, or drop them with "
+            "data.with_weights(None)."
         )

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from satsuma.arrays import Array, log, read_only, softmax
-from satsuma.data import Discrete, Unseen, Value, Variable
+from satsuma.data import Discrete, LabelArray, Unseen, Value, Variable
 from satsuma.display import shorten
 from satsuma.errors import listing
 from satsuma.labels import name_key
@@ -132,12 +132,12 @@ class Prediction:
         return dict(self._given)
 
     @classmethod
-    def checked(cls, class_var: Variable, rows: int, output: Any) -> Prediction:
+    def checked(cls, class_var: Variable, rows: int, output: ArrayLike | Prediction) -> Prediction:
         """Take what `_predict` returned for so many rows, or refuse it."""
         discrete = isinstance(class_var, Discrete)
         if not isinstance(output, Prediction):
             output = cls(output) if discrete else cls(values=output)
-        answer: Prediction = output
+        answer = output
         if not rows and isinstance(class_var, Discrete):  # an empty list has no width to check
             answer = cls(np.empty((0, len(class_var.values))))
         given, was_checked = answer._given, hasattr(answer, "class_var")
@@ -187,7 +187,7 @@ class Prediction:
         if not (isinstance(own, Discrete) and isinstance(class_var, Discrete)):
             return self
         places = np.array([-1 if (at := class_var.find(x)) is None else at for x in own.values])
-        is_predicted: Any = self.probabilities.any(axis=0)
+        is_predicted = np.array(self.probabilities.any(axis=0))
         is_predicted[self.values] = True
         if len(strays := own.labels(np.flatnonzero(is_predicted & (places < 0)))):
             raise BadOutput(
@@ -217,7 +217,11 @@ class Prediction:
             return Distribution(class_var, self.probabilities[0]) if one_row else self.probabilities
         if one_row:
             return Value(class_var, self.values[0])
-        return class_var.labels(self.values) if isinstance(class_var, Discrete) else self.values
+        return (
+            LabelArray.of(class_var, self.values)
+            if isinstance(class_var, Discrete)
+            else self.values
+        )
 
     def __repr__(self) -> str:
         rows = max(map(len, self.given().values()), default=0)
@@ -252,7 +256,7 @@ def _check(name: str, array: Array, classes: int | None) -> None:
         _require(is_position, "a value that is not the position of a class", array)
 
 
-def _require(is_sound: Any, fault: str, array: Array) -> None:
+def _require(is_sound: Array | np.bool_, fault: str, array: Array) -> None:
     if np.count_nonzero(is_sound) < len(array):
         row = int(is_sound.argmin())
         raise BadOutput(f"returned {fault}: {array[row].tolist()!r:.200} for row {row}")

@@ -38,13 +38,13 @@ def collected(answers: list[Any], mode: Mode, class_var: Variable) -> Prediction
     return Prediction(probabilities, values=values)
 
 
-def class_in(answer: Any) -> Variable | None:
+def class_in(answer: object) -> Variable | None:
     """The class that an answer in any mode says it is for."""
     first = answer[0] if isinstance(answer, tuple) and answer else answer
     return first.variable if isinstance(first, Value | Distribution) else None
 
 
-def _position(class_var: Discrete, value: Any) -> int:
+def _position(class_var: Discrete, value: object) -> int:
     label = value.native() if isinstance(value, Value) else value
     at = None if label is None else class_var.find(label)
     could_be_position = isinstance(value, int | np.integer) and 0 <= value < len(class_var.values)

@@ -6,13 +6,15 @@ import functools
 import inspect
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from satsuma.contents import attributes_of, content_key
 from satsuma.display import shorten
 from satsuma.errors import not_found
+
+T = TypeVar("T")
 
 _NAMED = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
 _NOT_KEPT = ...
@@ -30,12 +32,12 @@ def takes_any_keyword(cls: type) -> bool:
     return initialise is not object.__init__ and bool(inspect.getfullargspec(initialise).varkw)
 
 
-def settings_of(holder: Any) -> dict[str, Any]:
+def settings_of(holder: object) -> dict[str, object]:
     """The settings of a learner, a step or a scorer; none for anything else."""
     if not isinstance(holder, Configured):
         return {}
     # Settings that pass through **keywords belong to a base class's constructor.
-    names: dict[str, Any] = {}
+    names: dict[str, inspect.Parameter] = {}
     for cls in type(holder).__mro__:
         names |= parameters(cls)
         if not takes_any_keyword(cls):
@@ -43,7 +45,7 @@ def settings_of(holder: Any) -> dict[str, Any]:
     return {n: getattr(holder, n, getattr(holder, f"_{n}", _NOT_KEPT)) for n in names}
 
 
-def _parts(holder: Any) -> dict[str, Any]:
+def _parts(holder: object) -> dict[str, object]:
     """What holds settings one level down: a list's items by position, or an object's settings."""
     if isinstance(holder, list):
         items = {str(at): item for at, item in enumerate(holder)}
@@ -57,7 +59,7 @@ def _parts(holder: Any) -> dict[str, Any]:
     return settings_of(holder)
 
 
-def setting_paths(holder: Any) -> dict[str, Any]:
+def setting_paths(holder: object) -> dict[str, object]:
     """All settings, with those of inner learners, steps and estimators as `outer__inner`."""
     if hasattr(holder, "get_params") and not isinstance(holder, type):
         return dict(holder.get_params())
@@ -67,7 +69,7 @@ def setting_paths(holder: Any) -> dict[str, Any]:
     return paths
 
 
-def with_settings(holder: Any, changes: Mapping[str, Any]) -> Any:
+def with_settings(holder: T, changes: Mapping[str, object]) -> T:
     """A new learner with some settings changed.
 
     An inner learner's setting is `"base_learner.m"` or `"base_learner__m"`; the path may be left
@@ -86,7 +88,7 @@ def with_settings(holder: Any, changes: Mapping[str, Any]) -> Any:
     return holder
 
 
-def _with_setting(holder: Any, path: str, value: Any) -> Any:
+def _with_setting(holder: Any, path: str, value: object) -> Any:
     holder = holder() if isinstance(holder, type) else holder
     if hasattr(holder, "get_params"):
         from sklearn.base import clone
@@ -99,7 +101,7 @@ def _with_setting(holder: Any, path: str, value: Any) -> Any:
     return _rebuilt(holder, {name: value})
 
 
-def _rebuilt(holder: Any, changes: dict[str, Any]) -> Any:
+def _rebuilt(holder: object, changes: dict[str, object]) -> object:
     """A copy made by the constructor, which may compute things from the settings."""
 
     def refusal(name: str) -> TypeError:

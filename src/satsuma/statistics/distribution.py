@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
 
-from satsuma.arrays import Array, read_only
+from satsuma.arrays import Array
 from satsuma.data import Discrete, Value
 from satsuma.errors import DataError
 from satsuma.tags import register
@@ -24,27 +24,28 @@ class Distribution:
 
     __slots__ = ("_probabilities", "variable")
 
-    def __init__(self, variable: Discrete, probabilities: Any) -> None:
+    def __init__(self, variable: Discrete, probabilities: ArrayLike) -> None:
         self.variable = variable
-        self._probabilities = read_only(np.array(probabilities, dtype=float))
-        if self._probabilities.shape != (len(variable.values),):
+        given = np.asarray(probabilities, dtype=float)
+        if given.shape != (len(variable.values),):
             raise DataError(
                 f"{variable.name!r} has {len(variable.values)} values, but the probabilities "
-                f"have shape {self._probabilities.shape}. Give one for each value."
+                f"have shape {given.shape}. Give one for each value."
             )
+        self._probabilities: list[float] = given.tolist()
 
     def __getitem__(self, key: int | str | Value) -> float:
-        at = self.variable.index(str(key)) if isinstance(key, str | Value) else key
-        return float(self._probabilities[at])
+        at = self.variable.index(str(key)) if isinstance(key, (str, Value)) else key
+        return self._probabilities[at]
 
     def __len__(self) -> int:
         return len(self._probabilities)
 
     def __iter__(self) -> Iterator[float]:
-        return map(float, self._probabilities)
+        return iter(self._probabilities)
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
-        return np.array(self._probabilities, dtype=dtype, copy=copy)
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
+        return np.array(self._probabilities, dtype=dtype)
 
     def items(self) -> list[tuple[str, float]]:
         """(label, probability) for each value."""

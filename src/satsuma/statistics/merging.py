@@ -18,7 +18,7 @@ from satsuma.data import Domain, Partition, Table, held_out, inner
 P = ParamSpec("P")
 T = TypeVar("T")
 
-Call = tuple["Statistic[..., Any]", Table, tuple[Any, ...], dict[str, Any]]
+Call = tuple["Statistic[..., Any]", Table, tuple[object, ...], dict[str, object]]
 
 _calls: ContextVar[list[Call] | None] = ContextVar("calls", default=None)
 
@@ -102,7 +102,7 @@ def _is_selection(part: Domain, whole: Domain) -> bool:
 class _Shared:
     """A result that later models are built from, so that nobody may change it."""
 
-    def __init__(self, result: Any) -> None:
+    def __init__(self, result: object) -> None:
         parts = parts_of(result)
         self.result, self.nbytes = result, sum(map(size_of, parts))
         self.arrays = {id(x): read_only(x) for x in parts if isinstance(x, np.ndarray)}

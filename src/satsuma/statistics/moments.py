@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import reduce
-from typing import Any
+from typing import TypeAlias
 
 import attrs
 import numpy as np
@@ -16,6 +16,8 @@ from satsuma.statistics.merging import statistic
 from satsuma.tags import register
 
 LARGEST = 1e100
+
+_Index: TypeAlias = int | slice | Array | tuple[int | slice | Array | list[int] | None, ...]
 
 
 @register("moments")
@@ -101,10 +103,10 @@ class Moments:
         """m2 / (weight - ddof), and 0 where there is too little weight."""
         return ratio(self.m2, self.weight - ddof)
 
-    def __getitem__(self, key: Any) -> Moments:
+    def __getitem__(self, key: _Index) -> Moments:
         return Moments(*(array[key] for array in self.arrays()))
 
-    def __setitem__(self, key: Any, part: Moments) -> None:
+    def __setitem__(self, key: _Index, part: Moments) -> None:
         for array, values in zip(self.arrays(), part.arrays()):
             array[key] = values
 

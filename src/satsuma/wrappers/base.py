@@ -45,6 +45,7 @@ class Wrapper(Learner):
     weighs_evidence = _Inherited()
     own_decisions = _Inherited()
     uses_order = _Inherited()
+    _why_no_weights = _Inherited()
 
     @property
     def base(self) -> LearnerLike:
@@ -82,7 +83,7 @@ class Wrapper(Learner):
         return fit(self.base, data)
 
 
-def is_learner(_: object, __: object, value: Any) -> None:
+def is_learner(_: object, __: object, value: LearnerLike) -> None:
     """An attrs validator for a base learner."""
     if not (isinstance(value, type) and issubclass(value, Learner)):
         as_learner(value)

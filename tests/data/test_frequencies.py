@@ -1,0 +1,66 @@
+"""Counts are rows; other weights are ratios."""
+
+import pickle
+
+import numpy as np
+import pytest
+
+import satsuma as s
+
+
+@pytest.fixture
+def counted(titanic):
+    frame = titanic.to_pandas().astype(str).value_counts().reset_index()
+    return s.Table(frame, target="survived", weights="count")
+
+
+def test_repeat_gives_each_row_as_often_as_its_weight_says(iris):
+    data = iris[[9, 0, 5]].with_weights([2, 0, 1]).with_groups(["a", "b", "c"]).repeat()
+    assert list(data) == [iris[9], iris[9], iris[5]] and data.groups.tolist() == ["a", "a", "c"]
+    assert data.weights.tolist() == [1, 1, 1] and list(iris.repeat()) == list(iris)
+
+
+@pytest.mark.parametrize(("weight", "cause"), [(1.5, "row 1 has 1.5"), (1e15, "limit is 100,")])
+def test_repeat_refuses_what_are_no_counts_or_too_many(iris, weight, cause):
+    with pytest.raises(s.DataError, match=cause):
+        iris[:2].with_weights([1, weight]).repeat()
+
+
+def test_the_counts_of_a_frequency_table_are_evidence_in_all_tables_made_from_it(counted):
+    for made in (
+        counted,
+        counted.select("sex"),
+        counted[3:9].with_column("x", range(6)),
+        counted.with_groups("status").usable(),
+        counted.select("age").with_weights(counted.weights.tolist()),
+        s.Continuize()(counted),
+        pickle.loads(pickle.dumps(counted.select("sex"))),
+    ):
+        np.testing.assert_array_equal(s.evidence(made), made.weights)
+    assert s.evidence(counted.with_weights(counted.weights / 7)).sum() < len(counted)
+
+
+@pytest.mark.parametrize(("labels", "classes"), [(2, 2), (2, 5), (3, 3), (40, 2)])
+def test_any_two_way_table_is_a_frequency_table(labels, classes):
+    cells = np.indices((labels, classes)).reshape(2, -1)
+    data = s.Table.from_numpy(cells[:1].T, cells[1]).with_weights(np.arange(cells.shape[1]) + 3)
+    assert s.evidence(data).sum() == data.weights.sum()
+
+
+def test_observations_with_whole_weights_are_worth_kishs_number_of_rows(titanic, heart, mpg):
+    random = np.random.default_rng(0)
+    by_groups = s.Table.from_numpy(np.arange(60)[:, None] % 3, random.normal(size=60))
+    for data in (titanic, heart, mpg, by_groups, s.Table("lenses"), s.Table("car")):
+        w = random.integers(20_000, 60_000, len(data)).astype(float)
+        weighted = data.with_weights(w)
+        np.testing.assert_allclose(s.evidence(weighted), w * w.sum() / (w @ w))
+        assert s.evidence(weighted.select(0)[:4]).sum() <= 4
+
+
+@pytest.mark.parametrize("fact", ["weighs_evidence", "draws_samples"])
+def test_a_learner_that_judges_or_samples_rows_gets_the_rows_of_a_frequency_table(counted, fact):
+    def fit(self, data):
+        return s.PyClassifier(s.MajorityLearner(data), rows=len(data))
+
+    assert type("Own", (s.Learner,), {"_fit": fit, fact: True})(counted).rows == 2201
+    assert type("Own", (s.Learner,), {"_fit": fit})(counted).rows == len(counted)
