@@ -1,13 +1,11 @@
-"""Comparing, sizing and protecting any Python object by what it holds."""
+"""Comparing any Python object by what it holds."""
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator
 from types import BuiltinFunctionType, FunctionType
 from typing import Any, Self
 
-import attrs
 import numpy as np
 
 
@@ -54,36 +52,3 @@ def attributes_of(thing: object) -> dict[str, Any]:
 def is_atom(thing: object) -> bool:
     """Whether a thing cannot change, or is code."""
     return isinstance(thing, _ATOMS)
-
-
-def parts_of(thing: object) -> list[object]:
-    """The object and everything that it holds, each once."""
-    found: dict[int, object] = {}
-    pending = [thing]
-    while pending:
-        part = pending.pop()
-        if id(part) not in found and not isinstance(part, np.ndarray | np.generic):
-            if isinstance(part, Mapping):
-                pending += part.values()
-            elif isinstance(part, tuple | list | set):
-                pending += part
-            elif not isinstance(part, _ATOMS):
-                pending += attributes_of(part).values()
-        found[id(part)] = part
-    return list(found.values())
-
-
-def size_of(part: object) -> int:
-    """The bytes of one part, without those that it holds."""
-    return part.nbytes if isinstance(part, np.ndarray) else sys.getsizeof(part)
-
-
-def is_fixed(part: object) -> bool:
-    """Whether a part refuses to be changed, given that arrays have been made read-only."""
-    is_frozen = type(part).__setattr__ is _Frozen.__setattr__
-    return is_frozen or isinstance(part, (*_ATOMS, np.ndarray, np.generic, tuple))
-
-
-@attrs.frozen
-class _Frozen:
-    """All of attrs' frozen classes share its `__setattr__`."""

@@ -152,8 +152,8 @@ def test_a_column_from_pandas_keeps_its_kind(titanic):
 
 @pytest.mark.parametrize("other", [4, 4.0, np.int64(8), "4", "04", 7, "?", True, 1, "True", "low"])
 def test_a_column_compares_as_its_cells_do(other):
-    variable = Discrete("x", [4, 8, True, "low"])
-    data = Table(Domain([variable], None), [[x] for x in (4, 8, None, True, "low")])
+    variable = s.Discrete("x", [4, 8, True, "low"])
+    data = s.Table(s.Domain([variable], None), [[x] for x in (4, 8, None, True, "low")])
     expected = [row["x"] == other for row in data]
     assert (data["x"] == other).tolist() == np.isin(data["x"], [other]).tolist() == expected
     assert (data["x"][1:] != other).tolist() == [not x for x in expected[1:]]
@@ -164,6 +164,6 @@ def test_a_column_compares_as_its_cells_do(other):
 
 def test_a_models_answers_compare_as_cells_do(mpg):
     cars = mpg.with_class("cylinders")
-    answers = NaiveLearner(cars)(cars)
+    answers = s.NaiveLearner(cars)(cars)
     assert (answers == 4).sum() == (answers == "4").sum() == (answers.astype(int) == 4).sum() > 150
     assert (answers == cars["cylinders"]).mean() > 0.8 and repr(answers).startswith("array(")

@@ -24,7 +24,7 @@ from satsuma.classification.leave_one_out import counts_without, moments_without
 from satsuma.data import Domain, Table, Variable
 from satsuma.display import Grid
 from satsuma.errors import DataError, at_least
-from satsuma.protocol import Classifier, Learner, Prediction, Row, as_table, converted, warn_of
+from satsuma.protocol import Classifier, Learner, Prediction
 from satsuma.statistics import Distribution, Moments, Slots, class_counts, class_moments
 from satsuma.tags import register
 
@@ -140,15 +140,11 @@ class NaiveClassifier(Classifier):
                 evidence.append(Factors(summed_log_densities(x, *normals, self._prior)))
         return Prediction(logs=log_posterior(self._log_prior, evidence))
 
-    def explain(self, row: Row) -> Explanation:
+    def explain(self, row: object) -> Explanation:
         """What each feature of one row contributes to its prediction."""
-        table, _, unseen = as_table(row, self.domain, self.training_domain)
-        if len(table) != 1:
+        if len(table := self._input(row)) != 1:
             raise DataError(f"explain takes one row, not {len(table)}. Pass data[0], or a dict.")
-        rows, unseen = converted(self, table, self.domain, unseen)
-        if unseen:
-            warn_of(unseen, self.domain)
-        return self._explain(rows)
+        return self._explain(table)
 
     def conditional(self, feature: Variable | str | int, value: object) -> Distribution:
         """P(class | one feature's value)."""

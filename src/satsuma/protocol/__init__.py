@@ -8,7 +8,6 @@ from satsuma.protocol.classifier import TOLD_BY_TRAINING as TOLD_BY_TRAINING
 from satsuma.protocol.classifier import Classifier as Classifier
 from satsuma.protocol.classifier import ClassifierLike as ClassifierLike
 from satsuma.protocol.classifier import PyClassifier as PyClassifier
-from satsuma.protocol.classifier import converted as converted
 from satsuma.protocol.classifier import domain_of as domain_of
 from satsuma.protocol.classifier import predict as predict
 from satsuma.protocol.copying import fresh as fresh
@@ -40,4 +39,3 @@ from satsuma.protocol.settings import with_settings as with_settings
 from satsuma.protocol.unseen import absent_labels as absent_labels
 from satsuma.protocol.unseen import in_words as in_words
 from satsuma.protocol.unseen import report_unseen as report_unseen
-from satsuma.protocol.unseen import warn_of as warn_of

@@ -91,6 +91,14 @@ class Classifier(Printable):
         """
         raise NotImplementedError(f"{name_of(self)} needs a _predict(self, data) method.")
 
+    def _input(self, data: object) -> Table:
+        """Any input as `_predict` would get it, for a model's other methods."""
+        table, _, unseen = as_table(data, self.domain, self.training_domain)
+        rows, unseen = _converted(self, table, self.domain, unseen)
+        if unseen:
+            warn_of(unseen, self.domain)
+        return rows
+
     def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[object, ...]:
         # A subclass with slots would copy only those, and lose what its training told it.
         build, arguments, *rest = tuple(super().__reduce_ex__(protocol))
@@ -162,7 +170,7 @@ def _around_own_call(
     return _answer(classifier, data, mode, lambda row: call(row, *rest, **keywords))
 
 
-def converted(
+def _converted(
     classifier: object, data: Table, domain: Domain, unseen: Unseen | None
 ) -> tuple[Table, Unseen | None]:
     """The rows as a classifier may see them, and the unseen labels to tell a user's own call of."""
@@ -194,7 +202,7 @@ def _predict(
     known = domain_of(classifier)
     known = trained_on if known is None else known
     domain = data.domain if known is None else known
-    rows, unseen = converted(classifier, data, domain, unseen)
+    rows, unseen = _converted(classifier, data, domain, unseen)
     far: Reports = {}
     token = reported.set(far)
     try:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Hashable, Iterator
+import sys
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import update_wrapper
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
+import attrs
 import numpy as np
 
-from satsuma.arrays import read_only
-from satsuma.contents import content_key, is_fixed, parts_of, size_of
+from satsuma.arrays import Array, read_only
+from satsuma.contents import attributes_of, content_key, is_atom
 from satsuma.data import Domain, Partition, Table, held_out, inner
 
 P = ParamSpec("P")
@@ -99,14 +101,32 @@ def _is_selection(part: Domain, whole: Domain) -> bool:
     return part.class_var == whole.class_var and all(x.name in whole._places for x in part.features)
 
 
+@attrs.frozen
+class _Frozen:
+    """All of attrs' frozen classes share its `__setattr__`."""
+
+
 class _Shared:
     """A result that later models are built from, so that nobody may change it."""
 
     def __init__(self, result: object) -> None:
-        parts = parts_of(result)
-        self.result, self.nbytes = result, sum(map(size_of, parts))
-        self.arrays = {id(x): read_only(x) for x in parts if isinstance(x, np.ndarray)}
-        self.is_fixed = all(map(is_fixed, parts))
+        self.result, self.nbytes, self.is_fixed = result, 0, True
+        self.arrays: dict[int, Array] = {}
+        pending, seen = [result], set()
+        while pending:
+            if id(part := pending.pop()) in seen:
+                continue
+            seen.add(id(part))
+            self.nbytes += part.nbytes if isinstance(part, np.ndarray) else sys.getsizeof(part)
+            if isinstance(part, np.ndarray):
+                self.arrays[id(part)] = read_only(part)
+            elif not (is_atom(part) or isinstance(part, np.generic)):
+                is_frozen = type(part).__setattr__ is _Frozen.__setattr__
+                self.is_fixed &= is_frozen or isinstance(part, tuple)
+                held = (
+                    part if isinstance(part, Mapping | tuple | list | set) else attributes_of(part)
+                )
+                pending += held.values() if isinstance(held, Mapping) else held
 
     def handed_out(self) -> Any:
         """The result itself, or a copy of any lists and dicts around its read-only arrays."""
