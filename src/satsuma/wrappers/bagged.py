@@ -10,7 +10,7 @@ import numpy as np
 from satsuma.data import Discrete, Table
 from satsuma.display import Grid, counted
 from satsuma.errors import at_least
-from satsuma.evaluation import random_stream, units
+from satsuma.evaluation import random_stream
 from satsuma.protocol import LearnerLike, Prediction, most_probable, name_of, predict
 from satsuma.tags import register
 from satsuma.wrappers.base import Wrapper, is_learner
@@ -34,7 +34,7 @@ class BaggedLearner(Wrapper):
     draws_samples = True
 
     def _fit(self, data: Table) -> BaggedClassifier:
-        stream, unit = random_stream(self.seed), units(data)
+        stream, unit = random_stream(self.seed), data._units
         count = int(unit.max()) + 1
         # As one group, a row's copies cannot straddle the base learner's own folds.
         grouped = data.with_groups(unit)
@@ -54,7 +54,7 @@ class BaggedClassifier(Ensemble):
     """The mean of its members' probabilities, or of their numbers in regression."""
 
     #: Whether the members choose their values themselves, as by a threshold, and so get a vote.
-    by_vote: bool
+    _by_vote: bool
 
     def _predict(self, data: Table) -> Prediction:
         answers = [predict(member, data, self.domain) for member in self.members]
@@ -67,7 +67,7 @@ class BaggedClassifier(Ensemble):
             margins = (
                 sum(x.probabilities if x.margins is None else x.margins for x in answers) / count
             )
-        if self.by_vote:
+        if self._by_vote:
             votes = sum(np.equal.outer(x.values, np.arange(len(class_var.values))) for x in answers)
             values = np.where(most_probable(np.asarray(votes)), logs, -np.inf).argmax(axis=1)
         return Prediction(logs=logs, margins=margins, values=values)

@@ -87,7 +87,7 @@ class BoostedClassifier(Ensemble):
 
     alphas: list[float]
     errors: list[float]
-    classes: Array
+    _classes: Array
 
     def _predict(self, data: Table) -> Prediction:
         if len(self.members) == 1:
@@ -96,7 +96,7 @@ class BoostedClassifier(Ensemble):
             a * _votes(m, data, self.domain) for a, m in zip(self.alphas, self.members)
         )
         return Prediction(
-            logs=np.where(np.isin(range(votes.shape[1]), self.classes), votes, -np.inf)
+            logs=np.where(np.isin(range(votes.shape[1]), self._classes), votes, -np.inf)
         )
 
     def _grids(self) -> list[Grid]:

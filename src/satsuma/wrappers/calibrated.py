@@ -7,22 +7,23 @@ import numpy as np
 
 from satsuma.data import Table
 from satsuma.display import Grid
-from satsuma.evaluation import Folds, as_folds, set_aside
 from satsuma.protocol import LearnerLike, Prediction, PyClassifier, predict
 from satsuma.statistics import evidence
 from satsuma.tags import register
 from satsuma.wrappers.base import (
-    NO_INNER_FOLDS,
+    InnerFolds,
+    Wrapper,
+    as_inner_folds,
     inner_cross_validation,
     is_learner,
     needed_by,
 )
-from satsuma.wrappers.calibration import Calibration
-from satsuma.wrappers.tuned import Tuner
+from satsuma.wrappers.calibration import Calibration, strengths_in
+from satsuma.wrappers.held_out import held_out
 
 
 @attrs.define(slots=False, repr=False, eq=False)
-class CalibratedLearner(Tuner["CalibratedClassifier"]):
+class CalibratedLearner(Wrapper):
     """Corrects a learner's probabilities by how often they came true in inner folds.
 
     It also gives probabilities to a model that has only margins. The value is the likeliest class,
@@ -35,28 +36,30 @@ class CalibratedLearner(Tuner["CalibratedClassifier"]):
     """
 
     learner: LearnerLike = attrs.field(validator=is_learner)
-    folds: Folds = attrs.field(default=5, converter=as_folds)
+    folds: InnerFolds = attrs.field(default=5, converter=as_inner_folds)
     name: str = attrs.field(default="calibrated", kw_only=True)
 
     task = "classification"
+    draws_samples = True
+    weighs_evidence = True
 
     def _fit(self, data: Table) -> CalibratedClassifier:
-        model = self.fit_base(set_aside(usable := data.usable(), self.folds))
+        model, y = self.fit_base(data), data.y.astype(np.intp)
         results = inner_cross_validation([self.base], data, self.folds)
-        calibration, note = None, f"{NO_INNER_FOLDS}, so the probabilities are not calibrated."
-        if results is not None:
-            weights = evidence(usable)
-            totals = np.bincount(usable.y.astype(np.intp), weights, len(data.domain.classes))
-            tested = results.weights * (weights[0] / usable.weights[0])
-            held_out = results._pooled[0].prediction, results.actual, tested
-            calibration, note = Calibration.fitted(*held_out, totals / totals.sum()), ""
+        found = held_out(results, model, data, strengths_in, np.arange(len(data.domain.classes)))
+        if isinstance(found, str):
+            calibration, note = None, f"{found}, so the probabilities are not calibrated."
+        else:
+            rows, totals = found.is_tested, np.bincount(y, data.weights, len(data.domain.classes))
+            tested = found.strengths[rows], y[rows], evidence(data[rows])
+            calibration, note = Calibration.fitted(*tested, totals / totals.sum()), ""
         return CalibratedClassifier(
             model,
             self.name,
             needed_by(model, data),
-            calibration=calibration,
             note=note,
-            own_decisions=bool(self.own_decisions),
+            _calibration=calibration,
+            _keeps_values=bool(self.own_decisions),
         )
 
 
@@ -64,17 +67,18 @@ class CalibratedLearner(Tuner["CalibratedClassifier"]):
 class CalibratedClassifier(PyClassifier):
     """Has the model as `classifier`, and a `note` if it could not be calibrated."""
 
-    calibration: Calibration | None
     note: str
-    own_decisions: bool = False
+    _calibration: Calibration | None
+    _keeps_values: bool
 
     def _predict(self, data: Table) -> Prediction:
         answer = predict(self.classifier, data, self.domain)
-        if self.calibration is None:
+        if self._calibration is None:
             return answer
-        values = answer.values if self.own_decisions else None
-        return Prediction(logs=self.calibration(answer), values=values)
+        values = answer.values if self._keeps_values else None
+        return Prediction(logs=self._calibration(strengths_in(answer)), values=values)
 
     def _heading(self) -> Grid:
-        title = f"{self.name}: the probabilities of this model, corrected"
-        return Grid(title, notes=[self.note] if self.note else [])
+        if self._calibration is None:
+            return Grid(f"{self.name}: the answers of this model, unchanged", notes=[self.note])
+        return Grid(f"{self.name}: the probabilities of this model, corrected")

@@ -13,49 +13,73 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array, log
-from satsuma.protocol import Prediction
+from satsuma.protocol import TIE, Prediction
 from satsuma.tags import register
 
-_LEVELS = 4.0 ** np.arange(-1, 5)
+#: In units of the usual lag, so that the scale of a model's answers does not matter.
+_LEVELS = 4.0 ** np.arange(-2, 4)
 # Penalties, in rows' worth of evidence. Offsets of rare classes rest on few rows.
 _OFFSET_RIDGE, _SLOPE_RIDGE = 1.0, 0.1
+_ENDLESS = 1e200
 
 
-def _curves(answer: Prediction, levels: Array) -> Array:
+def strengths_in(answer: Prediction) -> Array:
+    """Rows by classes: the margins, or else the log-probabilities."""
+    return answer.log_probabilities if answer.margins is None else answer.margins
+
+
+@np.errstate(invalid="ignore")
+def _lags(strengths: Array) -> Array:
+    lags: Array = np.nan_to_num(strengths.max(axis=1, keepdims=True) - strengths)
+    return lags.clip(0, _ENDLESS)
+
+
+def _curves(lags: Array, levels: Array) -> Array:
     """Rows by classes by levels."""
-    scores = answer.log_probabilities if answer.margins is None else answer.margins
-    with np.errstate(invalid="ignore"):
-        lags = np.nan_to_num(scores.max(axis=1, keepdims=True) - scores, posinf=1e300)[:, :, None]
-    curves: Array = levels * (lags / (levels + lags))
+    curves: Array = levels * (lags[:, :, None] / (levels + lags[:, :, None]))
     return curves
+
+
+def _frame(strengths: Array) -> tuple[Array, float]:
+    """A head start for each class that never leads, and then the median lag of the runner-up."""
+    least = _lags(strengths).min(axis=0)
+    starts = np.where(least < _ENDLESS, least, 0)
+    lags, sizes = _lags(strengths + starts), np.nan_to_num(abs(strengths), posinf=0).max(axis=1)
+    # A lag that is only rounding must not be taken for the scale.
+    nearest = np.where(lags > TIE * sizes[:, None], lags, _ENDLESS).min(axis=1)
+    nearest = nearest[nearest < _ENDLESS]
+    return starts, float(np.median(nearest) if len(nearest) else sizes.max() or 1)
 
 
 @register("calibration")
 @attrs.frozen(eq=False)
 class Calibration:
-    """Called with a model's answer, gives calibrated log-probabilities."""
+    """Called with the `strengths_in` a model's answer, gives calibrated log-probabilities."""
 
+    starts: Array
     offsets: Array
     levels: Array
     slopes: Array
     #: What is added to every row's probabilities: one row's share of the class frequencies.
     floor: Array
 
-    def __call__(self, answer: Prediction) -> Array:
+    def __call__(self, strengths: Array) -> Array:
         from scipy.special import log_softmax
 
-        logs = log_softmax(self.offsets - _curves(answer, self.levels) @ self.slopes, axis=1)
+        curves = _curves(_lags(strengths + self.starts), self.levels)
+        logs = log_softmax(self.offsets - curves @ self.slopes, axis=1)
         mixed: Array = np.logaddexp(logs + np.log1p(-self.floor.sum()), log(self.floor))
         return mixed
 
     @classmethod
-    def fitted(cls, answer: Prediction, actual: Array, weights: Array, prior: Array) -> Calibration:
+    def fitted(cls, strengths: Array, actual: Array, weights: Array, prior: Array) -> Calibration:
         """The map with the least log loss on answers for rows that the model was not trained on."""
         from scipy.optimize import minimize
         from scipy.special import log_softmax
 
         present, total = np.flatnonzero(prior), weights.sum()
-        curves, log_prior = _curves(answer, _LEVELS)[:, present], np.log(prior[present])
+        (starts, unit), log_prior = _frame(strengths), np.log(prior[present])
+        curves = _curves(_lags(strengths + starts), unit * _LEVELS)[:, present] / unit
         # As Platt does, count one more row of uncertain class, so that no fit runs to certainty.
         floor = prior / (total + 1)
         targets = np.equal.outer(actual, present) * (1 - floor.sum()) + floor[present]
@@ -84,4 +108,4 @@ class Calibration:
         found = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, options=options)
         offsets = np.full(len(prior), -np.inf)
         slopes, offsets[present] = parts(found.x)
-        return cls(offsets, _LEVELS, slopes, floor)
+        return cls(starts, offsets, unit * _LEVELS, slopes / unit, floor)

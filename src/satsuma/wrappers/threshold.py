@@ -7,32 +7,24 @@ from numbers import Real
 import attrs
 import numpy as np
 
-from satsuma.arrays import Array
+from satsuma.arrays import Array, log
 from satsuma.data import Table
 from satsuma.display import Grid
 from satsuma.errors import DataError, UndefinedScore, listing
-from satsuma.evaluation import (
-    F1,
-    Folds,
-    Results,
-    Score,
-    as_folds,
-    as_score,
-    comparable,
-    positive_class,
-    set_aside,
-)
-from satsuma.protocol import TIE, LearnerLike, Prediction, PyClassifier, predict, stated
+from satsuma.evaluation import F1, Results, Score, as_score, positive_class
+from satsuma.protocol import TIE, Classifier, LearnerLike, Prediction, PyClassifier, predict, stated
 from satsuma.tags import register
 from satsuma.wrappers.base import (
-    NO_INNER_FOLDS,
+    InnerFolds,
+    Wrapper,
+    as_inner_folds,
     inner_cross_validation,
     is_learner,
     needed_by,
 )
-from satsuma.wrappers.tuned import Tuner
+from satsuma.wrappers.held_out import HeldOut, held_out
 
-EVEN = 0.5
+_EVEN = 0.5
 _TRIED_AT_ONCE = 100
 
 
@@ -45,11 +37,12 @@ def _is_probability(_: object, __: object, threshold: float | None) -> None:
 
 
 @attrs.define(slots=False, repr=False, eq=False)
-class ThresholdLearner(Tuner["ThresholdClassifier"]):
+class ThresholdLearner(Wrapper):
     """Predicts `target` where its probability reaches `threshold`, and else the likeliest other.
 
     Without a threshold, it chooses the one with the best `score` in inner folds; F1 by default.
-    `target` defaults to the positive class. The probabilities stay as they are.
+    A model without probabilities is then cut by its margins. `target` defaults to the positive
+    class. The probabilities stay as they are.
 
     >>> from satsuma import NaiveLearner
     >>> model = ThresholdLearner(NaiveLearner(), "yes", 0.2)(Table("titanic"))
@@ -61,7 +54,7 @@ class ThresholdLearner(Tuner["ThresholdClassifier"]):
     target: object = None
     threshold: float | None = attrs.field(default=None, validator=_is_probability)
     score: Score | None = attrs.field(default=None, converter=attrs.converters.optional(as_score))
-    folds: Folds = attrs.field(default=5, converter=as_folds)
+    folds: InnerFolds = attrs.field(default=5, converter=as_inner_folds)
     name: str = attrs.field(default="threshold", kw_only=True)
 
     task = "classification"
@@ -81,80 +74,112 @@ class ThresholdLearner(Tuner["ThresholdClassifier"]):
         if target is None:
             classes = listing(class_var.values)
             raise DataError(f"Say which class the threshold is for: target=, one of {classes}.")
-        label = class_var.values[class_var.index(target)]
-        threshold, note = (
-            self._choose(data, label) if self.threshold is None else (self.threshold, "")
-        )
-        model = self.fit_base(set_aside(data.usable(), self.folds))
-        _probabilities(predict(model, data[:1]))  # refuse a model without any at once
+        at, model = class_var.index(target), self.fit_base(data)
+        sample = predict(model, data[:1], data.domain)
+        by_margin = not sample.has_probabilities
+        if by_margin and (sample.margins is None or self.threshold is not None):
+            raise DataError(
+                "A threshold needs probabilities, and the model gives none. "
+                "Use ThresholdLearner(CalibratedLearner(learner), ...)."
+            )
+        cut: float | None
+        if self.threshold is not None:
+            threshold, cut, note = float(self.threshold), _cut_at(self.threshold), ""
+        elif isinstance(found := self._choose(model, data, at, by_margin), str):
+            threshold, cut, note = _EVEN, None, f"{found}, so no threshold is applied."
+        else:
+            threshold, cut, note = found if by_margin else _probability(found), found, ""
         return ThresholdClassifier(
             model,
             self.name,
             needed_by(model, data),
-            target=label,
-            threshold=float(threshold),
+            target=class_var.values[at],
+            threshold=threshold,
             note=note,
+            _cut=cut,
+            _by_margin=by_margin,
         )
 
-    def _choose(self, data: Table, target: str) -> tuple[float, str]:
-        """The threshold with the best score in inner folds, and a note if there is no such."""
-        score = self.score or F1
+    def _choose(self, model: Classifier, data: Table, target: int, by_margin: bool) -> float | str:
+        """The cut with the best score in inner folds, or the reason why there is no such."""
+        score, classes = self.score or F1, data.domain.classes
         score._check(data.domain.require_class())
         if score._has_target and not score._options:
-            score = score.using(target=target)
+            score = score.using(target=classes[target])
         results = inner_cross_validation([self.base], data, self.folds)
-        if results is None:
-            return EVEN, f"{NO_INNER_FOLDS}, so the threshold is {EVEN}."
-        merits = _merits(results, score, data.domain.classes.index(target))
+        found = held_out(results, model, data, _strengths, np.arange(len(classes)) == target)
+        if isinstance(found, str):
+            return found
+        assert results is not None
+        merits = _merits(results, found, score, target, by_margin)
         if len(set(merits.values())) < 2:
-            why = "the same" if merits else "undefined"
-            return EVEN, f"{score.name} is {why} at every threshold, so the threshold is {EVEN}."
-        return _best(merits), ""
+            return f"{score.name} is {'the same' if merits else 'undefined'} at every threshold"
+        return _best(merits)
+
+
+def _cut_at(threshold: float) -> float:
+    """The log odds at which a probability reaches a threshold, up to rounding."""
+    least = np.array(threshold * (1 - TIE))
+    return float(log(least) - np.log1p(-least))
+
+
+def _probability(cut: float) -> float:
+    return float(np.exp(-np.logaddexp(0, -cut)))
+
+
+def _strengths(answer: Prediction) -> Array:
+    if answer.has_probabilities or answer.margins is None:
+        return answer.log_probabilities
+    return answer.margins
+
+
+@np.errstate(invalid="ignore")
+def _contest(strengths: Array, target: int, by_margin: bool) -> tuple[Array, Array]:
+    """The target's log odds, or its lead over the best other margin; and the best other class."""
+    is_target = np.arange(strengths.shape[1]) == target
+    others = np.where(is_target, -np.inf, strengths)
+    rest = others.max(axis=1) if by_margin else np.logaddexp.reduce(others, axis=1)
+    is_best = others >= others.max(axis=1, keepdims=True) - (0 if by_margin else TIE)
+    odds = np.where(strengths[:, target] == rest, 0, strengths[:, target] - rest)
+    return odds, (is_best & ~is_target).argmax(axis=1)
+
+
+def _cuts(odds: Array, by_margin: bool) -> Array:
+    """One midway between each two odds that differ by more than rounding, and one at each end."""
+    found = np.unique(odds[np.isfinite(odds)])
+    if len(found):
+        reach = np.ptp(found) or abs(found[0]) or 1
+        found = np.concatenate([[found[0] - reach], found, [found[-1] + reach]])
+    is_gap = np.diff(found) > TIE * (abs(found[1:]) + (0 if by_margin else 1))
+    middles = (found[:-1] / 2 + found[1:] / 2)[is_gap]
+    return np.unique([-np.inf, *middles])
 
 
 def _best(merits: dict[float, float]) -> float:
-    return max(merits, key=lambda threshold: (merits[threshold], -abs(threshold - EVEN)))
+    return max(merits, key=lambda cut: (merits[cut], -abs(cut)))
 
 
-def _merits(results: Results, score: Score, target: int) -> dict[float, float]:
-    """By threshold, a score of which more is better. Of very many, it closes in on the best."""
-    found = np.unique(_probabilities(results._pooled[0].prediction)[:, target])
-    gaps = found[1:] * (1 - 4 * TIE) > found[:-1]
-    left = np.unique([0, EVEN, 1, *((found[:-1] + found[1:]) / 2)[gaps]])
+def _merits(
+    results: Results, found: HeldOut, score: Score, target: int, by_margin: bool
+) -> dict[float, float]:
+    """By cut, a score of which more is better. Of very many, it closes in on the best."""
+    odds, rivals = _contest(found.strengths, target, by_margin)
+    left, even = _cuts(odds[found.is_tested], by_margin), 0.0 if by_margin else _cut_at(_EVEN)
     merits: dict[float, float] = {}
     while True:
         step = 1 + len(left) // _TRIED_AT_ONCE
-        for threshold in {*left[::step].tolist(), float(left[-1]), EVEN} - merits.keys():
-            decided = [
-                _decided(answer, target, threshold).given() for answer in results._predictions[0]
-            ]
+        for cut in {*left[::step].tolist(), float(left[-1]), even} - merits.keys():
+            # A fold that cannot tell gets the same values at every cut.
+            values = np.where((odds >= cut) & found.is_tested, target, rivals)
+            decided = [x.prediction.given() | {"values": values[x.rows]} for x in results._parts[0]]
             try:
-                value = score._of(Results._of(results._splits, "", decided), 0)
+                merits[cut] = score._merit(score._of(Results._of(results._splits, "", decided), 0))
             except UndefinedScore:
                 continue
-            merits[threshold] = comparable(value if score.higher_is_better else -value)
         if step == 1 or not merits:
             return merits
         at = left.searchsorted(_best(merits))
         left = left[max(0, at - step) : at + step + 1]
-
-
-def _probabilities(answer: Prediction) -> Array:
-    if not answer.has_probabilities:
-        raise DataError(
-            "A threshold needs probabilities, and the model gives none. "
-            "Use ThresholdLearner(CalibratedLearner(learner), ...)."
-        )
-    probabilities: Array = answer.probabilities
-    return probabilities
-
-
-def _decided(answer: Prediction, target: int, threshold: float) -> Prediction:
-    """The same answer with other values."""
-    p, is_target = _probabilities(answer), np.arange(answer.probabilities.shape[1]) == target
-    others = np.where(is_target, -np.inf, np.maximum(answer.log_probabilities, -1e200).round(9))
-    values = np.where(p[:, target] >= threshold * (1 - TIE), target, others.argmax(axis=1))
-    return Prediction(**answer.given() | {"values": values})
 
 
 @register("threshold")
@@ -164,11 +189,26 @@ class ThresholdClassifier(PyClassifier):
     target: str
     threshold: float
     note: str
+    #: The log odds or the margin that decide, since `threshold` may round to 1; or None.
+    _cut: float | None
+    _by_margin: bool
 
     def _predict(self, data: Table) -> Prediction:
         answer = predict(self.classifier, data, self.domain)
-        return _decided(answer, self.domain.classes.index(self.target), self.threshold)
+        if self._cut is None:
+            return answer
+        target = self.domain.classes.index(self.target)
+        odds, rivals = _contest(_strengths(answer), target, self._by_margin)
+        values = np.where(odds >= self._cut, target, rivals)
+        return Prediction(**answer.given() | {"values": values})
 
     def _heading(self) -> Grid:
-        rule = f"{self.target!r} where its probability is at least {self.threshold:.4g}"
-        return Grid(f"{self.name}: {rule}, by:", notes=[self.note] if self.note else [])
+        notes = [self.note] if self.note else []
+        if self._cut is None:
+            return Grid(f"{self.name}: the answers of this model, unchanged", notes=notes)
+        rule = f"probability is at least {self.threshold:.4g}"
+        if self._by_margin:
+            rule = f"margin leads the others by at least {self._cut:.4g}"
+        elif self.threshold > 0.9999 and self._cut != _cut_at(self.threshold):
+            rule = f"log odds are at least {self._cut:.4g}"
+        return Grid(f"{self.name}: {self.target!r} where its {rule}, by:", notes=notes)
