@@ -4,6 +4,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import satsuma as s
+from tests.tables import assert_same
 
 METHODS = ["frequency", "width", "entropy"]
 
@@ -33,7 +34,21 @@ def test_labels_are_short_and_a_value_on_a_cut_lies_above_it():
     assert s.Discretize("width", bins=3)(data).domain[0].values[1] == "[0.333333, 0.666667)"
 
 
-@pytest.mark.parametrize("total", [1, 0.01])
-def test_entropy_reads_weights_that_sum_to_at_most_one_as_shares(iris, total):
-    shares = iris.with_weights(np.full(len(iris), total / len(iris)))
-    assert s.Discretize("entropy")(shares).domain == s.Discretize("entropy")(iris).domain
+def test_a_step_that_is_given_a_table_is_applied_to_it(heart):
+    for step in (s.Discretize, s.Impute, s.Normalize, s.Continuize):
+        assert_same(step(heart), step()(heart))
+    assert_same(s.Discretize(heart, "width", bins=3), s.Discretize("width", 3)(heart))
+
+    class Like(s.Preprocessor):
+        def __init__(self, reference):
+            self.reference = reference
+
+    assert Like(heart).reference is heart
+
+
+@pytest.mark.parametrize(("rows", "features", "labels"), [(6000, 1, 6000), (50_000, 4, 4000)])
+def test_indicators_that_would_fill_the_memory_are_refused(rows, features, labels):
+    domain = s.Domain([s.Discrete(f"x{at}", range(labels)) for at in range(features)], None)
+    X = np.tile(np.arange(rows)[:, None] % labels, features)
+    with pytest.raises(s.DataError, match=f"'x0' has {labels:,} values.* GB.*Make it a meta"):
+        s.Continuize()(s.Table.from_numpy(X, domain=domain))

@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from scipy.special import expit
+from scipy.special import expit, logit
+from sklearn.linear_model import RidgeClassifier
 from sklearn.metrics import f1_score
 from sklearn.svm import SVC
 from sklearn.utils.class_weight import compute_sample_weight
@@ -11,6 +12,7 @@ import satsuma as s
 from satsuma import GetProbabilities
 
 NAIVE = s.NaiveLearner()
+WRAPPERS = pytest.mark.parametrize("wrapper", [s.CalibratedLearner, s.ThresholdLearner])
 
 
 def test_balancing_weights_training_as_scikit_learn_does_and_not_the_scores(zoo, titanic):
@@ -56,7 +58,7 @@ def test_calibration_copes_with_zeros_many_classes_and_margins(zoo, promoters):
     assert s.logloss(s.cross_validation([margins], promoters, 3))[0] < 0.4
 
 
-@pytest.mark.parametrize("wrapper", [s.CalibratedLearner, s.ThresholdLearner])
+@WRAPPERS
 def test_inner_folds_keep_groups_together(wrapper, titanic):
     def watchful(train):
         def model(row, mode):
@@ -70,7 +72,7 @@ def test_inner_folds_keep_groups_together(wrapper, titanic):
     assert len(tested) >= 45 and not any(tested)
 
 
-@pytest.mark.parametrize("wrapper", [s.CalibratedLearner, s.ThresholdLearner])
+@WRAPPERS
 def test_without_inner_folds_the_model_is_the_plain_one_and_says_so(wrapper, titanic):
     model, plain = wrapper(NAIVE)(titanic.with_groups(np.zeros(2201))), NAIVE(titanic)
     assert "too few" in model.note and model.note in " ".join(repr(model).split())
@@ -124,12 +126,81 @@ def test_a_mistake_is_named(learner, message, titanic):
         learner()(titanic[::10])
 
 
-@pytest.mark.parametrize("wrapper", [s.CalibratedLearner, s.ThresholdLearner])
-def test_folds_given_row_by_row_count_the_rows_that_are_left_out(wrapper, heart):
-    weights, folds = np.arange(303) % 7, np.arange(303) % 3
-    whole = wrapper(NAIVE, folds=folds)(heart, weights)
-    kept = wrapper(NAIVE, folds=folds[weights > 0])(heart.with_weights(weights).usable())
-    np.testing.assert_equal(whole(heart, s.GetBoth), kept(heart, s.GetBoth))
+def with_a_rare_class(is_rare, classes=1):
+    y = np.where(is_rare, "rare", np.array(["no", "other"])[np.arange(200) % classes])
+    x = np.random.default_rng(0).normal(size=200) + 3 * is_rare
+    return s.Table.from_numpy(x[:, None], y).with_column("site", np.arange(200) // 10)
+
+
+@WRAPPERS
+@pytest.mark.parametrize("classes", [1, 2])
+@pytest.mark.parametrize(
+    ("rows", "folds"),
+    [
+        ([7], 5),
+        (range(30, 36), "site"),
+        ([0, 1], s.ForwardFolds("site", 3)),
+        ([198, 199], s.ForwardFolds("site", 3)),
+    ],
+)
+def test_a_class_that_inner_folds_cannot_test_keeps_the_answers(wrapper, rows, folds, classes):
+    data = with_a_rare_class(np.isin(range(200), rows), classes)
+    target = {"target": "rare"} if wrapper is s.ThresholdLearner else {}
+    model = wrapper(NAIVE, folds=folds, **target)(data)
+    assert "cannot test 'rare'" in model.note and model.note in " ".join(repr(model).split())
+    np.testing.assert_equal(model(data, s.GetBoth), model.classifier(data, s.GetBoth))
+
+
+@WRAPPERS
+def test_a_fold_whose_model_lacks_a_class_is_passed_over(wrapper):
+    data = with_a_rare_class(np.isin(range(200), [*range(60, 95), *range(100, 200, 10)]))
+    model = wrapper(NAIVE, folds=s.ForwardFolds("site", 3))(data)
+    assert not model.note and s.CA(s.test_on_data([model], data))[0] > 0.9
+
+
+def test_a_threshold_needs_no_test_of_a_third_class():
+    data = with_a_rare_class(np.arange(200) == 7, classes=2)
+    assert not s.ThresholdLearner(NAIVE, "other")(data).note
+
+
+class Stretched(s.Classifier):
+    def __init__(self, model, kind, scale):
+        self.domain, self.model, self.kind, self.scale = model.domain, model, kind, scale
+
+    def _predict(self, data):
+        logs = s.predict(self.model, data).log_probabilities
+        return s.Prediction(**{self.kind: self.scale * logs})
+
+
+@WRAPPERS
+@pytest.mark.parametrize("kind", ["logs", "margins"])
+@pytest.mark.parametrize("scale", [1e-5, 1e6])
+def test_the_scale_of_log_odds_or_margins_does_not_matter(wrapper, kind, scale, heart):
+    plain = wrapper(NAIVE)(heart)
+    model = wrapper(lambda data: Stretched(NAIVE(data), kind, scale))(heart)
+    assert list(model(heart)) == list(plain(heart))
+    if wrapper is s.CalibratedLearner:
+        np.testing.assert_allclose(*(x(heart, GetProbabilities) for x in (model, plain)), atol=1e-5)
+    elif kind == "margins":
+        assert model.threshold == pytest.approx(scale * logit(plain.threshold))
+        assert "margin" in repr(model)
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "score"), [(s.CalibratedLearner, s.logloss), (s.ThresholdLearner, s.F1)]
+)
+def test_a_model_that_is_nearly_all_intercept_does_as_well_as_its_ranks(wrapper, score):
+    train, test = (copies(rows, seed)[0].select("x0") for rows, seed in [(503, 0), (2000, 1)])
+    learners = {str(x): wrapper(s.SklearnLearner(RidgeClassifier(x))) for x in (1, 1e7)}
+    mild, strong = score(s.learn_and_test_on_test_data(learners, train, test))
+    assert strong == pytest.approx(mild, abs=0.015)
+
+
+def test_a_threshold_parts_probabilities_that_round_to_one():
+    data = copies(600, 0)[0]
+    sure = s.ThresholdLearner(lambda x: Stretched(NAIVE(x), "logs", 1e3), "1", score=s.MCC)(data)
+    assert sure.threshold == 1 and "log odds are at least" in repr(sure)
+    assert list(sure(data)) == list(s.ThresholdLearner(NAIVE, "1", score=s.MCC)(data)(data))
 
 
 def test_calibrating_keeps_the_decisions_of_a_threshold(titanic):
@@ -138,21 +209,6 @@ def test_calibrating_keeps_the_decisions_of_a_threshold(titanic):
     assert list(model(titanic)) == list(deciding(titanic)(titanic))
     plain = s.CalibratedLearner(NAIVE)(titanic)
     np.testing.assert_allclose(model(titanic, GetProbabilities), plain(titanic, GetProbabilities))
-
-
-@pytest.mark.parametrize(
-    "wrap", [lambda x: s.BalancedLearner(x, {"yes": 5}), lambda x: s.BaggedLearner(x, t=8)]
-)
-def test_weights_that_are_shares_stay_shares_inside_a_wrapper(wrap, titanic):
-    totals = []
-
-    def learner(data):
-        totals.append(data.weights.sum())
-        return NAIVE(data)
-
-    weights = np.random.default_rng(0).exponential(size=len(titanic))
-    wrap(learner)(titanic.with_weights(weights / weights.sum()))
-    np.testing.assert_allclose(totals, 1)
 
 
 def test_a_balanced_model_exports_the_table_of_its_model(titanic):

@@ -37,15 +37,20 @@ class Discretize(Preprocessor):
     def _derive(self, feature: Variable, data: Table) -> list[Variable]:
         if isinstance(feature, Discrete):
             return [feature]
+        weights = data.weights
         if self.method == "entropy":
-            data = data.usable().with_weights(evidence(data.usable()))
-        known = np.flatnonzero(~np.isnan(data._stored(feature)))
-        data = data[known[data._stored(feature)[known].argsort()]]
-        x = data._stored(feature)
-        cuts = tuple(sorted({_shortened(cut, x) for cut in self._cuts(x, data).tolist()}))
+            class_var = data.domain._require_discrete_class("Discretize('entropy')")
+            data = data.usable()
+            weights = np.equal.outer(np.arange(len(class_var.values)), data.y) * evidence(data)
+        column = data._stored(feature)
+        order = column.argsort()[: np.count_nonzero(column == column)]  # unknowns sort last
+        x = column[order]
+        found = self._cuts(x, weights[..., order])
+        cuts = tuple(sorted({_shortened(cut, x) for cut in found.tolist()}))
         return [Discrete(feature.name, _interval_labels(cuts), derivation=Binned(feature, cuts))]
 
-    def _cuts(self, x: Array, data: Table) -> Array:
+    def _cuts(self, x: Array, weights: Array) -> Array:
+        """For sorted numbers. The weights of "entropy" are classes by rows."""
         if not len(x) or x[0] == x[-1]:
             return np.empty(0)
         if self.method == "width":
@@ -55,12 +60,10 @@ class Discretize(Preprocessor):
             return np.array([round(cut, decimals) for cut in steps.tolist()])
         rises = np.append(x[1:] > x[:-1], False)
         if self.method == "frequency":
-            ends = bin_ends(rises[None], data.weights[None], self.bins)[0]
+            ends = bin_ends(rises[None], weights[None], self.bins)[0]
             ends = ends[ends >= 0]
         else:
-            class_var = data.domain._require_discrete_class("Discretize('entropy')")
-            by_class = np.equal.outer(np.arange(len(class_var.values)), data._stored(class_var))
-            ends = _mdl_ends(rises, by_class * data.weights)
+            ends = _mdl_ends(rises, weights)
         middles = x[ends] / 2 + x[ends + 1] / 2
         cuts: Array = np.where(middles > x[ends], middles, x[ends + 1])
         return cuts

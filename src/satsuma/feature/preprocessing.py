@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,6 +17,8 @@ from satsuma.protocol import Configured, most_probable, name_of, require_table
 from satsuma.statistics import Moments
 
 MOST_INDICATORS = 5000
+# 4 GB of numbers, which a learner then copies at least once.
+_MOST_INDICATOR_CELLS = 500_000_000
 
 
 def one_of(*choices: str) -> Any:
@@ -29,11 +32,19 @@ class Preprocessor(Configured):
     """Called with a table, returns it with derived features. A subclass writes `_derive`.
 
     A model trained on the result computes those features from raw rows by itself, and so does
-    `Table(result.domain, raw_rows)`.
+    `Table(result.domain, raw_rows)`. As with learners, `Impute(data)` means `Impute()(data)`.
     """
 
     #: True if the step judges how much data it has, so that only the ratios of weights matter.
     weighs_evidence: Any = False
+
+    def __new__(cls, /, *arguments: Any, **settings: Any) -> Any:
+        if arguments and isinstance(arguments[0], Table):
+            own = inspect.getfullargspec(cls.__init__)
+            # A step that cannot do without a setting may be given a table as that setting.
+            if len(own.args) - len(own.defaults or ()) <= 1:
+                return cls(*arguments[1:], **settings)(arguments[0])
+        return super().__new__(cls)
 
     def __call__(self, data: Table) -> Table:
         require_table(data)
@@ -111,15 +122,23 @@ class Impute(Preprocessor):
 class Continuize(Preprocessor):
     """Replaces a discrete feature by an indicator, such as `sex=male`, for each seen value."""
 
+    def domain_for(self, data: Table) -> Domain:
+        features = data.domain.discrete_features
+        sizes = {x.name: np.count_nonzero(value_weights(x, data)) for x in features}
+        widest, columns = max(sizes, key=sizes.__getitem__, default=""), sum(sizes.values())
+        if sizes.get(widest, 0) > MOST_INDICATORS or columns * len(data) > _MOST_INDICATOR_CELLS:
+            raise DataError(
+                f"{widest!r} has {sizes[widest]:,} values, and the indicators would be "
+                f"{columns:,} columns of {len(data):,} rows, or {columns * len(data) / 1.25e8:.1f} "
+                f"GB. At most {MOST_INDICATORS:,} values of a feature can become indicators, and "
+                "at most 4 GB in all. Make it a meta, or merge rare values."
+            )
+        return super().domain_for(data)
+
     def _derive(self, feature: Variable, data: Table) -> list[Variable]:
         if not isinstance(feature, Discrete):
             return [feature]
         seen = _only_seen(feature, data)
-        if len(seen.values) > MOST_INDICATORS:
-            raise DataError(
-                f"{feature.name!r} has {len(seen.values):,} values, and at most "
-                f"{MOST_INDICATORS:,} can become indicators. Make it a meta, or merge rare values."
-            )
         return [
             Continuous(f"{feature.name}={label}", derivation=Indicator(seen, at))
             for at, label in enumerate(seen.values)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import attrs
 import numpy as np
 
@@ -54,26 +52,24 @@ class BoostedLearner(Wrapper):
 
     def _fit(self, data: Table) -> BoostedClassifier:
         self._require_weights("Boosting", "BaggedLearner")
+        data = data.repeat() if data._is_counted else data  # counts would not survive reweighting
         y, weights = data.y.astype(np.intp), data.weights
         classes, total = np.unique(y), weights.sum()
         members, alphas, errors = list[Classifier](), list[float](), list[float]()
         for _ in range(self.t):
-            member = self.fit_base(data.with_weights(weights))
+            member = self.fit_base(data._reweighted(weights))
             missed = 1 - _votes(member, data, data.domain)[np.arange(len(y)), y]
             error = float(weights @ missed / total)
             useless, perfect = error >= 1 - 1 / len(classes) - 1e-9, error <= 1e-12
             if useless and members:
                 break
             # A perfect model's vote would be infinite; it only has to outvote all the others.
-            alpha = (
-                sum(alphas) + 1
-                if useless or perfect
-                else np.log((1 / error - 1) * (len(classes) - 1))
-            )
+            is_last = useless or perfect
+            alpha = sum(alphas) + 1 if is_last else np.log((1 / error - 1) * (len(classes) - 1))
             members.append(member)
             alphas.append(float(alpha))
             errors.append(error)
-            if useless or perfect:
+            if is_last:
                 break
             weights = weights * np.exp(alpha * missed)
             weights *= total / weights.sum()
@@ -92,12 +88,9 @@ class BoostedClassifier(Ensemble):
     def _predict(self, data: Table) -> Prediction:
         if len(self.members) == 1:
             return predict(self.members[0], data, self.domain)
-        votes: Any = sum(
-            a * _votes(m, data, self.domain) for a, m in zip(self.alphas, self.members)
-        )
-        return Prediction(
-            logs=np.where(np.isin(range(votes.shape[1]), self._classes), votes, -np.inf)
-        )
+        votes = sum(a * _votes(m, data, self.domain) for a, m in zip(self.alphas, self.members))
+        has_rows = np.isin(range(len(self.domain.classes)), self._classes)
+        return Prediction(logs=np.where(has_rows, votes, -np.inf))
 
     def _grids(self) -> list[Grid]:
         used = ((domain_of(member) or self.domain).features for member in self.members)

@@ -209,6 +209,6 @@ class ThresholdClassifier(PyClassifier):
         rule = f"probability is at least {self.threshold:.4g}"
         if self._by_margin:
             rule = f"margin leads the others by at least {self._cut:.4g}"
-        elif self.threshold > 0.9999 and self._cut != _cut_at(self.threshold):
+        elif not 1e-99 < self.threshold < 0.9999 and self._cut != _cut_at(self.threshold):
             rule = f"log odds are at least {self._cut:.4g}"
         return Grid(f"{self.name}: {self.target!r} where its {rule}, by:", notes=notes)
