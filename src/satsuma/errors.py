@@ -24,9 +24,11 @@ class UndefinedScore(ValueError):
     """A score or a test has no value on these results. The message says why."""
 
 
-def listing(items: Collection[object], most: int = 10) -> str:
+def listing(
+    items: Collection[object], most: int = 10, quote: Callable[[object], str] = repr
+) -> str:
     """The first few items, quoted, and how many more there are."""
-    shown = ", ".join(f"{item!r:.60}" for item in islice(items, most))
+    shown = ", ".join(f"{quote(item):.60}" for item in islice(items, most))
     return f"{shown} and {len(items) - most:,} more" if len(items) > most else shown or "none"
 
 

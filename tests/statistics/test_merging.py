@@ -11,7 +11,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import satsuma as s
-from satsuma.contents import parts_of
 from satsuma.data.scope import current_cache, inner
 from satsuma.statistics import Counts, Moments, counts
 from tests.benchmarks.measuring import arrays
@@ -194,7 +193,7 @@ def test_values_too_large_to_square_are_refused():
 def test_a_learner_cannot_change_the_statistics_that_others_share(statistic):
     def meddler(data):
         shared = statistic(data)
-        for array in (x for x in parts_of(shared) if isinstance(x, np.ndarray)):
+        for array in (x for x in attrs.astuple(shared, recurse=False) if isinstance(x, np.ndarray)):
             with pytest.raises(ValueError, match="read-only"):
                 array += 1
         for field in attrs.fields(type(shared)):

@@ -47,7 +47,7 @@ def value_factors(n_vc: Array, prior: Array, m: float) -> Factors:
     """P(c|v) / P(c), where P(c|v) = (n(v,c) + m P(c)) / (n(v) + m); 1 where that says nothing."""
     seen, expected = n_vc + m * prior, (np.add.reduce(n_vc) + m) * prior
     is_zero = (seen == 0) & (tells := expected > 0)
-    factors = np.divide(np.where(is_zero, prior, seen), expected, np.ones(seen.shape), where=tells)
+    factors = np.divide(seen + is_zero * prior, expected, np.ones(seen.shape), where=tells)
     return Factors(np.log(factors), is_zero)
 
 
@@ -130,7 +130,7 @@ class NaiveClassifier(Classifier):
             self._mean, self._variance = class_means(self._moments), self._variances
 
     def _predict(self, data: Table) -> Prediction:
-        sums, classes = self._slots.add_up(data, self._by_slot).T, len(self._prior)
+        sums, classes = self._slots.add_up(data, self._by_slot).T.copy(), len(self._prior)
         evidence = [
             Factors(sums[:classes], sums[classes:]) if len(sums) > classes else Factors(sums)
         ]

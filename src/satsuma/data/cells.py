@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from operator import attrgetter
 from typing import Final
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from satsuma.arrays import Array, read_only
-from satsuma.data.variable import Discrete, Variable
+from satsuma.data.variable import Discrete, Variable, Variables
 
 _NOWHERE = (-1, 0)
-_name = attrgetter("name")
 
 #: An unknown cell had a label that its variable does not list.
 UNLISTED: Final = 0
@@ -117,7 +115,9 @@ class Cells:
 
     def block(self, variables: Sequence[Variable], rows: slice | Array) -> Array:
         """Some rows of one or more columns, as columns by rows; a view where that is possible."""
-        names = list(map(_name, variables))
+        names = (
+            variables._names if isinstance(variables, Variables) else [x.name for x in variables]
+        )
         at, first = self.places.get(names[0], _NOWHERE)
         if at >= 0 and self.names[at][first : first + len(names)] == names:
             run = self.blocks[at][first : first + len(names)]

@@ -10,7 +10,7 @@ from satsuma.arrays import Array, read_only
 from satsuma.data.conversion import distinct_values
 from satsuma.data.rows import Rows
 from satsuma.data.variable import Discrete, Variable
-from satsuma.display import Cell, Figure, Grid, Printable
+from satsuma.display import Cell, Figure, Grid, Printable, quoted
 from satsuma.errors import DataError
 from satsuma.labels import label_of
 
@@ -43,7 +43,7 @@ class Crosstab(Printable):
 
         rows = [[x, *map(cell, line)] for x, line in zip(self.down.values, self.counts.tolist())]
         what = "Weight" if self.weighted else "Rows"
-        title = f"{what} by {self.down.name!r} and {self.across.name!r}"
+        title = f"{what} by {quoted(self.down.name)} and {quoted(self.across.name)}"
         return [Grid(title, [self.down.name, *self.across.values], rows)]
 
 

@@ -13,7 +13,7 @@ from satsuma.data.conversion import distinct_values
 from satsuma.data.domain import Domain, kind_of
 from satsuma.data.rows import Rows, positions
 from satsuma.data.variable import Continuous, Discrete, Variable
-from satsuma.display import Cell, Figure, Grid, Printable, counted, shorten
+from satsuma.display import Cell, Figure, Grid, Printable, counted, quoted, shorten_apart
 from satsuma.errors import check_choice
 
 
@@ -81,7 +81,9 @@ class Description(Printable):
         rows = [
             [n, c["role"], c["kind"], c["unknown"], _in_words(c)] for n, c in self.columns.items()
         ]
-        notes = [f"{n!r} is a meta: {c['why']}" for n, c in self.columns.items() if "why" in c]
+        notes = [
+            f"{quoted(n)} is a meta: {c['why']}" for n, c in self.columns.items() if "why" in c
+        ]
         return [Grid(self.title, ["name", "role", "kind", "unknown", "values"], rows, notes, 20)]
 
     def _exported(self) -> list[Grid]:
@@ -103,7 +105,8 @@ def _in_words(column: dict[str, Any]) -> str:
         return "{mean:.4g} ± {std:.3g}, {min:.4g} to {max:.4g}".format(**column)
     shares = column.get("shares", {})
     common = sorted(shares, key=shares.get, reverse=True)[:3]
-    listed = ", ".join(f"{shorten(label, 16)}: {shares[label]:.0%}" for label in common)
+    shown = zip(shorten_apart(common, 16), common)
+    listed = ", ".join(f"{short}: {shares[label]:.0%}" for short, label in shown)
     return listed if len(shares) <= 3 else f"{len(shares):,} values; {listed}"
 
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.contents import Immutable
-from satsuma.data.variable import Continuous, Discrete, String, Variable
-from satsuma.display import Grid, Printable, counted
+from satsuma.data.variable import Continuous, Discrete, String, Variable, Variables
+from satsuma.display import Grid, Printable, counted, quoted
 from satsuma.errors import DataError, listing, not_found
 from satsuma.labels import Matcher, name_key
 from satsuma.tags import register
@@ -68,8 +68,8 @@ class Domain(Printable, Immutable):
         if texts := [v.name for v in self._variables if isinstance(v, String)]:
             raise DataError(f"Free text cannot be learned from. Put {listing(texts)} in metas=.")
         self._hash = hash(tuple(self._by_name))
-        self.discrete_features = tuple([v for v in features if isinstance(v, Discrete)])
-        self.continuous_features = tuple([v for v in features if isinstance(v, Continuous)])
+        self.discrete_features = Variables([v for v in features if isinstance(v, Discrete)])
+        self.continuous_features = Variables([v for v in features if isinstance(v, Continuous)])
 
     @property
     def features(self) -> list[Variable]:
@@ -197,9 +197,9 @@ class Domain(Printable, Immutable):
     def _summary(self) -> str:
         """The number of features, the class and the metas, in a line."""
         parts = [counted(len(self._features), "feature")]
-        parts.append(f"class {self._class_var.name!r}" if self._class_var else "no class")
+        parts.append(f"class {quoted(self._class_var.name)}" if self._class_var else "no class")
         if self._metas:
-            parts.append(f"metas {listing([meta.name for meta in self._metas], 4)}")
+            parts.append(f"metas {listing([meta.name for meta in self._metas], 4, quoted)}")
         return ", ".join(parts)
 
     def _column_roles(self) -> list[str]:

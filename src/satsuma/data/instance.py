@@ -14,7 +14,7 @@ from satsuma.data.domain import Domain
 from satsuma.data.rows import Rows, checked_groups
 from satsuma.data.value import Value
 from satsuma.data.variable import Discrete, Variable
-from satsuma.display import shorten
+from satsuma.display import quoted, shorten
 
 
 class Instance(Immutable):
@@ -83,7 +83,7 @@ class Instance(Immutable):
     def __repr__(self) -> str:
         def shown(variable: Variable) -> str:
             native = self[variable].native()
-            return shorten(repr("?" if native is None else native))
+            return shorten(quoted("?" if native is None else native))
 
         variables = list(self.domain)
         cells = [shown(variable) for variable in variables[:30]]
@@ -91,7 +91,7 @@ class Instance(Immutable):
             cells.append(f"… {len(variables) - 31:,} more")
         cells += [shown(variable) for variable in variables[30:][-1:]]
         metas = ", ".join(
-            f"{shorten(meta.name)!r}: {shown(meta)}" for meta in self.domain.metas[:5]
+            f"{quoted(shorten(meta.name))}: {shown(meta)}" for meta in self.domain.metas[:5]
         )
         return f"[{', '.join(cells)}]" + (f" {{{metas}}}" if metas else "")
 

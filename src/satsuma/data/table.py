@@ -187,7 +187,7 @@ class Table(Printable, Immutable, Sequence[Instance]):
         step = max(least, CELLS_AT_ONCE // max(1, len(self)))
         for start in range(0, len(variables), step):
             which = slice(start, min(start + step, len(variables)))
-            yield which, self._block(variables[which])
+            yield which, self._block(variables if step >= len(variables) else variables[which])
 
     def column(self, key: int | str | Variable) -> Array:
         """Labels (None for unknown) for a discrete column; floats for a continuous one."""

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from satsuma.data.variable import Continuous, Discrete, Variable
+from satsuma.display import quoted
 from satsuma.errors import DataError, listing
 from satsuma.labels import NO_NUMBER, is_number, label_of
 
@@ -143,7 +144,7 @@ class Value:
         return format(str(self), spec)
 
     def __repr__(self) -> str:
-        return f"<satsuma.Value {self._variable.name!r}={self._key()!r:.200}>"
+        return f"<satsuma.Value {quoted(self._variable.name)}={quoted(self._key()):.200}>"
 
     def __neg__(self) -> float:
         return -self._number()

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import attrs
 import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.contents import Immutable, content_key
+from satsuma.display import quoted
 from satsuma.errors import DataError, listing, not_found
 from satsuma.labels import Matcher, label_key, label_of
 from satsuma.tags import register
@@ -111,7 +112,18 @@ class Variable(Immutable):
         return attrs.asdict(self, recurse=False)
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.name!r})"
+        return f"{type(self).__name__}({quoted(self.name)})"
+
+
+V = TypeVar("V", bound=Variable)
+
+
+class Variables(tuple[V, ...]):
+    """Variables whose names are listed once, however many rows are read by them."""
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return [variable.name for variable in self]
 
 
 @register("continuous")
@@ -181,4 +193,5 @@ class Discrete(Variable):
         return labels
 
     def __repr__(self) -> str:
-        return f"Discrete({self.name!r}, [{listing(self.values) if self.values else ''}])"
+        labels = listing(self.values, 10, quoted) if self.values else ""
+        return f"Discrete({quoted(self.name)}, [{labels}])"

@@ -29,15 +29,13 @@ class Ranking(Printable, Mapping[Any, float]):
         scores: Iterable[float],
         spreads: Iterable[float] = (),
     ) -> None:
-        features = list(features)
-        names = [feature.name for feature in features]
-        self.name, self._scores = name, dict(zip(names, scores))
+        by_name = {feature.name: feature for feature in features}
+        self.name, self._scores = name, dict(zip(by_name, scores))
         #: By name, a score's standard deviation, where it was measured several times.
-        self.spreads = dict(zip(names, spreads))
+        self.spreads = dict(zip(by_name, spreads))
+        ranked = sorted(zip(self._scores.values(), by_name), reverse=True)
         #: The features by falling (score, name).
-        self.features = tuple(
-            sorted(features, key=lambda x: (self._scores[x.name], x.name), reverse=True)
-        )
+        self.features = tuple([by_name[name] for _, name in ranked])
 
     @overload
     def __getitem__(self, key: Variable | str) -> float: ...

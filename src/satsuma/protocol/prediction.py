@@ -231,7 +231,7 @@ class Prediction:
 def _numbers(given: ArrayLike) -> Array:
     """A copy, because a classifier may reuse its array. Each class's numbers lie together."""
     try:
-        return read_only(np.array(given, dtype=float, order="F"))
+        return read_only(np.array(given, float, order="F"))
     except (TypeError, ValueError):
         shown = shorten(repr(given))
         raise BadOutput(f"returned {shown}, which is not an array of numbers") from None
