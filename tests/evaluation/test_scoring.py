@@ -6,12 +6,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
 from sklearn import metrics
 from sklearn.naive_bayes import GaussianNB
 
 import satsuma as s
-from satsuma.evaluation.intervals import corrected
 from satsuma.evaluation.score_protocol import as_score
 from tests.tables import tables
 
@@ -181,7 +179,7 @@ def test_an_undefined_score_or_a_mistake_says_why(iris, mpg):
     flat = s.cross_validation([s.MeanLearner], mpg[mpg.y == 18], 2)
     for mistake, message in (
         (
-            lambda: s.Precision(base),
+            lambda: s.Precision(base, target="Iris-virginica"),
             "Precision is undefined for 'majority': no tested row is predicted as",
         ),
         (lambda: s.Recall(one, target="Iris-virginica"), "no tested row is 'Iris-virginica'"),
@@ -314,7 +312,9 @@ def test_a_model_without_probabilities_is_ranked_by_its_margins(scale):
 
 def test_a_fold_counts_by_its_weight(titanic):
     cells, counts = np.unique(np.c_[titanic.X, titanic.y], axis=0, return_counts=True)
-    packed = s.Table.from_numpy(cells[:, :-1], cells[:, -1], titanic.domain).with_weights(counts)
+    packed = s.Table.from_numpy(cells[:, :-1], cells[:, -1], titanic.domain).with_weights(
+        counts / 7
+    )
     always_no = [lambda _: s.MajorityLearner(titanic)]
     found = s.cross_validation(always_no, packed)
     assert s.CA(found) == pytest.approx([1490 / 2201])
@@ -340,53 +340,14 @@ def test_results_matrices_and_curves_export_every_number(zoo):
     assert curve.to_pandas()["naive"].tolist() == [s.AUC(step)[0] for step in curve]
 
 
-@pytest.mark.parametrize(
-    ("test", "ratio", "freedom"),
-    [
-        (lambda x: s.cross_validation([s.NaiveLearner], x, 5), 1 / 4, 4),
-        (lambda x: s.cross_validation([s.NaiveLearner], x, 5, repeats=3), 1 / 4, 14),
-        (lambda x: s.proportion_test([s.NaiveLearner], x, 0.7), 3 / 7, 9),
-    ],
-)
-def test_an_interval_is_nadeau_and_bengios(heart, test, ratio, freedom):
-    found = test(heart[:300])
-    for score in (s.CA, s.AUC, s.F1):
-        values = score.per_fold(found)[0]
-        error = np.std(values, ddof=1) * np.sqrt(1 / len(values) + ratio)
-        expected = stats.t.interval(0.9, freedom, score(found)[0], error)
-        assert score.interval(found, 0.9) == [pytest.approx(expected)]
-
-
-def test_repeats_on_groups_add_no_degrees_of_freedom(heart):
-    found = s.cross_validation(
-        [s.NaiveLearner], heart.with_groups(np.arange(303) % 30), 5, repeats=4
-    )
-    estimate = corrected(s.CA.per_fold(found)[0], found._splits)
-    assert estimate.freedom == 4 and estimate.mean == pytest.approx(s.CA(found)[0])
-
-
-def test_folds_that_agree_still_leave_doubt(iris):
-    found = s.cross_validation([s.NaiveLearner, s.MajorityLearner], iris[:100])
-    perfect, constant = s.CA.interval(found)
-    exact = stats.binomtest(100, 100).proportion_ci()
-    assert perfect == pytest.approx((exact.low, 1), abs=0.005)
-    assert constant[0] < 0.5 < constant[1]
-
-
-def test_an_interval_that_does_not_apply_says_so(heart, mpg):
-    learners, flat = [s.NaiveLearner], s.cross_validation([s.MeanLearner], mpg[mpg.y == 16], 2)
-    for found in (
-        s.leave_one_out(learners, heart),
-        s.cross_validation(learners, heart, s.ForwardFolds("age")),
-        s.cross_validation(learners, heart, [(range(99), range(99, 200))] * 2),
-        s.proportion_test(learners, heart, repeats=1),
-        s.test_on_data(s.NaiveLearner(heart), heart),
-    ):
-        with pytest.raises(s.UndefinedScore, match="does not apply"):
-            s.CA.interval(found)
-    with pytest.raises(s.UndefinedScore, match="all folds give 0"):
-        s.MAE.interval(flat)
-    with pytest.raises(s.UndefinedScore, match="finite"):
-        corrected([np.inf, 1], flat._splits)
-    with pytest.raises(ValueError, match="between 0 and 1"):
-        s.CA.interval(s.cross_validation(learners, heart), 95)
+def test_a_macro_average_survives_any_one_wrong_answer():
+    domain = s.Domain([s.Discrete("bark", list("abcd"))], s.Discrete("tree", list("ABCD")))
+    train = s.Table(domain, [[bark, bark.upper()] for bark in "abcd"] * 3)
+    for wrong in ["d", "A"], ["a", "D"], ["b", "A"]:
+        test = s.Table(domain, [[bark, bark.upper()] for bark in "abc"] * 9 + [wrong])
+        found = s.learn_and_test_on_test_data([s.NaiveLearner()], train, test)
+        answers = found.actual, found.predicted[0]
+        recall = metrics.recall_score(*answers, labels=np.unique(found.actual), average="macro")
+        precision = metrics.precision_score(*answers, average="macro", zero_division=0)
+        assert s.Recall(found) + s.Precision(found) == pytest.approx([recall, precision])
+        assert s.F1(found) == pytest.approx([metrics.f1_score(*answers, average="macro")])

@@ -11,15 +11,15 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.display import Grid, Printable, figure
-from satsuma.errors import UndefinedScore, check_number
-from satsuma.evaluation import Estimate, Results, Score, check_level
+from satsuma.errors import UndefinedScore, check_level, check_number
+from satsuma.evaluation import Results, Score
 
 _MOST_TABLES_EXACTLY = 200
 
 
 @attrs.frozen(repr=False)
 class TTest(Printable):
-    """Nadeau and Bengio's corrected resampled t-test of the first score less the second."""
+    """The t-test of the first score less the second."""
 
     names: tuple[str, str]
     difference: float
@@ -27,17 +27,14 @@ class TTest(Printable):
     level: float
     t: float
     p: float
-    method: str = "corrected t-test"
+    #: "corrected t-test", which is Nadeau and Bengio's, or "bootstrap t-test".
+    method: str
 
     def _grids(self) -> list[Grid]:
         low, high = map(figure, self.interval)
-        return [
-            Grid(
-                f"{' - '.join(self.names)}: {figure(self.difference)}, "
-                f"{100 * self.level:g}% interval "
-                f"{low} to {high}; corrected t = {figure(self.t)}, p = {figure(self.p)}"
-            )
-        ]
+        interval = f"{100 * self.level:g}% interval {low} to {high}"
+        test = f"{self.method.removesuffix('-test')} = {figure(self.t)}, p = {figure(self.p)}"
+        return [Grid(f"{' - '.join(self.names)}: {figure(self.difference)}, {interval}; {test}")]
 
 
 @attrs.frozen(repr=False)
@@ -50,12 +47,14 @@ class BayesianTest(Printable):
     better: float
     equivalent: float
     worse: float
+    #: The t-test whose error it uses.
+    method: str
 
     def _grids(self) -> list[Grid]:
         return [
             Grid(
                 f"{' against '.join(self.names)}: better {self.better:.3f}, equivalent within "
-                f"{self.rope:g} {self.equivalent:.3f}, worse {self.worse:.3f}"
+                f"{self.rope:g} {self.equivalent:.3f}, worse {self.worse:.3f} ({self.method})"
             )
         ]
 
@@ -73,46 +72,40 @@ class Friedman(Printable):
         return [Grid(f"Friedman: {statistics}, p = {figure(self.p)}")]
 
 
-def t_test(names: tuple[str, str], difference: Estimate, level: float) -> TTest:
-    """The test for an estimate of the first score less the second."""
-    from scipy import stats
-
-    margin, mean = difference.margin(level), difference.mean
-    if not difference.error:  # all differences are 0, and there is no spread to bound them by
-        return TTest(names, 0.0, (-math.inf, math.inf), level, 0.0, 1.0)
-    t = mean / difference.error
-    p = max(2 * float(stats.t.sf(abs(t), difference.freedom)), sys.float_info.min)  # never 0
-    return TTest(names, mean, (mean - margin, mean + margin), level, t, p)
-
-
-def bayesian_test(names: tuple[str, str], gain: Estimate, rope: float) -> BayesianTest:
-    """The test for an estimate that is positive if the first learner is the better one."""
-    from scipy import stats
-
-    if not gain.error:
-        return BayesianTest(names, rope, 0.0, 1.0, 0.0)
-    posterior = stats.t(gain.freedom, gain.mean, gain.error)
-    better, worse = float(posterior.sf(rope)), float(posterior.cdf(-rope))
-    return BayesianTest(names, rope, better, max(0.0, 1 - better - worse), worse)
-
-
 class Difference:
     """The first learner's score less the second's on one table, and the tests of it."""
 
     def __init__(self, results: Results, score: Score, names: tuple[str, str]) -> None:
-        self._names, self._score = names, score
-        self._estimate = score._difference(results, *map(results.names.index, names))
-        self.method = "corrected t-test"
+        self._names, self._sign = names, 1 if score.higher_is_better else -1
+        try:
+            self._estimate = score._difference(results, *map(results.names.index, names))
+        except UndefinedScore as error:
+            raise UndefinedScore(f"The t-test of {score.name} is undefined: {error}") from None
+        self.method = self._estimate.method
 
     def t_test(self, level: float = 0.95) -> TTest:
         """The two-sided test of no difference."""
-        return t_test(self._names, self._estimate, level)
+        from scipy import stats
+
+        value, error, _, freedom, method = self._estimate
+        unbounded = -math.inf, math.inf
+        interval = self._estimate.interval(level, unbounded)
+        if not error:  # the learners agree on every row, and there is no spread to go by
+            return TTest(self._names, value, unbounded, level, 0.0, 1.0, method)
+        p = max(2 * float(stats.t.sf(abs(value) / error, freedom)), sys.float_info.min)  # never 0
+        return TTest(self._names, value, interval, level, value / error, p, method)
 
     def bayesian_test(self, rope: float = 0.01) -> BayesianTest:
         """The chances of a gain or a loss beyond `rope`."""
+        from scipy import stats
+
         check_number("rope", rope, 0, whole=False)
-        gain = self._estimate.mean * (1 if self._score.higher_is_better else -1)
-        return bayesian_test(self._names, self._estimate._replace(mean=gain), rope)
+        value, error, _, freedom, method = self._estimate
+        better = worse = 0.0
+        if error:
+            posterior = stats.t(freedom, self._sign * value, error)
+            better, worse = float(posterior.sf(rope)), float(posterior.cdf(-rope))
+        return BayesianTest(self._names, rope, better, max(0.0, 1 - better - worse), worse, method)
 
 
 def ranks_of(merits: Array) -> Array:
@@ -189,3 +182,19 @@ def holm(p_values: list[float]) -> list[float]:
 def tables_for_wilcoxon(pairs: int, alpha: float) -> int:
     """The fewest tables on which Wilcoxon-Holm can reject: its least p is pairs * 2^(1 - n)."""
     return math.ceil(1 + math.log2(pairs / alpha))
+
+
+def _given(names, estimate):  # type: ignore[no-untyped-def]
+    difference = Difference.__new__(Difference)
+    difference._names, difference._sign, difference._estimate = names, 1, estimate
+    return difference
+
+
+def t_test(names, estimate, level):  # type: ignore[no-untyped-def]
+    """Until standings.py uses `Difference`."""
+    return _given(names, estimate).t_test(level)
+
+
+def bayesian_test(names, estimate, rope):  # type: ignore[no-untyped-def]
+    """Until standings.py uses `Difference`."""
+    return _given(names, estimate).bayesian_test(rope)

@@ -69,7 +69,7 @@ class Tested:
     def weights(self) -> Array:
         """The weight of each row."""
         weights = self.explicit_weights
-        return read_only(np.ones(len(self.rows))) if weights is None else weights
+        return read_only(np.ones(len(self.actual))) if weights is None else weights
 
     def mean(self, values: Array) -> float:
         """The weighted mean of a number for each row."""

@@ -8,12 +8,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from satsuma.arrays import Array, log, ratio
+from satsuma.arrays import Array, ratio
 from satsuma.display import counted
 from satsuma.errors import UndefinedScore, check_choice
 from satsuma.evaluation.answers import Answers, Tested
+from satsuma.evaluation.ranking import against_the_rest, odds_of, strengths_of, weights_by_rank
 from satsuma.evaluation.score_protocol import Score
-from satsuma.protocol import Prediction
 
 METHODS = ("weighted pairs", "pairs", "one vs rest")
 _NO_FOLD_HAS_TWO = (
@@ -27,58 +27,10 @@ _Folds: TypeAlias = Sequence[tuple[Tested, float]]
 _Measure: TypeAlias = Callable[[Array, Array, Array | None], float]
 
 
-def _strengths(prediction: Prediction) -> Array:
-    """Rows by classes: the model's margins, or else its log-probabilities up to a constant."""
-    if prediction.margins is not None:
-        return prediction.margins
-    if not prediction.has_probabilities:
-        raise UndefinedScore("the model gives neither probabilities nor margins to rank rows by.")
-    return log(prediction.probabilities) if prediction.logs is None else prediction.logs
-
-
-@np.errstate(invalid="ignore", over="ignore")
-def _odds(prediction: Prediction, first: Array, second: Array) -> Array:
-    """One strength less another; 0 if both rule their class out. Logs are in whole billionths."""
-    odds: Array = first - second
-    odds[odds != odds] = 0
-    return np.rint(odds * 1e9) if prediction.margins is None else odds
-
-
-def against_the_rest(prediction: Prediction) -> Array:
-    """Rows by classes: the numbers by which rows are ranked for each class against all others."""
-    strengths = _strengths(prediction)
-    if strengths.shape[1] == 2:
-        return _odds(prediction, strengths, strengths[:, ::-1])
-    is_top = np.equal.outer(np.arange(strengths.shape[1]), strengths.argmax(axis=1)).T
-    others = np.where(is_top, -np.inf, strengths)
-    top, second = strengths.max(axis=1, keepdims=True), others.max(axis=1, keepdims=True)
-    if prediction.margins is None:
-        # The top class is kept out of the sum, in which it would drown the others.
-        shares = np.exp(others - np.where(second > -np.inf, second, 0))
-        total = shares.sum(axis=1, keepdims=True)
-        top, second = top + np.log1p((total - shares) * np.exp(second - top)), second + log(total)
-    elif np.count_nonzero(strengths.max(axis=0) > -np.inf) > 2:
-        return strengths  # only if the model knows two classes is each margin relative to the other
-    return _odds(prediction, strengths, np.where(is_top, second, top))
-
-
-def weights_by_rank(odds: Array, positive: Array, weights: Array | None) -> tuple[Array, Array]:
-    """The positive and the negative weight at each distinct value of `odds`, ascending."""
-    order = odds.argsort()
-    odds, positive, weight = (
-        odds[order],
-        positive[order],
-        1.0 if weights is None else weights[order],
-    )
-    ranks = np.zeros(len(odds), np.intp)
-    (odds[1:] != odds[:-1]).cumsum(out=ranks[1:])
-    return np.bincount(ranks, positive * weight), np.bincount(ranks, ~positive * weight)
-
-
 def _area(odds: Array, positive: Array, weights: Array | None) -> float:
     """The chance that a positive row has the higher odds, with a tie counting half."""
     if weights is None:  # sorting values is several times as quick as sorting positions
-        ups, downs = odds[positive], odds[~positive]
+        ups, downs = odds.compress(positive), odds.compress(~positive)
         ups.sort()
         downs.sort()
         halves = np.add.reduce(downs.searchsorted(ups) + downs.searchsorted(ups, "right"))
@@ -92,11 +44,11 @@ def _area(odds: Array, positive: Array, weights: Array | None) -> float:
 
 def _areas_of_pairs(tested: Tested, held: Array) -> Array:
     """Classes by classes: above the diagonal, `_area` for the rows of each pair, all at once."""
-    strengths, y, count = _strengths(tested.prediction), tested.actual[:, None], len(held)
+    strengths, y, count = strengths_of(tested.prediction), tested.actual[:, None], len(held)
     # A row takes part in the pair of its own class with each of the others.
     others = np.flatnonzero(held)
     positive, used = y < others, y != others
-    own = _odds(tested.prediction, np.take_along_axis(strengths, y, 1), strengths[:, others])
+    own = odds_of(tested.prediction, np.take_along_axis(strengths, y, 1), strengths[:, others])
     ranks = np.unique(np.where(positive, own, -own)[used], return_inverse=True)[1]
     pairs = (np.minimum(y, others) * count + np.maximum(y, others))[used]
     shares = (tested.weights / held[tested.actual]).repeat(len(others) - 1)
@@ -180,7 +132,10 @@ class _OfRanks(Score):
         return self._function([(tested, 1.0)], **self._options_for(results))
 
 
-@partial(_OfRanks, higher_is_better=True, bounds=(0, 1))
+_of_ranks = partial(_OfRanks, higher_is_better=True, by_fold=True, bounds=(0, 1))
+
+
+@_of_ranks
 def AUC(
     folds: _Folds, method: str = METHODS[0], target: object = None, pooled: bool = False
 ) -> float:
@@ -198,7 +153,7 @@ def AUC(
     return _mean_over_folds(folds, None if by_pairs else _area, method != "pairs", target)
 
 
-@partial(_OfRanks, higher_is_better=True, bounds=(0, 1), has_target=True)
+@partial(_of_ranks, has_target=True)
 def AP(
     folds: _Folds, target: object = None, average: str | None = None, pooled: bool = False
 ) -> float:

@@ -8,10 +8,10 @@ import attrs
 import numpy as np
 from numpy.typing import DTypeLike
 
-from satsuma.arrays import Array, read_only
+from satsuma.arrays import Array, ratio, read_only
 from satsuma.data import Discrete
 from satsuma.display import Grid, Printable
-from satsuma.errors import UndefinedScore, check_choice, listing
+from satsuma.errors import UndefinedScore, check_choice
 from satsuma.evaluation.answers import Answers, Tested
 from satsuma.evaluation.score_protocol import Score, score
 
@@ -98,17 +98,15 @@ def _averaged(tested: Tested, actual_share: float, target: object, average: str 
     class_var, (hits, actual, predicted) = tested.discrete_class, _totals(tested)
     bases = actual_share * actual + (1 - actual_share) * predicted
     if target is not None:
-        weights = np.arange(len(hits)) == class_var.index(target)
-    else:
-        averages = {"macro": actual + predicted > 0, "weighted": actual, "micro": bases}
-        check_choice("average", average or "macro", averages)
-        weights = averages[average or "macro"]
-    used = weights > 0
-    if (empty := used & (bases == 0)).any():
-        labels = listing(class_var.labels(np.flatnonzero(empty)).tolist())
-        verb = {0: "is predicted as", 0.5: "is, or is predicted as,", 1: "is"}[actual_share]
-        raise UndefinedScore(f"no tested row {verb} {labels}.")
-    return float(np.average(hits[used] / bases[used], weights=weights[used]))
+        at = class_var.index(target)
+        if not bases[at]:
+            verb = {0: "is predicted as", 0.5: "is, or is predicted as,", 1: "is"}[actual_share]
+            raise UndefinedScore(f"no tested row {verb} {class_var.values[at]!r}.")
+        return float(hits[at] / bases[at])
+    # A tested class that is never predicted has a precision of 0, or ignoring it would pay.
+    averages = {"macro": actual + bases > 0, "weighted": actual, "micro": bases}
+    check_choice("average", average or "macro", averages)
+    return float(np.average(ratio(hits, bases), weights=averages[average or "macro"]))
 
 
 _of_a_class = partial(Score, higher_is_better=True, bounds=(0, 1), has_target=True)

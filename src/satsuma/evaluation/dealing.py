@@ -13,17 +13,21 @@ from satsuma.protocol import require_table
 # Groups beyond the largest so many are too small to unbalance a fold, and are simply dealt.
 _PLACED_ONE_BY_ONE = 2000
 _MOST_MOVES = 3
+# The fractions of its multiples are evenly spread in every stretch.
+_GOLDEN = (5**0.5 - 1) / 2
 
 
 class TooFew(DataError):
     """The table has too few rows, groups, labels or times for the folds that were asked for."""
 
 
-def units(data: Table) -> Array:
-    """For each row, the number of what is sampled as a whole: its group, or else itself."""
-    if data.groups is None:
-        return np.arange(len(data))
-    return np.unique(data.groups, return_inverse=True)[1]
+def check_not_counted(data: Table) -> None:
+    """Refuse to deal out the cells of a frequency table as if they were rows."""
+    if data._is_counted:
+        raise DataError(
+            "This is a frequency table, whose weights count rows, and dealing out its cells would "
+            "give wrong scores. Use data.repeat(), or the command's --counts."
+        )
 
 
 def unit_count(data: Table) -> int:
@@ -44,6 +48,7 @@ def draw_folds(data: Table, count: int, seed: int, stratified: bool) -> Array:
     key = ("folds", count, seed, stratified, data.domain.require_class().name)
     folds: Array | None = data._recall(key)
     if folds is None:
+        check_not_counted(data)
         if count > (available := unit_count(data)):
             what = "rows with a known class and a weight" if data.groups is None else "groups"
             raise TooFew(
@@ -56,15 +61,25 @@ def draw_folds(data: Table, count: int, seed: int, stratified: bool) -> Array:
             turns = np.tile(np.arange(count, dtype=folds.dtype), len(data) // count + 1)
             folds[shuffled(strata, seed)] = turns[: len(data)]
         else:
-            counts = _counts_by_group(groups := units(data), strata)
+            counts = _counts_by_group(groups := data._units, strata)
             placed = _place_groups(counts, np.full(count, 1 / count), seed)
             folds = _spread_classes(counts, placed, count)[groups]
         data._keep(key, read_only(folds))
     return folds
 
 
-def draw_part(data: Table, proportion: float, seed: int, stratified: bool) -> Array:
-    """A mask of about `proportion` of the rows, which leaves neither side empty."""
+def are_alike(draw: Array, other: Array) -> bool:
+    """Whether two draws of equally many folds have the same ones, in any order."""
+    count = int(draw.max()) + 1
+    return len(np.unique(draw.astype(np.int64) * count + other)) == count
+
+
+def draw_part(data: Table, proportion: float, seed: int, stratified: bool, turn: int = 0) -> Array:
+    """A mask of about `proportion` of the rows, which leaves neither side empty.
+
+    A class so rare that it would always lie on one side changes sides from one `turn` to the next.
+    """
+    check_not_counted(data)
     if isinstance(proportion, bool) or not 0 < proportion < 1:
         raise ValueError(f"The proportion must be between 0 and 1, but it is {proportion!r}.")
     if unit_count(data) < 2:
@@ -73,12 +88,15 @@ def draw_part(data: Table, proportion: float, seed: int, stratified: bool) -> Ar
     strata = _strata(data, stratified)
     if data.groups is not None:
         shares = np.array([1 - proportion, proportion])
-        groups = units(data)
+        groups = data._units
         return _place_groups(_counts_by_group(groups, strata), shares, seed)[groups].astype(bool)
     # Strata are interleaved evenly, so every prefix is stratified and holds the shorter ones.
     sizes = np.bincount(strata)
     ranks = np.arange(len(data)) - (sizes.cumsum() - sizes).repeat(sizes)
-    order = shuffled(strata, seed)[np.argsort((ranks + 0.5) / sizes.repeat(sizes), kind="stable")]
+    is_rare = sizes * min(proportion, 1 - proportion) <= 0.5
+    offsets = np.where(is_rare, (0.5 + turn * _GOLDEN) % 1, 0.5)
+    places = (ranks + offsets.repeat(sizes)) / sizes.repeat(sizes)
+    order = shuffled(strata, seed)[np.argsort(places, kind="stable")]
     chosen = np.zeros(len(data), dtype=bool)
     chosen[order[: np.clip(round(proportion * len(data)), 1, len(data) - 1)]] = True
     return chosen
@@ -100,8 +118,7 @@ def _place_groups(counts: Array, shares: Array, seed: int) -> Array:
     large = large[np.argsort(-counts.sum(axis=1)[large] * jitter, kind="stable")]
 
     parts = np.empty(len(counts), dtype=np.intp)
-    golden = np.arange(len(small)) * ((5**0.5 - 1) / 2) % 1  # evenly spread in every stretch
-    parts[small] = np.searchsorted(shares.cumsum()[:-1], golden)
+    parts[small] = np.searchsorted(shares.cumsum()[:-1], np.arange(len(small)) * _GOLDEN % 1)
     loads = np.zeros((len(shares), counts.shape[1]))
     np.add.at(loads, parts[small], counts[small])
     rarity = ratio(1, counts.sum(axis=0))

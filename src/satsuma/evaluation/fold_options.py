@@ -1,4 +1,4 @@
-"""From what a user gives as `folds=` to splits."""
+"""The forms that the option `folds=` takes, and the splits that each stands for."""
 
 from __future__ import annotations
 
@@ -9,18 +9,16 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.data import Domain, Table, Variable, distinct_values, new_column, positions
+from satsuma.data import Table, Variable, distinct_values, new_column, positions
 from satsuma.display import counted
 from satsuma.errors import DataError, check_number
-from satsuma.evaluation.dealing import TooFew, draw_folds, unit_count, units
+from satsuma.evaluation.dealing import TooFew, are_alike, check_not_counted, unit_count
 from satsuma.evaluation.forward import ForwardFolds
-from satsuma.evaluation.splits import Dealt, Listed, Splits
+from satsuma.evaluation.splits import Apart, Dealt, Listed, Splits
 from satsuma.protocol import require_table
 
 #: A number; a column's name; a label for each row; (train, test) pairs; or `ForwardFolds`.
 Folds: TypeAlias = int | str | ForwardFolds | Iterable[object]
-
-ONE_OUT = "leave-one-out is scored as a single fold. Use cross-validation with a few folds."
 
 
 def as_folds(folds: Folds | Variable) -> Folds:
@@ -37,45 +35,34 @@ def as_folds(folds: Folds | Variable) -> Folds:
     return int(folds)
 
 
-def set_aside(data: Table, folds: Folds) -> Table:
-    """The table with the column that defines the folds as a meta, which is not learned from."""
-    if not isinstance(folds, str | ForwardFolds):
-        return data
-    domain = data.domain
-    column = domain[folds if isinstance(folds, str) else folds.column]
-    if column == domain.class_var:
-        raise DataError(f"The class {column.name!r} cannot give the folds. Name another column.")
-    if column in domain.metas:
-        return data
-    features = [feature for feature in domain.features if feature is not column]
-    return Table(Domain(features, domain.class_var, [*domain.metas, column]), data)
-
-
 def make_splits(
-    data: Table, folds: Folds = 10, seed: int = 0, stratified: bool = True, repeats: int = 1
+    data: Table | tuple[Table, Table],
+    folds: Folds = 10,
+    seed: int = 0,
+    stratified: bool = True,
+    repeats: int = 1,
 ) -> Splits:
-    """The splits of `cross_validation`."""
+    """The splits of `cross_validation`; or the one of a training and a test table."""
+    if isinstance(data, tuple):
+        return Apart.of(*data)
     require_table(data)
     check_number("repeats", repeats, 1)
     check_number("seed", seed, 0)
     folds = as_folds(folds)
     if isinstance(folds, int):
-        return _drawn(data, folds, seed, stratified, repeats)
+        return Dealt.at_random(data, folds, seed, stratified, repeats)
     if repeats > 1:
         raise ValueError("Given folds are the same every time. Leave repeats at 1.")
-    data = set_aside(data, folds)
-    if isinstance(folds, ForwardFolds):
-        return _forward(data, folds)
-    if isinstance(folds, str):
-        column = data.domain[folds]
-        return _by_label(data, *_values(data, column, data._stored(column)), f" by {folds!r}")
+    if isinstance(folds, str | ForwardFolds):
+        return _by_column(data, folds)
+    check_not_counted(data)
     if not isinstance(first := next(iter(folds), ()), str) and np.iterable(first):
         return _given_pairs(data, list(folds))
     given = np.asarray(folds) if hasattr(folds, "dtype") else np.fromiter(folds, object)
     if len(given) != len(data):
         raise DataError(
             f"folds has {len(given):,} labels, but there must be one for each of the {len(data):,} "
-            "rows. For inner folds, put the labels in a column and give its name."
+            "rows."
         )
     return _by_label(data, *_values(data, *new_column("folds", given, len(data))))
 
@@ -95,34 +82,6 @@ def inner_splits(data: Table, folds: Folds) -> Splits | str:
             if folds.k == 1:
                 return f"{folds.column!r} has too few distinct times for a forward fold."
             folds = attrs.evolve(folds, k=folds.k - 1)
-
-
-def _cross_validation(
-    data: Table, labels: Array, draws: list[Array], keys: Sequence[object], by: str = ""
-) -> Dealt:
-    count, repeats = len(labels) // len(draws), len(draws)
-    method = f"{count}-fold cross-validation{by}"
-    splits = Dealt(data, method if repeats == 1 else f"{repeats} × {method}", labels, draws, keys)
-    splits.repeats = repeats
-    if count == len(draws[0]):
-        splits.leaves_one_out, splits.objection = True, ONE_OUT
-    return splits
-
-
-def _drawn(data: Table, count: int, seed: int, stratified: bool, repeats: int) -> Dealt:
-    usable, keys = data.usable(), [(count, seed + repeat, stratified) for repeat in range(repeats)]
-    first, *others = draws = [draw_folds(usable, *key) for key in keys]
-    if others and data.groups is not None and all(_are_alike(first, x, count) for x in others):
-        raise DataError(
-            "Every repeat would have the same folds, because there are so few groups. "
-            "Use repeats=1, or fewer folds."
-        )
-    return _cross_validation(data, np.arange(count * repeats), draws, keys)
-
-
-def _are_alike(draw: Array, other: Array, count: int) -> bool:
-    """Whether two draws have the same folds, in any order."""
-    return len(np.unique(draw.astype(np.int64) * count + other)) == count
 
 
 def _values(data: Table, column: Variable, stored: Array) -> tuple[list[float | str], Array]:
@@ -146,12 +105,12 @@ def _by_label(data: Table, values: Sequence[float | str], folds: Array, by: str 
     labels = np.array(values)
     if labels.dtype.kind == "f" and (abs(labels) < 2**53).all() and not (labels % 1).any():
         labels = labels.astype(np.int64)
-    return _cross_validation(data, labels, [folds], [None], by)
+    return attrs.evolve(Dealt.of(data, labels, [folds], [None], by), are_named=True)
 
 
 def _check_groups(part: Table, sides: Array) -> None:
     """Refuse a group whose rows lie on different sides."""
-    groups, side_of_group = units(part), np.empty_like(sides)
+    groups, side_of_group = part._units, np.empty_like(sides)
     side_of_group[groups] = sides
     if part.groups is not None and (astray := side_of_group[groups] != sides).any():
         raise DataError(
@@ -162,20 +121,26 @@ def _check_groups(part: Table, sides: Array) -> None:
 
 def _listed(data: Table, method: str, pairs: list[tuple[Array, Array]], objection: str) -> Listed:
     splits = Listed(data, method, np.arange(len(pairs)), pairs, objection=objection)
-    if splits.has_groups:
+    if data.groups is not None:
         for train, test in pairs:
             sides = np.repeat([0, 1], [len(train), len(test)])
             _check_groups(splits.data[np.append(train, test)], sides)
     return splits
 
 
-def _forward(data: Table, folds: ForwardFolds) -> Listed:
-    column = data.domain[folds.column]
-    pairs = folds.pairs(*_values(data, column, data._stored(column)))
-    method = f"{counted(folds.k, 'forward fold')} by {folds.column!r}"
+def _by_column(data: Table, folds: str | ForwardFolds) -> Splits:
+    """The column becomes a meta, which is not learned from."""
+    name = folds if isinstance(folds, str) else folds.column
+    domain, column = data._set_aside(name, "folds")[0], data.domain[name]
+    data = data if domain is data.domain else Table(domain, data)
+    values, places = _values(data, column, data._stored(column))
+    if isinstance(folds, str):
+        return _by_label(data, values, places, f" by {name!r}")
+    method = f"{counted(folds.k, 'forward fold')} by {name!r}"
     if folds.gap:
         method += f" with a gap of {folds.gap}"
-    return _listed(data, method, pairs, "forward folds train on ever more rows, and are not alike.")
+    objection = "forward folds, whose periods depend on each other"
+    return _listed(data, method, folds.pairs(values, places), objection)
 
 
 def _given_pairs(data: Table, given: Sequence[object]) -> Splits:
@@ -205,10 +170,10 @@ def _given_pairs(data: Table, given: Sequence[object]) -> Splits:
                 "weight. Give each part at least one."
             )
         pairs.append((train, test))
-    objection = "the given pairs are not the folds of a cross-validation."
+    objection = "pairs that are not the folds of a cross-validation" if pairs[1:] else ""
     listed = _listed(data, counted(len(pairs), "given split"), pairs, objection)
     if draws := _as_draws(pairs, size):
-        return _cross_validation(data, listed.labels, draws, [None] * len(draws))
+        return Dealt.of(data, listed.labels, draws, [None] * len(draws))
     return listed
 
 
@@ -224,7 +189,7 @@ def _as_draws(pairs: list[tuple[Array, Array]], size: int) -> list[Array]:
         if not _is_each_once(tested := np.hstack(folds), size):
             return []
         draw = np.arange(count).repeat([len(test) for test in folds])[tested.argsort()]
-        if any(_are_alike(draw, other, count) for other in draws):
+        if any(are_alike(draw, other) for other in draws):
             return []  # the same folds again are no further evidence
         draws.append(draw)
     return draws

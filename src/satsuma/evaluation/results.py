@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
 
 import attrs
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.data import Unseen
-from satsuma.display import Grid, Printable, counted
+from satsuma.data import Discrete, Unseen
+from satsuma.display import Cell, Figure, Grid, Printable, counted
+from satsuma.errors import UndefinedScore, check_level, listing
 from satsuma.evaluation.answers import Answers
-from satsuma.evaluation.auc import against_the_rest, weights_by_rank
-from satsuma.evaluation.score_protocol import Score
+from satsuma.evaluation.ranking import against_the_rest, weights_by_rank
+from satsuma.evaluation.score_protocol import Score, ScoreLike
 from satsuma.evaluation.scoring import default_score, usual_scores
 from satsuma.evaluation.splits import Splits
 from satsuma.protocol import Classifier, Prediction, in_words
 
 # A screen cuts off notes that are much longer.
 _LONGEST_NOTE = 240
+_NO_ENDS = Figure(np.nan, ""), Figure(np.nan, "")
 
 
 def _briefly(unseen: Unseen) -> str:
@@ -68,6 +69,11 @@ class Results(Answers, Printable):
             [seconds for each in several for seconds in each.training_seconds],
             [seconds for each in several for seconds in each.prediction_seconds],
         )
+
+    def _only(self, at: int) -> Results:
+        """The results of one learner."""
+        seconds = [self.training_seconds[at]], [self.prediction_seconds[at]]
+        return Results(self._splits, [self.names[at]], [self._predictions[at]], *seconds)
 
     @property
     def method(self) -> str:
@@ -129,27 +135,83 @@ class Results(Answers, Printable):
                 curves.append((ups[::-1].cumsum(), downs[::-1].cumsum(), weight))
         return curves
 
+    def summary(self, *scores: ScoreLike, level: float = 0.95) -> Summary:
+        """These scores of all learners, or the usual ones, with intervals. It prints and exports.
+
+        >>> from satsuma import F1, NaiveLearner, Table, cross_validation
+        >>> cross_validation([NaiveLearner()], Table("titanic")).summary(F1)
+        titanic: 10-fold cross-validation, 2,201 rows; 95% bootstrap intervals
+        learner  F1 (yes)    low   high
+        naive       0.590  0.5...  0.6...
+        """
+        check_level(level)
+        chosen = [default_score(self.class_var, x) for x in scores] or usual_scores(self.class_var)
+        plain = self._grid(chosen)
+        notes, columns = dict.fromkeys(plain.notes), [[row[0] for row in plain.rows]]
+        shown, exported = ["learner"], ["learner"]
+        for at, score in enumerate(chosen, 1):
+            label, values = plain.header[at], [row[at] for row in plain.rows]
+            ends = [self._ends(score, x, level, notes) for x in range(len(self.names))]
+            names = ["low", "high"] if any(pair != _NO_ENDS for pair in ends) else []
+            columns += [values, *map(list, zip(*ends))] if names else [values]
+            shown += [label, *names]
+            exported += [label, *(f"{label} {name}" for name in names)]
+        title, rows = plain.title, list(zip(*columns))
+        if "low" in shown:
+            title += f"; {100 * level:g}% bootstrap intervals"
+        return Summary(Grid(title, shown, rows, list(notes)), exported)
+
+    def _ends(
+        self, score: Score, learner: int, level: float, notes: dict[str, None]
+    ) -> tuple[Cell, Cell]:
+        """An interval for a grid. If there is none, the reason joins the notes."""
+        try:
+            return score._interval_of(self, learner, level)
+        except UndefinedScore as error:
+            if f"{score.name} is undefined: {error}" not in notes:
+                notes[f"An interval is undefined: {error}"] = None
+            return _NO_ENDS
+
+    def _unseen(self) -> Unseen:
+        """Labels and numbers that training never saw: the most for any learner and repeat."""
+        most, folds = self._splits.unseen, self._splits.folds
+        for each in self._predictions:
+            for first in range(0, len(each), folds):
+                most = most | sum(
+                    (x._unseen for x in each[first : first + folds] if x._unseen), Unseen()
+                )
+        return most
+
     def _notes(self, scores: Iterable[Score] = ()) -> list[str]:
         """What a reader of these scores should know about the rows."""
-        table, notes = self._splits.table, []
+        table, data, notes = self._splits.table, self._splits.data, []
         unknown = int(np.isnan(table.y).sum())
-        weightless = len(table) - len(self._splits.data) - unknown
+        weightless = len(table) - len(data) - unknown
         for count, cause in ((unknown, "an unknown class"), (weightless, "zero weight")):
             if count:
                 notes.append(f"Left out {counted(count, 'row')} with {cause}.")
-        if self._splits.unseen:
-            notes.append(_briefly(self._splits.unseen))
+        if isinstance(class_var := self.class_var, Discrete):
+            untested = np.setdiff1d(data._stored(class_var), self.actual)
+            if len(untested):
+                notes.append(f"No tested row is {listing(class_var.labels(untested).tolist())}.")
+        if unseen := self._unseen():
+            notes.append(_briefly(unseen))
         return notes + [note for score in scores for note in score._notes(self)]
+
+    def _guesses(self) -> list[str]:
+        """A note on the columns that the reader set aside, if there are any."""
+        names = [meta.name for meta in self._splits.table.domain.metas if meta._reason]
+        return [f"Set aside by a guess, and not learned from: {listing(names)}."] if names else []
 
     def _grid(self, scores: Iterable[Score]) -> Grid:
         """Learners by these scores."""
         scores, splits = list(scores), self._splits
-        notes = dict.fromkeys(self._notes(scores))
+        notes = dict.fromkeys(self._guesses() + self._notes(scores))
         rows = [
             [name, *(score._cell(self, at, notes) for score in scores)]
             for at, name in enumerate(self.names)
         ]
-        tested = sum(len(part.rows) for part in self._parts[0]) // splits.repeats
+        tested = len(self.rows) // splits.repeats
         noun = "row" if splits.data._explicit_weights is None else "weighted row"
         title = f"{self.table_name or 'Table'}: {self.method}, {counted(tested, noun)}"
         return Grid(title, ["learner", *(x.label(self) for x in scores)], rows, list(notes))
@@ -158,32 +220,15 @@ class Results(Answers, Printable):
         return [self._grid(usual_scores(self.class_var))]
 
 
-@attrs.define(slots=False, eq=False, repr=False)
-class LearningCurve(Printable):
-    """A sequence of `Results`, one for each of the `proportions` of the training rows."""
+@attrs.frozen(repr=False)
+class Summary(Printable):
+    """Scores with their intervals. Exports name each end after its score."""
 
-    proportions: list[float]
-    results: list[Results]
-
-    def __getitem__(self, at: int) -> Results:
-        return self.results[at]
-
-    def __len__(self) -> int:
-        return len(self.results)
-
-    @cached_property
-    def sizes(self) -> list[float]:
-        """The mean number of training rows at each step."""
-        steps = (step._splits for step in self.results)
-        return [sum(len(x.tables(at)[0]) for at in range(len(x))) / len(x) for x in steps]
+    _grid: Grid
+    _full_header: list[str]
 
     def _grids(self) -> list[Grid]:
-        largest = self.results[int(np.argmax(self.proportions))]
-        score = default_score(largest.class_var)
-        notes = dict.fromkeys(largest._notes([score]))
-        rows = [
-            [round(size), *(score._cell(step, at, notes) for at in range(len(step.names)))]
-            for size, step in zip(self.sizes, self.results)
-        ]
-        title = f"{largest.table_name or 'Table'}: {score.label(largest)} in {largest.method}"
-        return [Grid(title, ["training rows", *largest.names], rows, list(notes))]
+        return [self._grid]
+
+    def _exported(self) -> list[Grid]:
+        return [attrs.evolve(self._grid, header=self._full_header)]

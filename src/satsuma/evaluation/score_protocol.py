@@ -6,6 +6,7 @@ import copy
 import inspect
 import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import TypeAlias, TypeVar
 
@@ -16,7 +17,7 @@ from satsuma.data import Discrete, Variable
 from satsuma.display import Figure
 from satsuma.errors import DataError, UndefinedScore, check_choice
 from satsuma.evaluation.answers import Answers, Tested
-from satsuma.evaluation.intervals import Estimate, check_applies, corrected
+from satsuma.evaluation.intervals import Bootstrap, Estimate, check_applies, corrected
 from satsuma.protocol import TASKS, name_of, source_of
 
 T = TypeVar("T")
@@ -53,7 +54,7 @@ class Score:
     def interval(
         self, results: Answers, level: float = 0.95, **options: object
     ) -> list[tuple[float, float]]:
-        """For each learner, (low, high) around its score, from the folds' corrected spread."""
+        """For each learner, (low, high) around its score, from a bootstrap of the tested rows."""
         compute = partial(self.using(**options)._interval_of, level=level)
         return self._for_each(results, compute, "The interval of ")
 
@@ -118,24 +119,30 @@ class Score:
     def _interval_of(self, results: Answers, learner: int, level: float) -> tuple[float, float]:
         """One learner's interval."""
         check_applies(results._splits)
-        margin = corrected(self._of_folds(results, learner), results._splits).margin(level)
-        value, (least, greatest) = self._of(results, learner), self.bounds
-        return float(max(value - margin, least)), float(min(value + margin, greatest))
+        estimate = self._bootstrap(results, [learner], self._of(results, learner))
+        return estimate.interval(level, self.bounds)
+
+    def _difference(self, results: Answers, first: int, second: int) -> Estimate:
+        """The first learner's score less the second's: by Nadeau and Bengio where it is a mean
+        over folds that all have a score and do not all agree, and else by the bootstrap."""
+        check_applies(results._splits)
+        if self.by_fold and not self._options.get("pooled"):
+            with suppress(UndefinedScore):
+                a, b = (self._of_folds(results, learner) for learner in (first, second))
+                gaps = np.array(list(map(_less, a, b)))
+                if np.isfinite(gaps).all() and np.ptp(gaps) > 1e-12 * abs(gaps).max():
+                    return corrected(gaps, results._splits)
+        gap = _less(self._of(results, first), self._of(results, second))
+        return self._bootstrap(results, [first, second], gap)
+
+    def _bootstrap(self, results: Answers, learners: list[int], value: float) -> Estimate:
+        pooled = [results._pooled[learner] for learner in learners]
+        bootstrap = Bootstrap(partial(self._value, results), pooled, results._splits)
+        return bootstrap.estimate(value, self.bounds)
 
     def _merit(self, value: float) -> float:
         """A value of this score, so that more is better and what differs only by rounding ties."""
         return comparable(value if self.higher_is_better else -value)
-
-    def _difference(self, results: Answers, first: int, second: int) -> Estimate:
-        """The first learner's score less the second's."""
-        check_applies(results._splits)
-        a, b = (self._of_folds(results, learner) for learner in (first, second))
-        differences = [
-            0 if comparable(x) == comparable(y) != np.inf else x - y for x, y in zip(a, b)
-        ]
-        if not any(differences) and not isinstance(results.class_var, Discrete):
-            return Estimate(0.0, 0.0, len(differences) - 1)
-        return corrected(differences, results._splits)
 
     def _apply(self, results: Answers, tested: Tested) -> float:
         return self._function(tested, **self._options_for(results))
@@ -214,3 +221,8 @@ def as_score(given: ScoreLike) -> Score:
 def comparable(value: float) -> float:
     """A score to 12 digits, so that scores which differ only by rounding tie."""
     return float(f"{value:.12g}")
+
+
+def _less(first: float, second: float) -> float:
+    is_tie = math.isfinite(first) and comparable(first) == comparable(second)
+    return 0.0 if is_tie else first - second

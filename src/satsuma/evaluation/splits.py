@@ -11,9 +11,10 @@ import numpy as np
 
 from satsuma.arrays import Array, read_only
 from satsuma.data import Discrete, Partition, Table, Unseen, rows_by_key, unseen_labels
-from satsuma.evaluation.class_column import positive_class
-from satsuma.evaluation.dealing import draw_part, unit_count
-from satsuma.protocol import absent_labels
+from satsuma.errors import DataError
+from satsuma.evaluation.class_column import positive_class, with_class
+from satsuma.evaluation.dealing import are_alike, draw_folds, draw_part, unit_count
+from satsuma.protocol import absent_labels, require_table
 from satsuma.statistics import Slots
 
 
@@ -37,14 +38,20 @@ class Splits:
     #: What results and errors call each split.
     labels: Array
     repeats: int = attrs.field(default=1, kw_only=True)
-    #: Why the corrected t-test does not apply; empty if it does.
+    #: What they are, if no interval holds for them.
     objection: str = attrs.field(default="", kw_only=True)
     #: Whether each fold is one row or one group, so that scores take all folds as one.
     leaves_one_out: bool = attrs.field(default=False, kw_only=True)
+    #: Whether the folds are the user's own, such as sites, whose rows may go together.
+    are_named: bool = attrs.field(default=False, kw_only=True)
     #: The (proportion, seed, stratified) by which every training table is cut down.
     thinning: tuple[float, int, bool] | None = attrs.field(default=None, kw_only=True)
 
     def _tables(self, number: int) -> tuple[Table, Table]:
+        raise NotImplementedError
+
+    def _trained(self, number: int) -> Array:
+        """The positions in `data` of a split's training rows, before any thinning."""
         raise NotImplementedError
 
     def _tested(self) -> Sequence[Array]:
@@ -67,9 +74,29 @@ class Splits:
     def tables(self, number: int) -> tuple[Table, Table]:
         """The training and the test table of one split."""
         train, test = self._tables(number)
-        if self.thinning and unit_count(train) > 1:
-            train = train[draw_part(train, *self.thinning)]
-        return train, test
+        return self.data[self.trained(number)] if self.thinning else train, test
+
+    def trained(self, number: int) -> Array:
+        """The positions in `data` of a split's training rows."""
+        rows = self._trained(number)
+        if self.thinning and unit_count(train := self.data[rows]) > 1:
+            rows = rows[draw_part(train, *self.thinning)]
+        return rows
+
+    def training_rows(self) -> float:
+        """The mean number of rows that a model is trained on."""
+        return sum(len(self.trained(number)) for number in range(len(self))) / len(self)
+
+    def units(self) -> Array:
+        """For the pooled rows, what is independent: a named fold, a group, or else the row.
+
+        They are numbered from 0, without gaps.
+        """
+        if self.are_named:
+            return np.unique(self.pooled.fold, return_inverse=True)[1]
+        units = self.table._units[self.pooled.rows]
+        numbers: Array = (np.bincount(units) > 0).cumsum() - 1
+        return numbers[units]
 
     def _truth(self, positions: Array, fold: int | float | str | Array) -> Truth:
         """What is known of some rows of `data`."""
@@ -114,17 +141,6 @@ class Splits:
     def is_by_row(self) -> bool:
         """Whether each row is a fold of its own."""
         return self.leaves_one_out and self.folds == len(self.data)
-
-    @property
-    def has_groups(self) -> bool:
-        """Whether whole groups were sampled."""
-        return self.table.groups is not None
-
-    @property
-    def test_ratio(self) -> float:
-        """The tested rows over all the others."""
-        tested = sum(len(truth.rows) for truth in self.truths)
-        return tested / (len(self) * len(self.data) - tested)
 
     @cached_property
     def fold_weights(self) -> Array:
@@ -181,6 +197,35 @@ class Dealt(Splits):
 
     _latest: tuple[int, Partition] | None = attrs.field(default=None, init=False)
 
+    @classmethod
+    def of(
+        cls, data: Table, labels: Array, draws: list[Array], keys: Sequence[Hashable], by: str = ""
+    ) -> Dealt:
+        """The cross-validation with these draws."""
+        count, repeats = len(labels) // len(draws), len(draws)
+        method = f"{count}-fold cross-validation{by}"
+        method = method if repeats == 1 else f"{repeats} × {method}"
+        splits = cls(data, method, labels, draws, keys, repeats=repeats)
+        if count == len(draws[0]):
+            splits.leaves_one_out, splits.objection = True, "leave-one-out"
+        return splits
+
+    @classmethod
+    def at_random(cls, data: Table, count: int, seed: int, stratified: bool, repeats: int) -> Dealt:
+        """A cross-validation with so many random folds."""
+        usable, keys = data.usable(), [(count, seed + at, stratified) for at in range(repeats)]
+        first, *others = draws = [draw_folds(usable, *key) for key in keys]
+        if others and data.groups is not None and all(are_alike(first, x) for x in others):
+            raise DataError(
+                "Every repeat would have the same folds, because there are so few groups. "
+                "Use repeats=1, or fewer folds."
+            )
+        return cls.of(data, np.arange(count * repeats), draws, keys)
+
+    def _trained(self, number: int) -> Array:
+        repeat, fold = divmod(number, self.folds)
+        return np.flatnonzero(self.draws[repeat] != fold)
+
     def _tables(self, number: int) -> tuple[Table, Table]:
         repeat, fold = divmod(number, self.folds)
         latest = self._latest
@@ -232,6 +277,9 @@ class Listed(Splits):
         train, test = self.pairs[number]
         return self.data[train], self.data[test]
 
+    def _trained(self, number: int) -> Array:
+        return self.pairs[number][0]
+
     def _tested(self) -> Sequence[Array]:
         return [test for _, test in self.pairs]
 
@@ -244,12 +292,20 @@ class Apart(Splits):
     """One split, which tests all of `table` after training on another."""
 
     train: Table
+    #: Whether the models were trained elsewhere, so that `train` only stands in.
+    are_models_given: bool = False
 
     @classmethod
     def of(cls, train: Table, test: Table) -> Apart:
-        """The split of these two tables."""
-        objection = "there is only one test set."
-        return cls(test, "test data", np.arange(1), train, objection=objection)
+        """The split of these two tables, with the test table's class matched to the other's."""
+        require_table(train)
+        test = with_class(test, [train.domain.require_class()])
+        return cls(test, "test data", np.arange(1), train.usable())
+
+    def training_rows(self) -> float:
+        if self.are_models_given:
+            return np.inf  # nothing about them is left to chance
+        return float(self.train.weights.sum() if self.train._is_counted else len(self.train))
 
     def _tables(self, number: int) -> tuple[Table, Table]:
         return self.train, self.data

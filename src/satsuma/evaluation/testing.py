@@ -7,16 +7,24 @@ from collections.abc import Iterable, Mapping, Sequence
 import attrs
 import numpy as np
 
-from satsuma.data import Discrete, Domain, Table, Unseen, unseen_labels
+from satsuma.data import Discrete, Domain, Table, Unseen, inner, unseen_labels
 from satsuma.errors import DataError, check_number
 from satsuma.evaluation.class_column import check_trained, positive_class, with_class
-from satsuma.evaluation.dealing import draw_part, unit_count, units
-from satsuma.evaluation.fold_options import ONE_OUT, Folds, make_splits
+from satsuma.evaluation.curve import LearningCurve
+from satsuma.evaluation.dealing import check_not_counted, draw_part, unit_count
+from satsuma.evaluation.fold_options import Folds, make_splits
 from satsuma.evaluation.progress_bar import progress
-from satsuma.evaluation.results import LearningCurve, Results
+from satsuma.evaluation.results import Results
 from satsuma.evaluation.running import Learners, distinct_names, named_learners, run
-from satsuma.evaluation.splits import Apart, Dealt, Listed
-from satsuma.protocol import ClassifierLike, domain_of, name_of, require_table
+from satsuma.evaluation.splits import Apart, Dealt, Listed, Splits
+from satsuma.protocol import ClassifierLike, PyClassifier, domain_of, name_of, require_table
+
+
+def _check_arguments(call: str, first: object, data: Table) -> None:
+    """Refuse a table in the place of the learners, and anything else in the place of the table."""
+    if isinstance(first, Table):
+        raise TypeError(f"The table is in the wrong place. Type {call}.")
+    require_table(data)
 
 
 def cross_validation(
@@ -41,6 +49,7 @@ def cross_validation(
     naive     0.715  0.779        0.339
     majority  0.500  0.677        0.437
     """
+    _check_arguments("cross_validation(learners, data)", learners, data)
     splits = make_splits(data, folds, seed, stratified, repeats)
     return run(named_learners(learners), splits, n_jobs, store_classifiers)
 
@@ -49,15 +58,15 @@ def leave_one_out(
     learners: Learners, data: Table, n_jobs: int = 1, store_classifiers: bool = False
 ) -> Results:
     """Test on each row, or on each group if there are groups, after training on all the others."""
-    require_table(data)
+    _check_arguments("leave_one_out(learners, data)", learners, data)
+    check_not_counted(data)
     usable = data.usable()
     count = unit_count(usable)
     if count < 2:
         raise DataError("Leave-one-out needs at least 2 usable rows or groups, but there is 1.")
     method = "leave-one-out" if data.groups is None else "leave-one-group-out"
-    splits = Dealt(
-        data, method, np.arange(count), [units(usable)], objection=ONE_OUT, leaves_one_out=True
-    )
+    splits = Dealt(data, method, np.arange(count), [usable._units], leaves_one_out=True)
+    splits.objection = method
     return run(named_learners(learners), splits, n_jobs, store_classifiers)
 
 
@@ -72,12 +81,12 @@ def proportion_test(
     store_classifiers: bool = False,
 ) -> Results:
     """Train on `proportion` of the rows and test on the rest, `repeats` times."""
-    require_table(data)
+    _check_arguments("proportion_test(learners, data)", learners, data)
     check_number("repeats", repeats, 1)
-    parts = (draw_part(data.usable(), proportion, seed + r, stratified) for r in range(repeats))
+    parts = (draw_part(data.usable(), proportion, seed + r, stratified, r) for r in range(repeats))
     pairs = [(np.flatnonzero(part), np.flatnonzero(~part)) for part in parts]
-    splits = Listed(data, f"{repeats} × training on {proportion:.0%}", np.arange(repeats), pairs)
-    splits.repeats, splits.objection = repeats, "" if repeats > 1 else "there is only one split."
+    method = f"{repeats} × training on {proportion:.0%}"
+    splits = Listed(data, method, np.arange(repeats), pairs, repeats=repeats)
     return run(named_learners(learners), splits, n_jobs, store_classifiers)
 
 
@@ -85,10 +94,8 @@ def learn_and_test_on_test_data(
     learners: Learners, train: Table, test: Table, n_jobs: int = 1, store_classifiers: bool = False
 ) -> Results:
     """Train on one table and test on another. A class that training never saw counts as missed."""
-    require_table(train)
-    train = train.usable()
-    splits = Apart.of(train, with_class(test, [train.domain.require_class()]))
-    return run(named_learners(learners), splits, n_jobs, store_classifiers)
+    _check_arguments("learn_and_test_on_test_data(learners, train, test)", learners, train)
+    return run(named_learners(learners), Apart.of(train, test), n_jobs, store_classifiers)
 
 
 def test_on_data(
@@ -96,6 +103,7 @@ def test_on_data(
     data: Table,
 ) -> Results:
     """Test classifiers that are trained already."""
+    _check_arguments("test_on_data(classifiers, data)", classifiers, data)
     if not isinstance(classifiers, Mapping):
         given = list(classifiers) if isinstance(classifiers, Iterable) else [classifiers]
         classifiers = dict(zip(distinct_names([name_of(x) for x in given]), given))
@@ -104,7 +112,7 @@ def test_on_data(
     known = [(x, domain) for x in classifiers.values() if (domain := domain_of(x)) is not None]
     classes = [domain.require_class() for _, domain in known]
     test = with_class(data, classes)
-    splits = Apart.of(test.usable(), test)
+    splits = Apart(test, "test data", np.arange(1), test.usable(), are_models_given=True)
     # The training table is not at hand, so the models say which labels and classes it had.
     splits.unseen, rows = Unseen(), splits.data._rows
     for model, domain in known:
@@ -114,7 +122,9 @@ def test_on_data(
     if classes and isinstance(classes[0], Discrete):
         is_binary = len(classes[0].values) == 2
         splits.positive = positive_class(Table(Domain([], classes[0]), test)) if is_binary else None
-    learners = {name: lambda _, *, trained=x: trained for name, x in classifiers.items()}
+    # Wrapped, because training tells the model that it gets of its table.
+    wrapped = {name: PyClassifier(x, name, domain_of(x)) for name, x in classifiers.items()}
+    learners = {name: lambda _, *, trained=x: trained for name, x in wrapped.items()}
     return run(named_learners(learners), splits)
 
 
@@ -131,8 +141,13 @@ def learning_curve(
     repeats: int = 1,
     n_jobs: int = 1,
     store_classifiers: bool = False,
+    training: bool = False,
 ) -> LearningCurve:
-    """Cross-validate on the same folds with each proportion of the training rows."""
+    """Cross-validate on the same folds with each proportion of the training rows.
+
+    With `training=True`, the curve also shows the score on the training rows themselves.
+    """
+    _check_arguments("learning_curve(learners, data)", learners, data)
     proportions = [float(proportion) for proportion in proportions]
     if not proportions or not all(0 < proportion <= 1 for proportion in proportions):
         raise ValueError(f"Proportions must be above 0 and at most 1, but they are {proportions}.")
@@ -141,6 +156,16 @@ def learning_curve(
         whole if x == 1 else attrs.evolve(whole, thinning=(x, seed, stratified))
         for x in proportions
     ]
-    with progress(len(steps) * len(named) * len(whole)):
+    count = len(steps)
+    steps += [_on_training_rows(step) for step in steps if training]
+    with progress(len(steps) * len(named) * len(whole)), inner():
         results = [run(named, step, n_jobs, store_classifiers) for step in steps]
-    return LearningCurve(proportions, results)
+    return LearningCurve(proportions, results[:count], results[count:])
+
+
+def _on_training_rows(splits: Splits) -> Listed:
+    pairs = [(rows, rows) for rows in map(splits.trained, range(len(splits)))]
+    method, objection = f"{splits.method}, on the training rows", "a model's own training rows"
+    return Listed(
+        splits.table, method, splits.labels, pairs, repeats=len(pairs), objection=objection
+    )

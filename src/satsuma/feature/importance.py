@@ -10,14 +10,13 @@ from satsuma.data import Rows, Table, Variable
 from satsuma.errors import DataError, UndefinedScore, check_number
 from satsuma.evaluation import (
     ScoreLike,
-    comparable,
     default_score,
     progress,
     random_stream,
     test_on_data,
 )
 from satsuma.feature.scorer import Ranking
-from satsuma.protocol import ClassifierLike, domain_of, inner, name_of, predict
+from satsuma.protocol import ClassifierLike, domain_of, inner, name_of, predict, require_table
 
 
 def permutation_importance(
@@ -38,6 +37,8 @@ def permutation_importance(
     'sex'
     """
     check_number("repeats", repeats, 1)
+    require_table(data)
+    data = data.repeat() if data._is_counted else data
     stream, results = random_stream(seed), test_on_data({name_of(model): model}, data)
     measure, test = default_score(results.class_var, score), results._splits.data
     if len(test) < 2:
@@ -54,8 +55,7 @@ def permutation_importance(
                 shuffled = Table._of(test.domain, Rows(cells, rows.weights, rows.groups))
                 answer = predict(model, shuffled, test.domain)
                 after = measure(attrs.evolve(results, predictions=[[answer]]))[0]
-                if comparable(after) != comparable(before):
-                    lost[at] = before - after if measure.higher_is_better else after - before
+                lost[at] = measure._merit(before) - measure._merit(after)
                 advance(1)
     with np.errstate(invalid="ignore"):  # an infinite loss has no spread
         spreads = losses.std(axis=0, ddof=1).tolist() if repeats > 1 else []

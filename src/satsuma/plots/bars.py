@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from satsuma.comparison import Comparison
-from satsuma.display import counted, figure, shorten
-from satsuma.errors import UndefinedScore, check_number
+from satsuma.display import counted, figure, shorten, shorten_apart
+from satsuma.errors import UndefinedScore, check_level, check_number
 from satsuma.evaluation import (
     ConfusionMatrix,
     Results,
     Score,
     ScoreLike,
-    check_level,
     default_score,
 )
 from satsuma.feature import Ranking
@@ -31,7 +30,7 @@ def plot_confusion(matrix: ConfusionMatrix, ax: Axes | None = None) -> Axes:
     """One of `confusion_matrices(results)`, shaded by each cell's share of its actual class."""
     if not isinstance(matrix, ConfusionMatrix):
         raise TypeError("This plot takes one matrix, such as confusion_matrices(results)[0].")
-    labels, counts = [shorten(label, 24) for label in matrix.class_var.values], matrix.counts
+    labels, counts = shorten_apart(matrix.class_var.values, 24), matrix.counts
     side = min(3 + 0.45 * len(labels), 16)
     ax = axes(ax, side + 0.4, side)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
@@ -69,7 +68,7 @@ def plot_scores(
     score: ScoreLike | None = None,
     level: float = 0.95,
 ) -> Axes:
-    """Each learner's score in a comparison or in results, with its corrected interval.
+    """Each learner's score in a comparison or in results, with its interval.
 
     For several tables it is the mean score, and the range from the worst table to the best.
     """
@@ -122,7 +121,7 @@ def _bars(ax: Axes | None, scores: dict[str, float], ranges: dict[str, Interval]
             end = max(end, ranges[name][1])
         text = figure(scores[name])
         ax.annotate(text, (end, row), (4, 0), textcoords="offset points", va="center", size="small")
-    ax.set_yticks(range(len(scores)), [shorten(name, 30) for name in scores])
+    ax.set_yticks(range(len(scores)), shorten_apart(list(scores), 30))
     ax.margins(x=0.15, y=0.02)
     ax.invert_yaxis()
     return ax

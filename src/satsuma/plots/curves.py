@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from satsuma.display import shorten
+from satsuma.display import shorten_apart
 from satsuma.errors import UndefinedScore
 from satsuma.evaluation import LearningCurve, ScoreLike, default_score
 from satsuma.plots.canvas import as_typed, axes, axes_with_legend, draw_line, legend, slant
@@ -25,9 +25,16 @@ def plot_learning_curve(
         raise TypeError("This plot takes the result of learning_curve(learners, data).")
     first, order = curve[0], np.argsort(curve.sizes)
     score = default_score(first.class_var, score)
-    sizes, values = np.array(curve.sizes)[order], np.array([score(curve[at]) for at in order])
-    ax = axes_with_legend(ax, first.names)
-    legend(ax, [draw_line(ax, sizes, y, n) for n, y in enumerate(values.T)], first.names)
+    names, lines = list(first.names), []
+    if curve.training:
+        names += [f"{name} (training)" for name in first.names]
+    ax, sizes = axes_with_legend(ax, names), np.array(curve.sizes)[order]
+    for steps in filter(None, (curve.results, curve.training)):
+        values = np.array([score(steps[at]) for at in order])
+        lines += [draw_line(ax, sizes, y, number) for number, y in enumerate(values.T)]
+    for line in lines[len(first.names) :]:  # each learner's own look, but paler
+        line.set(alpha=0.45, fillstyle="none")
+    legend(ax, lines, names)
     return as_typed(ax, "Training rows", score.label(first), first.table_name)
 
 
@@ -52,7 +59,7 @@ def plot_tuning(model: Classifier, ax: Axes | None = None) -> Axes:
         line.set_linestyle("")
     (ring,) = ax.plot(x[chosen], y[chosen], "o", markersize=11, fillstyle="none", color="black")
     step = 1 + len(labels) // 25
-    ax.set_xticks(x[::step], [shorten(label, 30) for label in labels[::step]])
+    ax.set_xticks(x[::step], shorten_apart(labels[::step], 30))
     if sum(map(len, labels)) > 40:
         slant(ax)
     ax.legend([line, ring], ["candidate", "chosen"], frameon=False)
