@@ -1,7 +1,7 @@
 import pandas
 import pytest
 
-from satsuma import Continuous, DataError, NaiveLearner, Table
+from satsuma import DataError, NaiveLearner
 from tests.tables import assert_same
 
 CLASSES, AMOUNTS = ["a"] * 10 + ["b"] * 10, [at * 1.5 for at in range(20)]
@@ -13,34 +13,6 @@ def written(**columns):
 
 def metas(data):
     return [meta.name for meta in data.domain.metas]
-
-
-@pytest.mark.parametrize(
-    ("name", "cells", "y", "is_meta"),
-    [
-        ("Id", range(1, 21), AMOUNTS, True),
-        ("PassengerId", range(892, 912), CLASSES, True),
-        ("case", range(20), CLASSES, True),
-        ("case", range(1, 21), CLASSES, True),
-        ("t", range(1, 21), AMOUNTS, False),
-        ("Unnamed: 0", range(20), AMOUNTS, True),
-        ("NO", range(5, 65, 3), AMOUNTS, False),
-        ("paid", range(1, 21), AMOUNTS, False),
-        ("year", range(2000, 2020), CLASSES, False),
-        ("shop_id", [2, 3] * 10, CLASSES, False),
-        ("Id", range(1, 20), CLASSES[1:], False),
-    ],
-)
-def test_a_row_number_is_a_meta_and_a_trend_is_not(read, name, cells, y, is_meta):
-    columns = {name: cells, "y": y}
-    for data in (read(written(**columns)), Table(pandas.DataFrame(columns))):
-        assert (name in metas(data)) == is_meta and data.domain[name] == Continuous(name)
-
-
-@pytest.mark.parametrize(("own", "is_meta"), [(11, True), (10, False)])
-def test_a_column_is_a_meta_if_most_rows_have_a_label_of_their_own(read, own, is_meta):
-    labels = [f"name {min(at, own)}" for at in range(20)]
-    assert bool(metas(read(written(name=labels, y=CLASSES)))) == is_meta
 
 
 def test_tickets_are_a_meta_but_stray_words_among_numbers_are_refused(read):
@@ -55,7 +27,7 @@ def test_describe_says_why_a_column_is_a_meta_and_types_overrides_it(read):
     names = [f"name {at}" for at in range(20)]
     text = written(**{"": AMOUNTS}, Id=range(20), name=names, day="2024-01-31", y=CLASSES)
     described = read(text).describe().to_markdown()
-    for reason in ("no name", "numbers the rows", "label of their own", "dates"):
+    for reason in ("no name", "is an id", "seldom recur", "dates"):
         assert reason in described
     types = {"column 1": "continuous", "Id": "continuous", "name": "discrete", "day": "discrete"}
     assert metas(read(text, types=types)) == []

@@ -89,6 +89,8 @@ def column(read, *cells, **options):
         (["1,234.5", "−2", "1 000"], Continuous, [1234.5, -2, 1000]),
         (["1.234,5", "2"], Continuous, [1234.5, 2]),
         (["1.234", "2"], Continuous, [1.234, 2]),
+        (["1.234", "312", "0.125"], Continuous, [1.234, 312, 0.125]),
+        (["1.234", "312.000"], Continuous, [1.234, 312]),
         (["red", "NA", "none", "#N/A"], Discrete, ["red", None, "none", None]),
         (["DE", "NA", "US"], Discrete, ["DE", "NA", "US"]),
         (["EMEA", "NA", "APAC", "nan"], Discrete, ["EMEA", "NA", "APAC", None]),
@@ -115,10 +117,13 @@ def test_a_columns_type_is_guessed(read, cells, kind, values):
 
 
 def test_a_class_of_few_whole_numbers_is_discrete(read):
-    def class_of(count):
-        return read("x,y\n" + "".join(f"a,{count - at}\n" for at in range(count))).domain.class_var
+    def class_of(count, times):
+        rows = "".join(f"a,{count - at}\n" for at in range(count))
+        return read("x,y\n" + rows * times).domain.class_var
 
-    assert class_of(20).values == tuple(map(str, range(1, 21))) and class_of(21) == Continuous("y")
+    assert class_of(20, 2).values == tuple(map(str, range(1, 21)))
+    assert class_of(21, 2) == class_of(15, 1) == Continuous("y")
+    assert class_of(3, 1).values == ("1", "2", "3")
 
 
 def test_options_settle_what_is_guessed(read):
@@ -137,6 +142,8 @@ def test_options_settle_what_is_guessed(read):
     assert column(read, "1,234", decimal=",")[1] == [1.234] and column(read, "1,234", decimal=".")[
         1
     ] == [1234]
+    assert column(read, "312", "1.057", decimal=",")[1] == [312, 1057]
+    assert column(read, "312", "1.057", decimal=".")[1] == [312, 1.057]
     assert column(read, "-9.0", "2", unknown=-9)[1] == [None, 2]
     assert column(read, "NA", "b", types={"x": ["b", "NA"]})[0].values == ("b", "NA")
     assert column(read, "1", "1.0", types={"x": "discrete"})[1] == ["1", "1"]
@@ -202,6 +209,8 @@ def test_a_three_line_header_without_a_class_flag_has_no_class(read):
         (CLEAN.replace("outcome\n", "outcome\n,mg,years,\n"), {}, "line 2.*row of units"),
         ('x,y\n"1,234",a\n5,b\n', {}, "line 2, column 'x': '1,234' could be read two ways"),
         ("x;z;y\n1.234;1,5;a\n5;2;b\n", {}, "'1.234' could be read two ways"),
+        ("x;y\n312;a\n1.057;b\n", {}, "line 3, column 'x': '1.057' could be read two ways"),
+        ("x,z\n" + "12.480,a\n" * 99 + "NA,a\n-97,b\n", {}, "'12.480' could be read two ways"),
         ("x;y\n1,5;a\n2.5;b\n3,5;a\n", {}, "line 3.*another decimal mark"),
         ("x,y\n12%,a\n15%,b\n", {}, "with a unit"),
         ("x,y\n1,a\ninf,b\n2,b\n", {}, "line 3.*infinite"),

@@ -107,6 +107,14 @@ def test_r_gives_its_row_names_no_name(read, delimiter):
     assert repr(data[0]) == "[0.5, 'arm, upper'] {'column 1': 'Al'}"
 
 
+@pytest.mark.parametrize("delimiter", ",;")
+@pytest.mark.parametrize("names", [("0", "1", "2"), ("Al", "Bo", "Cy")])
+def test_row_names_need_no_quotes(read, delimiter, names):
+    text = "dose,site\n" + "".join(f"{name},0.5,arm\n" for name in names)
+    data = read(text.replace(",", delimiter))
+    assert data[2] == [0.5, "arm"] and [x.name for x in data.domain.metas] == ["column 1"]
+
+
 def test_r_escapes_a_quote_with_a_backslash(read):
     assert read('"x"\n"1" "a \\"b\\" c"\n"2" "d"\n', "r.txt").column("x")[0] == 'a "b" c'
 

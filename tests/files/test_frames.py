@@ -8,6 +8,7 @@ import pandas
 import polars
 import pyarrow
 import pytest
+from openpyxl.worksheet.formula import ArrayFormula
 from pyarrow import parquet
 
 from satsuma import Continuous, DataError, NaiveLearner, Table
@@ -219,3 +220,35 @@ def test_a_number_among_texts_keeps_its_value():
 def test_a_sparse_column_is_read():
     frame = pandas.DataFrame({"x": pandas.arrays.SparseArray([0, 1.5, 0]), "y": list("aba")})
     assert Table(frame).column("x").tolist() == [0, 1.5, 0]
+
+
+def test_unknown_and_declared_values_match_float32():
+    frame = pandas.DataFrame({"x": np.array([0.1, -999.9, 2.7], "float32"), "y": list("aba")})
+    assert np.isnan(Table(frame, unknown=[-999.9])["x"]).tolist() == [False, True, False]
+    declared = Table(frame, unknown=-999.9, types={"x": [2.7, 0.1]})
+    assert declared.domain["x"].values == ("2.7", "0.1")
+    assert declared["x"].tolist() == ["0.1", None, "2.7"]
+    assert Table(frame)["x"].tolist() == frame["x"].tolist()
+
+
+def test_a_column_that_arrow_cannot_hold_can_be_ignored():
+    plain = {"x": [1.5, 2.5], "y": ["a", "b"]}
+    for frame in (
+        pandas.DataFrame({**plain, "odd": [1j, 2j]}),
+        polars.DataFrame(plain).with_columns(odd=polars.Series([2**70, 3], dtype=polars.Int128)),
+    ):
+        assert_same(Table(frame, ignore="Odd"), Table(pandas.DataFrame(plain)))
+    assert Table(pandas.DataFrame({"hash": [2**70, 3], **plain}))["hash"][0] == str(2**70)
+
+
+@pytest.mark.parametrize("formula", ["=1+1", ArrayFormula("A3", "=SUM(A2:A2*2)")])
+def test_only_the_read_sheets_uncomputed_formulas_are_refused(tmp_path, formula):
+    book, path = openpyxl.Workbook(), tmp_path / "a.xlsx"
+    for sheet in (book.active, book.create_sheet("R&D")):
+        for row in (["x", "y"], [1.057, "a"], [312, "b"]):
+            sheet.append(row)
+    book["R&D"]["A3"] = formula
+    book.save(path)
+    assert Table(path)["x"].tolist() == [1.057, 312]
+    with pytest.raises(DataError, match="'R&D' has formulas that were never computed"):
+        Table(path, sheet=1)

@@ -111,6 +111,26 @@ def test_weights_and_groups_never_come_back_from_csv_as_features(tmp_path, iris)
     assert_same(Table(tmp_path / "a.tsv"), data)
 
 
+@pytest.mark.parametrize("site", [["p", "q"], [7, 30], [0, 1]])
+def test_a_column_that_gave_the_weights_or_groups_is_written_once(read, tmp_path, site):
+    text = "x,n,site,y\n" + "1.5,2.5,{},a\n2.5,4,{},b\n".format(*site)
+    read(text, weights="n", groups="site").save(tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_text().startswith("w#n,g#site,x,y\n")
+    again = Table(tmp_path / "a.csv")
+    assert [x.name for x in again.domain.columns] == ["x", "y"]
+    assert again.weights.tolist() == [2.5, 4] and again.groups.tolist() == list(map(str, site))
+
+
+def test_long_whole_numbers_are_written_in_full(read, tmp_path):
+    read(text := "id,y\n123456789012345,a\n,b\n").save(tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_text() == text
+
+
+def test_counts_beside_three_decimals_come_back_from_tab_unasked(read, tmp_path):
+    (data := read("x,y\n312,a\n1.057,b\n", decimal=".")).save(tmp_path / "a.tab")
+    assert_same(Table(tmp_path / "a.tab"), data)
+
+
 @pytest.mark.parametrize("name", ["a.tab", "a.csv", "a.parquet"])
 def test_a_failed_write_leaves_the_earlier_file_whole(tmp_path, iris, monkeypatch, name):
     def disk_full(_):
@@ -118,7 +138,7 @@ def test_a_failed_write_leaves_the_earlier_file_whole(tmp_path, iris, monkeypatc
 
     iris.save(tmp_path / name)
     monkeypatch.setattr(os, "fsync", disk_full)
-    with pytest.raises(OSError, match="disk full"):
+    with pytest.raises(OSError, match=f"disk full.*{name}"):
         iris[:3].save(tmp_path / name)
     assert len(Table(tmp_path / name)) == 150 and os.listdir(tmp_path) == [name]
 

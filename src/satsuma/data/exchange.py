@@ -35,8 +35,8 @@ def read(source: object, options: dict[str, Any]) -> tuple[Domain, Rows, str]:
     )
     stored = {variable: column.cells for variable, column in zip(variables, columns)}
     for column in columns:
-        if column.spelled_na is not None:
-            stored[causes_of(column.name)] = np.where(column.spelled_na, WAS_NA, -1)
+        if column.marks is not None:
+            stored[causes_of(column.name)] = np.where(column.marks < 0, -1, WAS_NA + column.marks)
     cells = Cells.from_columns(list(stored), list(stored.values()), size)
     domain = Domain(features, classes[0] if classes else None, metas)
     return domain, judged(domain, Rows(cells, extras.get("weight"), extras.get("group"))), name

@@ -15,7 +15,7 @@ from satsuma.evaluation.forward import ForwardFolds as ForwardFolds
 from satsuma.evaluation.intervals import Estimate as Estimate
 from satsuma.evaluation.intervals import check_applies as check_applies
 from satsuma.evaluation.intervals import corrected as corrected
-from satsuma.evaluation.predictions import predictions as predictions
+from satsuma.evaluation.prediction_table import predictions as predictions
 from satsuma.evaluation.progress_bar import progress as progress
 from satsuma.evaluation.results import Results as Results
 from satsuma.evaluation.running import Learners as Learners

@@ -43,7 +43,7 @@ def _attribute(tokens: list[str]) -> RawColumn:
         return RawColumn(name, None, "discrete", tuple(values), spelling="exact")
     if kind not in _KINDS:
         raise ValueError(f"{name!r} must be numeric, string, date or {{values}}, not {kind!r}")
-    reason = {"date": "it holds dates", "string": "it is declared as free text"}.get(kind, "")
+    reason = "" if _KINDS[kind] == "string" else None
     return RawColumn(name, None, _KINDS[kind], spelling="exact", reason=reason)
 
 

@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import attrs
-import numpy as np
 import pyarrow as pa
 
 from satsuma.errors import listing, locate, not_found
 from satsuma.files.column import Column
 from satsuma.files.kinds import interpret
+from satsuma.files.numbers import are_whole
 from satsuma.files.options import Options
+from satsuma.files.roles import why_not_named, why_not_numbers
 from satsuma.files.source import RawColumn, Source
 from satsuma.labels import Matcher, label_of, name_key
 
 _ROWS_WORTH_THREADS = 50_000
-_LEAST_NUMBERED_ROWS = 20
-_NAMES_AN_ID = re.compile(r"(?i:(.*[\W_])?id)|.*[a-z]I[dD]").fullmatch
-_NAMES_ROWS = re.compile(r"(?i)index|idx|n[or]\.?|#|obs|unnamed: 0|row.?(id|n[aou].*)?").fullmatch
 
 
 def assemble(source: Source, options: Options) -> list[Column]:
@@ -44,31 +41,16 @@ def assemble(source: Source, options: Options) -> list[Column]:
     if is_large:  # the text is gone, and NumPy cannot use the memory that Arrow keeps
         pa.default_memory_pool().release_unused()
     has_classes = any(x.role in ("class", "last") and x.kind == "discrete" for x in columns)
-    columns = [_with_final_role(*pair, has_classes) for pair in zip(columns, raw)]
+    for at, (column, given) in enumerate(zip(columns, raw)):
+        role, reason = column.role, column.reason or given.reason or ""
+        is_open = given.kind is None and role in ("feature", "last")
+        if is_open and column.kind == "continuous" and are_whole(column.cells):
+            reason = why_not_numbers(column.name, column.cells, at == 0, has_classes)
+            role = "meta" if reason else role
+        columns[at] = attrs.evolve(column, role="class" if role == "last" else role, reason=reason)
     for role, name in givers.items():
         columns += [attrs.evolve(x, role=role) for x in columns if x.name == name][:1]
     return columns
-
-
-def _with_final_role(column: Column, raw: RawColumn, has_classes: bool) -> Column:
-    role, reason = column.role, column.reason or raw.reason
-    if raw.kind is None and role in ("feature", "last") and _numbers_rows(column, has_classes):
-        role, reason = "meta", "it numbers the rows"
-    return attrs.evolve(column, role="class" if role == "last" else role, reason=reason)
-
-
-def _numbers_rows(column: Column, has_classes: bool) -> bool:
-    """Whether it is an id, or a count that would give the class away in a file sorted by class.
-
-    In a table for regression, a count under a name such as t may be a trend.
-    """
-    cells = column.cells
-    if column.kind != "continuous" or len(cells) < _LEAST_NUMBERED_ROWS:
-        return False
-    if _NAMES_AN_ID(column.name):
-        return bool((cells == np.floor(cells)).all()) and len(np.unique(cells)) == len(cells)
-    counts = cells[0] in (0, 1) and bool((np.diff(cells) == 1).all())
-    return counts and (has_classes or bool(_NAMES_ROWS(column.name)))
 
 
 def _apply_options(source: Source, options: Options) -> dict[str, str]:
@@ -84,19 +66,22 @@ def _apply_options(source: Source, options: Options) -> dict[str, str]:
             raise error
         return columns[at]
 
+    for column in columns:
+        if column.kind is None and column.role == "feature" and column.reason is None:
+            column.reason = why_not_named(column.name)
     for name, kind in options.types.items():
         column = named(name)
-        column.reason = ""
+        column.reason = None
         if isinstance(kind, str):
             column.kind = kind
         else:
             column.kind, column.values = "discrete", tuple(map(label_of, kind))
     for column in columns:
-        if column.reason and column.role == "feature":
+        if column.reason is not None and column.role == "feature":
             column.role = "meta"
     kept = [column for column in columns if column.role not in ("ignore", "weight", "group")]
     for column in kept if options.metas is True else map(named, options.metas):
-        column.role = "meta"
+        column.role, column.reason = "meta", None
     for column in map(named, options.ignore):
         column.role = "ignore"
 
@@ -127,16 +112,14 @@ def _choose_class(source: Source, target: RawColumn | None, may_guess: bool) -> 
             f"Choose one, as in target={flagged[-1].name!r}."
         )
     for column in flagged:
-        column.role = "feature"
-        if len(flagged) > 1:
-            column.role, column.reason = "meta", "it is another class, and would give this one away"
+        column.role = "meta" if len(flagged) > 1 else "feature"  # one would give another away
     free = [column for column in source.columns if column.role == "feature"]
     if may_guess and flagged:
         target = flagged[0]
     elif may_guess and free and not source.declares_roles:
         free[-1].role = "last"
     if target:
-        target.role, target.reason = "class", ""
+        target.role, target.reason = "class", None
         target.kind = "discrete" if target.kind == "string" else target.kind
 
 

@@ -19,7 +19,9 @@ class Column:
     #: Positions in `values`, with -1 for unknown; numbers, with NaN; or texts, with None.
     cells: Array
     values: tuple[str, ...] = ()
-    #: Why the reader made it a meta.
+    #: Why the reader guessed that it is a meta.
     reason: str = ""
-    #: A mask of the rows in which the word NA was taken as unknown.
-    spelled_na: Array | None = None
+    #: For each cell that is unknown because it held one of `MAYBE_LABELS`, which one; or else -1.
+    marks: Array | None = None
+    #: In a short file, the texts that were guessed to be these numbers. They may be labels.
+    written: Array | None = None

@@ -89,10 +89,10 @@ class Head:
         self.rows = [row for row, _ in found]
         self.lines = [1, *(line for _, line in found)]
         self.has_line_breaks = self.lines[-1] > len(self.lines)
-        # Between commas, a row that is longer than the header is more often a mistake.
-        may_be_r = dialect.delimiter in " \t" or text.startswith(b'"')
-        self.lacks_a_name = may_be_r and has_row_names(self.rows)
         self.widths = [len(row) for row in self.rows if filled(row)] or [0]
+        # In a row or two, a comma too many is more often a mistake than a row's name.
+        may_be_r = len(self.widths) > 3 or dialect.delimiter in " \t" or text.startswith(b'"')
+        self.lacks_a_name = may_be_r and has_row_names(self.rows)
         self.width = usual([width for width in self.widths if width > 1])
 
     def consistency(self) -> int:

@@ -83,7 +83,7 @@ def read_columns(source: object, given: dict[str, Any]) -> tuple[list[Column], s
     """The columns and the name of a data set, a file or a frame."""
     options = Options.of(given)
     if not isinstance(source, str | PathLike):
-        return assemble(read_frame(source, options.decimal), options), ""
+        return assemble(read_frame(source, options), options), ""
     path = _find(source)
     name, extension, _ = split_name(path)
     read = FORMATS.get(extension, FORMATS[".csv"]).read

@@ -11,8 +11,10 @@ import pyarrow.compute as pc
 
 from satsuma.errors import DataError
 from satsuma.files.column import Column
+from satsuma.files.options import Options
+from satsuma.files.roles import HOLDS_DATES
 from satsuma.files.source import Arrow, RawColumn, Source, as_text, text_array, to_numpy
-from satsuma.labels import label_of
+from satsuma.labels import label_of, name_key
 from satsuma.limits import check_limit
 
 #: The format of what Satsuma adds to `.tab` and Parquet files.
@@ -65,17 +67,23 @@ def to_pandas(columns: list[Column]) -> Any:
     return frame
 
 
-def _from_pandas(frame: Any, decimal: str | None) -> pa.Table:
+def _from_pandas(frame: Any, ignored: set[str], decimal: str | None) -> pa.Table:
     """An Arrow table, with text for what Arrow would refuse or would show by its inner numbers."""
     from pandas import SparseDtype
     from pandas.api.types import infer_dtype
 
     frame = frame.copy(deep=False)
     notes, frame.attrs = frame.attrs.get("satsuma"), {}
-    for at, (_, column) in enumerate(frame.items()):
-        if column.dtype == "category":
+    for at, (name, column) in enumerate(frame.items()):
+        if name_key(label_of(name)) in ignored:
+            frame.isetitem(at, float("nan"))
+        elif column.dtype == "category":
             frame.isetitem(at, column.cat.rename_categories(label_of))
-        elif column.dtype == object and infer_dtype(column) in ("mixed", "mixed-integer"):
+        elif column.dtype == object and infer_dtype(column) in (
+            "mixed",
+            "mixed-integer",
+            "integer",
+        ):
             frame.isetitem(at, column.where(column.isna(), as_text(column.tolist(), decimal)))
         elif isinstance(column.dtype, SparseDtype):
             frame.isetitem(at, column.sparse.to_dense())
@@ -83,15 +91,18 @@ def _from_pandas(frame: Any, decimal: str | None) -> pa.Table:
     return table.replace_schema_metadata({**table.schema.metadata, "satsuma": json.dumps(notes)})
 
 
-def read_frame(frame: object, decimal: str | None) -> Source:
+def read_frame(frame: Any, options: Options) -> Source:
     """The columns of anything that offers Arrow's stream interface."""
     is_pandas = isinstance(frame, getattr(sys.modules.get("pandas"), "DataFrame", ()))
+    ignored = set(map(name_key, options.ignore))  # these are emptied: Arrow may not hold them
     try:
-        table = _from_pandas(frame, decimal) if is_pandas else pa.table(frame)
+        if hasattr(frame, "with_columns"):  # Polars
+            frame = frame.with_columns(**{x: None for x in frame.columns if name_key(x) in ignored})
+        table = _from_pandas(frame, ignored, options.decimal) if is_pandas else pa.table(frame)
     except (pa.ArrowException, ValueError, TypeError, OverflowError) as error:
         raise DataError(
             f"The frame cannot be read: {'; '.join(map(str, error.args))[:300]}. "
-            "Give each column its own name, and values of one type."
+            "Give each column its own name and values of one type, or leave it out with ignore=."
         ) from None
     return read_arrow("The frame", table)
 
@@ -112,7 +123,7 @@ def read_arrow(name: str, table: pa.Table) -> Source:
             continue
         column = RawColumn(title or "unnamed", cells)
         if title in index or not title:
-            column.reason = "it is the frame's index" if title else "it has no name"
+            column.reason = "" if title else "it has no name"
         if title in pandas_types:
             _restore_pandas_type(column, pandas_types[title], name)
         if note := noted.get(title):
@@ -137,7 +148,7 @@ def _restore_pandas_type(column: RawColumn, note: dict[str, str], where: str) ->
         values = pandas_dtype(dtype).__from_arrow__(column.cells)
         column.cells = pa.array(list(map(str, values)), pa.string(), mask=values.isna())
         if dtype.startswith("period"):
-            column.kind, column.reason = "string", "it holds dates"
+            column.kind, column.reason = "string", HOLDS_DATES
 
 
 def simplify(column: RawColumn, source: Source) -> None:
@@ -157,9 +168,8 @@ def simplify(column: RawColumn, source: Source) -> None:
             cells = text_array(list(map(_label, cells.to_pylist())))
         cells = cells.cast(pa.string())
         if column.kind is None:
-            column.kind, column.reason = "string", "it holds dates or times"
-    elif pa.types.is_floating(kind):
-        cells = cells.cast(pa.float64())
+            column.kind = "string"
+            column.reason = column.reason if column.role == "meta" else HOLDS_DATES
     elif pa.types.is_integer(kind) or pa.types.is_decimal(kind):
         # Through its digits, a decimal becomes the nearest float.
         exact = cells.cast(pa.string()) if pa.types.is_decimal(kind) else cells
@@ -168,7 +178,7 @@ def simplify(column: RawColumn, source: Source) -> None:
             cells, column.spelling = exact.cast(pa.string()), "exact"
         else:
             cells = numbers
-    else:
+    elif not pa.types.is_floating(kind):
         try:
             cells = cells.cast(pa.string())
         except pa.ArrowException:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 
 import attrs
 import numpy as np
@@ -13,25 +14,28 @@ import pyarrow.compute as pc
 from satsuma.arrays import Array
 from satsuma.errors import listing
 from satsuma.files.column import Column
+from satsuma.files.dates import with_zeros
 from satsuma.files.frames import simplify
 from satsuma.files.labelled import Labelled
 from satsuma.files.numbers import ANY_NUMBER, INFINITE, are_whole, plain_numbers, typed_numbers
 from satsuma.files.options import Options
-from satsuma.files.source import RawColumn, Source, longest, may_hold, text_array, to_numpy
-from satsuma.labels import NO_NUMBER, Matcher, is_number, label_key, label_of, name_key, sort_labels
+from satsuma.files.roles import are_dates, why_not_texts
+from satsuma.files.source import Arrow, RawColumn, Source, longest, text_array, to_numpy
+from satsuma.labels import (
+    MAYBE_LABELS,
+    NO_NUMBER,
+    Matcher,
+    is_number,
+    label_key,
+    label_of,
+    name_key,
+    sort_labels,
+)
 from satsuma.limits import check_limit
 
-MOST_NUMBERED_CLASSES = 20
-
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\pL*\.?"
-_TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?\pZ?(?:[ap]\.?m\.?)?"
-_DAY = (
-    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?(?:\d\d|\d{4})\.?"
-    rf"|\d\d?(?:st|nd|rd|th|\.)?[-/ ]?(?:{_MONTH})[-/, ]*(?:\d\d|\d{{4}})"
-    rf"|\d\d?\.? \pL{{3,}}\.? \d{{4}}"
-    rf"|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
-)
-_DATE = rf"(?i)(?:\pL+,? )?(?:{_DAY})(?:[T, ]+{_TIME} ?(?:Z|UTC|GMT|[-+]\d\d:?\d*)?)?"
+_MOST_NUMBERED_CLASSES = 20
+# A file of so few cells may lack the labels that would show a column not to be numbers.
+_FEW_CELLS = 10_000
 # Capitals that are no codes, so that NA beside them is unknown, as it is beside R's TRUE and FALSE.
 _PLAIN_WORDS = ("true", "false", "yes", "male", "female", "low", "high")
 
@@ -45,21 +49,36 @@ def interpret(column: RawColumn, source: Source, options: Options) -> Column:
     if column.is_typed and column.kind != "string":
         unknown = [*unknown, *(mark for mark in source.unknown if mark not in column.values)]
     wants_numbers = column.kind in (None, "continuous")
-    mark = decimal or ("," if source.has_decimal_commas else ".")
-    if wants_numbers and (numbers := plain_numbers(column, mark, unknown)) is not None:
-        return _from_numbers(column, numbers, source, options)
-
-    texts = Labelled.of(column, unknown)
-    where = f"{source.name}, column {column.name!r:.80}"
-    check_limit(where, "bytes in one cell", longest(texts.labels))
-    if wants_numbers and (numbers := typed_numbers(texts, column, source, decimal)) is not None:
-        read = _from_numbers(column, numbers, source, options)
-    elif column.is_typed and options.metas is not True:
+    numbers = plain_numbers(column, source, decimal, unknown) if wants_numbers else None
+    if numbers is None:
+        texts = Labelled.of(column, unknown)
+        where = f"{source.name}, column {column.name!r:.80}"
+        check_limit(where, "bytes in one cell", longest(texts.labels))
+        numbers = typed_numbers(texts, column, source, decimal) if wants_numbers else None
+    if numbers is None:
         read = _from_texts(column, _without_no_labels(texts, column), source)
     else:
-        read = _from_texts(column, texts, source)
-    if "NA" not in read.values and (is_na := texts.matching("NA")).any():
-        return attrs.evolve(read, spelled_na=texts.spread(is_na, False, bool))
+        read = _from_numbers(column, numbers, source, options)
+    is_short = len(read.cells) * len(source.columns) <= _FEW_CELLS
+    keeps_text = is_short and numbers is not None and column.kind is None
+    return _with_spellings(read, column.cells, options, keeps_text) if column.is_typed else read
+
+
+def _with_spellings(read: Column, cells: Arrow, options: Options, keeps_text: bool) -> Column:
+    """Keep what was lost of cells that a model, which learned from another file, has as labels."""
+    if read.kind == "string":
+        is_lost = ~read.cells.astype(bool)
+    else:
+        is_lost = read.cells < 0 if read.kind == "discrete" else np.isnan(read.cells)
+    if np.count_nonzero(is_lost) > cells.null_count:
+        words = text_array([None if x in options.unknown else x for x in MAYBE_LABELS])
+        lost = pc.utf8_trim_whitespace(cells.filter(is_lost))
+        marks = np.full(len(is_lost), -1, np.int8)
+        marks[is_lost] = to_numpy(pc.index_in(lost, words, skip_nulls=True), -1)
+        read = attrs.evolve(read, marks=marks if marks.max() >= 0 else None)
+    if keeps_text:
+        written = pc.if_else(is_lost, None, pc.utf8_trim_whitespace(cells))
+        read = attrs.evolve(read, written=to_numpy(written))
     return read
 
 
@@ -68,30 +87,40 @@ def _from_numbers(column: RawColumn, numbers: Array, source: Source, options: Op
     if options.decimal == "," or source.has_decimal_commas:
         words = [word.replace(",", ".") for word in words]
     if marks := [float(word) for word in words if is_number(word)]:
-        numbers = np.where(np.isin(numbers, marks), np.nan, numbers)
+        numbers = np.where(np.isin(numbers, np.array(marks, numbers.dtype)), np.nan, numbers)
     kind = column.kind
     if (infinite := np.isinf(numbers)).any():
         if options.metas is not True:
             raise source.error(INFINITE, column, int(infinite.argmax()))
         kind = "string"  # an error only if a model turns out to need this column
     known = ~np.isnan(numbers)
-    if kind is None and known.any() and are_whole(numbers):
-        is_binary = np.nanmin(numbers) >= 0 and np.nanmax(numbers) <= 1
-        is_class = column.role in ("class", "last")
-        if is_binary or (is_class and len(np.unique(numbers[known])) <= MOST_NUMBERED_CLASSES):
-            kind = "discrete"
-    if kind in (None, "continuous"):
-        return Column(column.name, "continuous", column.role, numbers)
+    spell: Callable[[float], str] = label_of
+    if kind is None and column.role in ("feature", "last") and are_dates(numbers):
+        spell = with_zeros
+    elif kind is None and known.any() and _are_numbered_labels(numbers[known], column.role):
+        kind = "discrete"
+    elif kind in (None, "continuous"):
+        return Column(column.name, "continuous", column.role, numbers.astype(float, copy=False))
     distinct = np.unique(numbers[known])
     rows = np.where(known, np.searchsorted(distinct, numbers), -1)
-    texts = Labelled(text_array([label_of(x) for x in distinct.tolist()]), rows)
+    texts = Labelled(text_array(list(map(spell, distinct))), rows)
     return _from_texts(attrs.evolve(column, kind=kind), texts, source)
+
+
+def _are_numbered_labels(numbers: Array, role: str) -> bool:
+    """Whether they are 0 and 1; or a class of a few whole numbers, which recur."""
+    if not are_whole(numbers):
+        return False
+    if role in ("class", "last"):
+        count = len(np.unique(numbers))
+        return count < 5 or count <= min(_MOST_NUMBERED_CLASSES, len(numbers) / 1.5)
+    return bool(numbers.min() >= 0 and numbers.max() <= 1)
 
 
 def _without_no_labels(texts: Labelled, column: RawColumn) -> Labelled:
     """The column with NA, nan, #DIV/0! and their like made unknown, unless they are labels."""
     marks, is_na = texts.among(NO_NUMBER), texts.matching("NA")
-    if not marks.any():
+    if not column.is_typed or not marks.any():
         return texts
     if not column.values and not marks.all() and (marks | texts.matching(ANY_NUMBER)).all():
         return texts.without(marks)
@@ -102,18 +131,9 @@ def _without_no_labels(texts: Labelled, column: RawColumn) -> Labelled:
     return texts.without(marks & ~to_numpy(pc.is_in(texts.labels, text_array(column.values))))
 
 
-def _why_free_text(texts: Labelled) -> str:
-    """What shows that a column of undeclared text is not one to learn from, if anything does."""
-    if may_hold(texts.labels, "0123456789"):
-        counts = texts.counts()
-        if 2 * counts[texts.matching(_DATE)].sum() > counts.sum():
-            return "it holds dates"
-    return "most rows have a label of their own" if texts.names_rows() else ""
-
-
 def _from_texts(column: RawColumn, texts: Labelled, source: Source) -> Column:
     is_guessed = column.kind is None and column.role != "class"
-    reason = _why_free_text(texts) if is_guessed and column.role != "meta" else ""
+    reason = why_not_texts(column.name, texts) if is_guessed and column.role != "meta" else ""
     if reason or column.kind == "string" or (is_guessed and column.role == "meta"):
         cells = texts.spread(to_numpy(texts.labels), None, object)
         return Column(column.name, "string", "meta", cells, reason=reason)
@@ -127,7 +147,7 @@ def _from_texts(column: RawColumn, texts: Labelled, source: Source) -> Column:
                 labels[at] = column.values[place]
             elif whole and whole[1] in found:
                 labels[at] = whole[1]
-    if column.kind is None:
+    if column.kind is None and texts.counts().max(initial=0) > 1:  # else they may be names
         _refuse_case_twins(column, texts, labels, source)
     values = (*column.values, *sort_labels(set(labels) - set(column.values)))
     places = {value: at for at, value in enumerate(values)}
@@ -146,8 +166,9 @@ def _refuse_case_twins(
     for twins in (twins for twins in spellings.values() if len(twins) > 1):
         rows = [texts.first(np.array([label == twin for label in labels]))[0] for twin in twins]
         raise source.error(
-            f"the labels {listing(sorted(twins))} differ only in case or style. Spell them alike, "
-            f"or pass types={{{column.name!r}: 'discrete'}} to keep them apart.",
+            f"the labels {listing(sorted(twins))} differ only in case or style. Spell them alike; "
+            f"pass types={{{column.name!r}: 'discrete'}} to keep them apart; or, if they are "
+            f"names, pass metas=[{column.name!r}].",
             column,
             sorted(rows)[1],
         )

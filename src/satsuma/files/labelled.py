@@ -76,10 +76,6 @@ class Labelled:
         """The number of rows with each label."""
         return np.bincount(self.rows + 1, minlength=len(self.labels) + 1)[1:]
 
-    def names_rows(self) -> bool:
-        """Whether there are ten or more labels, and most rows have one of their own."""
-        return len(self.labels) >= 10 and 2 * (self.counts() == 1).sum() > (self.rows >= 0).sum()
-
     def first(self, mask: Array) -> tuple[int, str]:
         """The first row with a label in the mask, and that label."""
         row = int(self.spread(mask, False, bool).argmax())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 
 import numpy as np
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 
 from satsuma.arrays import Array
 from satsuma.files.labelled import Labelled
+from satsuma.files.roles import are_names, names_an_id
 from satsuma.files.source import Arrow, RawColumn, Source, may_hold, text_array, to_numpy
 from satsuma.labels import CODE, NO_NUMBER
 
@@ -24,6 +26,7 @@ _PATTERNS = {
     ",": _STYLE.replace("THOUSAND", r"\.").replace("POINT", ","),
 }
 ANY_NUMBER = "|".join(_PATTERNS.values())
+_may_be_count = re.compile(r"-?\d+(\.\d{3})?").fullmatch
 _WITH_UNIT = r"-?[$€£¥] ?(?:N)|(?:N) ?[%$€£¥]|\([$€£¥]?(?:N)\)".replace("N", ANY_NUMBER)
 # Leading zeros, and more digits than a float holds, make a code rather than an amount.
 _IS_CODE = f"{CODE}|-?[0-9]{{17,}}|-?9[0-9]{{15}}"
@@ -46,8 +49,18 @@ def _with_points(cells: Arrow) -> Arrow:
     return pa.chunked_array(chunks, cells.type)
 
 
-def plain_numbers(column: RawColumn, mark: str, unknown: list[str]) -> Array | None:
+def _may_have_thousands(cells: Arrow) -> bool:
+    """False if a quick look shows that these are not counts such as 312 and 1.057."""
+    if not all(map(_may_be_count, filter(None, cells[:10].to_pylist()))):
+        return False
+    return bool(np.isin(to_numpy(pc.binary_length(cells), 0), (2, 3, 4)).any())
+
+
+def plain_numbers(
+    column: RawColumn, source: Source, decimal: str | None, unknown: list[str]
+) -> Array | None:
     """The numbers, quickly, if they are written as programs write them; or else None."""
+    mark = decimal or ("," if source.has_decimal_commas else ".")
 
     def parsed(cells: Arrow) -> tuple[Arrow, Array]:
         if mark == "," and may_hold(cells, ","):
@@ -65,7 +78,10 @@ def plain_numbers(column: RawColumn, mark: str, unknown: list[str]) -> Array | N
         cells, numbers = parsed(column.cells)
     except pa.ArrowInvalid:
         return None
-    if column.kind is None and are_whole(numbers):
+    is_whole = are_whole(numbers)
+    if not (is_whole or decimal) and _may_have_thousands(cells):
+        return None
+    if column.kind is None and is_whole:
         padded = pc.and_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 1))
         suspects = cells if (abs(numbers) >= 9e15).any() else cells.filter(padded)
         if pc.any(pc.match_substring_regex(suspects, f"^(?:{_IS_CODE})$")).as_py():
@@ -88,14 +104,16 @@ def typed_numbers(
         return None
     fits = {mark: texts.matching(_PATTERNS[mark]) for mark in decimal or _PATTERNS}
     possible = [mark for mark, fit in fits.items() if fit.all()]
-    # A meta that is not clearly numbers is text, so it never stops a file from being read.
-    may_be_text = column.role == "meta" and column.kind is None
+    # A meta or an id that is not clearly numbers is text, so it never stops a file from being read.
+    may_be_text = column.kind is None and (column.role == "meta" or names_an_id(column.name))
     if not possible:
         if not may_be_text:
             _refuse_near_numbers(texts, fits, column, source)
         return None
-    is_unclear = len(possible) == 2 and source.has_decimal_commas != texts.matching(".*,.*").any()
-    if is_unclear and (marked := texts.matching(".*[.,].*")).any():
+    is_unclear = source.has_decimal_commas != texts.matching(".*,.*").any()
+    if not (source.has_decimal_commas or source.declares_roles):
+        is_unclear |= bool(texts.matching("-?[0-9]{2,3}").any())  # as 312 makes 1.057
+    if len(possible) == 2 and is_unclear and (marked := texts.matching(".*[.,].*")).any():
         if may_be_text:
             return None
         row, label = texts.first(marked)
@@ -124,9 +142,9 @@ def _are_labels(texts: Labelled, numeric: Array) -> bool:
         return True
     if not are_counts:
         return False
-    if texts.names_rows():  # such as tickets, of which many have letters beside the digits
-        lettered = counts[~numeric & texts.matching(".*[0-9].*")]
-        return len(lettered) >= 5 and 10 * lettered.sum() >= counts.sum()
+    lettered = counts[~numeric & texts.matching(".*[0-9].*")]
+    if are_names(texts) and len(lettered) >= 5 and 10 * lettered.sum() >= counts.sum():
+        return True  # such as tickets, of which many have letters beside the digits
     # Such as 2, 3, 4, 5-more, whose words are as established as its numbers; or 1 to 12 and A to F.
     is_scale = len(numbers) <= 10 and words.min() >= max(3, numbers.mean() / 2)
     return is_scale or (len(numbers) <= 20 and len(words) >= max(5, len(numbers) / 2))

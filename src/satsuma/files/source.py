@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias
 
@@ -31,8 +32,8 @@ class RawColumn:
     role: str = "feature"
     #: Text is typed by people, or typed and guarded against formulas, or exact, or %-escaped.
     spelling: Literal["typed", "guarded", "exact", "percent"] = "typed"
-    #: Why it is a meta, unless `types` names it.
-    reason: str = ""
+    #: If it is a meta unless `types` names it: the reason for that guess, or "" if it is declared.
+    reason: str | None = None
 
     @property
     def is_typed(self) -> bool:
@@ -82,13 +83,14 @@ def text_array(texts: object) -> Arrow:
 
 def as_text(cells: Sequence[object], decimal: str | None) -> list[str]:
     """Mixed cells as text, with numbers spelled so that they can be read in only one way."""
-    has_commas = any(isinstance(cell, str) and "," in cell for cell in cells)
+    # Beside 1,5 or 312, the text 1.057 may have a thousands separator, and 1.0570 may not.
+    is_unclear = any(re.fullmatch(r".*,.*|-?\d{2,3}", label_of(cell)) for cell in cells)
 
     def spelled(number: float) -> str:
         text = label_of(number)
         if decimal == ",":
             return text.replace(".", ",")
-        return text + "0" if has_commas and text[-4:-3] == "." and "e" not in text else text
+        return text + "0" if is_unclear and text[-4:-3] == "." and "e" not in text else text
 
     return [spelled(cell) if isinstance(cell, float) else label_of(cell) for cell in cells]
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from io import BufferedIOBase
 from urllib.parse import quote
 
+import attrs
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -20,6 +22,7 @@ from satsuma.labels import NO_NUMBER, NUMBER
 from satsuma.limits import check_limit
 
 _ROWS_AT_ONCE = 50_000
+_TAGS = {"weight": "w#", "group": "g#"}
 
 
 def check_readable(columns: list[Column]) -> None:
@@ -39,6 +42,13 @@ def write_tab(columns: list[Column], file: BufferedIOBase) -> None:
 
 def write_csv(columns: list[Column], file: BufferedIOBase, delimiter: str) -> None:
     """Write the cells for other programs, with no text that a spreadsheet would run."""
+    for extra in [column for column in columns if column.role in _TAGS]:
+        # A meta that gave the weights or the groups is written once, or it would return a feature.
+        texts = _as_text(extra)
+        metas = (column for column in columns if column.role == "meta")
+        if giver := next((x for x in metas if texts.equals(_as_text(x))), None):
+            named = attrs.evolve(extra, name=giver.name)
+            columns = [named if x is extra else x for x in columns if x is not giver]
     headers, cells = zip(*map(_for_csv, columns))
     _write_lines(file, headers, cells, delimiter)
 
@@ -63,9 +73,17 @@ def _texts(column: Column) -> Arrow:
     return text_array(column.values)
 
 
+def _as_text(column: Column) -> Arrow:
+    """Arrow writes the shortest digits that give a float back, but a long id as 1.2e+10."""
+    cells = arrow_cells(column)
+    if column.kind == "continuous" and (abs(column.cells) >= 1e10).any():
+        with suppress(pa.ArrowInvalid):
+            cells = cells.cast(pa.int64())
+    return cells.cast(pa.string())
+
+
 def _spelled(column: Column, spell: Callable[[str], str], unknown: str) -> Arrow:
-    """The cells as text. Arrow writes the shortest digits that give a float back."""
-    cells, texts = arrow_cells(column).cast(pa.string()), _texts(column)
+    cells, texts = _as_text(column), _texts(column)
     if len(texts):
         cells = text_array([spell(x) for x in texts.to_pylist()]).take(pc.index_in(cells, texts))
     return cells.fill_null(unknown)
@@ -109,6 +127,6 @@ def _for_csv(column: Column) -> tuple[Row, Arrow]:
         is_special = re.search("[,;|\t\"\r\n]|^'|  ", text)
         return '"' + text.replace('"', '""') + '"' if is_special else text
 
-    tag = {"weight": "w#", "group": "g#"}.get(column.role, "")
+    tag = _TAGS.get(column.role, "")
     name = tag + guarded(column.name, bool(TAGS.fullmatch(column.name.lstrip("'"))))
     return [quoted(name)], _spelled(column, lambda text: quoted(guarded(text)), "")

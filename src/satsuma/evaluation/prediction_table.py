@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 import attrs
 import numpy as np
@@ -19,6 +20,7 @@ from satsuma.data import (
     Table,
     Variable,
     distinct_values,
+    is_frame,
 )
 from satsuma.errors import DataError
 from satsuma.evaluation.class_column import check_trained, with_class
@@ -26,11 +28,12 @@ from satsuma.evaluation.results import Results
 from satsuma.protocol import ClassifierLike, Prediction, name_of, predict, require_table
 
 
-def predictions(source: ClassifierLike | Results, data: Table | None = None) -> Table:
-    """A table of a model's answers for `data`, or of all the answers in some results.
+def predictions(source: ClassifierLike | Results, data: Any = None) -> Table:
+    """A table of a model's answers for a table or a frame, or of all those in some results.
 
     It has "predicted", a probability for each class, the actual class if that is known, and the
-    metas. From results, it also has each answer's "learner", "fold", "row" and "weight".
+    metas, which include those of the training table, such as ids and names. From results, it also
+    has each answer's "learner", "fold", "row" and "weight".
 
     >>> from satsuma import NaiveLearner
     >>> data = Table("titanic")
@@ -41,20 +44,35 @@ def predictions(source: ClassifierLike | Results, data: Table | None = None) -> 
         raise TypeError("Use predictions(model, data), or predictions(results).")
     if isinstance(source, Results):
         return _of_results(source)
-    assert data is not None
-    require_table(data)
     check_trained(name_of(source), source)
-    prediction = predict(source, data)
-    actual = data.domain.find(prediction.class_var.name)
+    table: Table = Table(data, metas=True) if is_frame(data) else data
+    require_table(table)
+    prediction = predict(source, table)
+    actual = table.domain.find(prediction.class_var.name)
     with suppress(DataError):  # new rows need not have the class, nor one that can be matched
-        data = with_class(data, [prediction.class_var])
-        actual = data.domain.class_var
-    metas = [meta for meta in data.domain.metas if meta != actual]
-    if actual is not None and not distinct_values(actual, data._stored(actual))[0]:
+        table = with_class(table, [prediction.class_var])
+        actual = table.domain.class_var
+    trained = getattr(source, "training_domain", None)
+    metas = _to_keep(table.domain, actual, trained, is_frame(data))
+    if actual is not None and not distinct_values(actual, table._stored(actual))[0]:
         actual = None
     if isinstance(actual, String):
         metas, actual = [actual, *metas], None
-    return _table(_answers([prediction]), data, actual, metas)
+    kept = Table(Domain([], actual, metas), table)
+    return _table(_answers([prediction]), kept, actual, metas)
+
+
+def _to_keep(
+    domain: Domain, actual: Variable | None, trained: Domain | None, of_frame: bool
+) -> list[Variable]:
+    """The metas, and whatever was a meta in training, though a few rows may not show it."""
+    trained = Domain([], None) if trained is None else trained
+    aside = {domain.find(meta.name): meta for meta in trained.metas}
+    # All of a frame's columns are read as metas, also those that the model uses.
+    used = {domain.find(feature.name) for feature in trained._raw_features if of_frame}
+    shown = {*domain.metas, *aside} - {*used, actual}
+    kept = [column for column in domain.columns if column in shown]
+    return [String(x.name) if isinstance(aside.get(x), String) else x for x in kept]
 
 
 def _of_results(results: Results) -> Table:

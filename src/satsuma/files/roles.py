@@ -1,0 +1,102 @@
+"""The guesses that keep a column out of learning. Each gives its reason, or "" if it has none.
+
+Every rule goes by a share of the rows, so that one repeated or missing row does not decide.
+"""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from satsuma.arrays import Array
+from satsuma.files.dates import is_date, sample, with_zeros
+from satsuma.files.labelled import Labelled
+
+HOLDS_DATES = "it holds dates or times"
+_MANY, _MOST = 10, 0.75
+
+# These are matched against a name's words, in lower case and with spaces between them.
+_PEOPLE = "patient|subject|subj|participant|respondent"
+_ROWS = (
+    f"{_PEOPLE}|row|line|obs|observation|record|case|sample|serial|seq|item|unit|study|trial|order"
+    "|invoice|person|pat|child|pupil|student|school|customer|client|user|member|employee|passenger"
+)
+_NUMBER = "no|nr|num|number"
+_NAMES_AN_ID = re.compile(
+    rf"(.* )?(id|uuid)( .*)?|({_ROWS}|id|s|sl|sr) ?({_NUMBER}|index)|({_ROWS})id|{_PEOPLE}"
+).fullmatch
+_NAMES_THE_INDEX = re.compile(r"(?i)row.?names?|unnamed: 0").fullmatch
+_NAMES_ROWS = re.compile(rf"{_ROWS}|index|idx|#").fullmatch
+_NAMES_A_NUMBER = re.compile(rf"(.* )?({_NUMBER})").fullmatch
+_NAMES_A_SCALE = re.compile(
+    r"\b(t|time|year|month|week|day|hour|minute|period|age|dose|temp|temperature|height|weight"
+    r"|length|size|depth|distance|speed|score|level|price|income)s?\b"
+).search
+
+
+def _words(name: str) -> str:
+    """PassengerId is "passenger id", and S.No is "s no"; but lipid and LIPID stay one word."""
+    return " ".join(re.findall(r"[^\W_]+|#", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+def names_an_id(name: str) -> bool:
+    """Whether the name alone says that this column tells rows, people or things apart."""
+    return bool(_NAMES_AN_ID(_words(name)))
+
+
+def why_not_named(name: str) -> str | None:
+    """The reason to set aside what R and pandas call the names of rows, whatever they are."""
+    return "it names the rows" if _NAMES_THE_INDEX(name) else None
+
+
+def _is_id(name: str, distinct: int, rows: int) -> bool:
+    return names_an_id(name) and (distinct >= _MANY or 2 * distinct > rows)
+
+
+def are_names(texts: Labelled) -> bool:
+    """Whether each label has too few rows to learn from. The more labels, the more are needed."""
+    labels = len(texts.labels)
+    return labels >= _MANY and (texts.rows >= 0).sum() / labels < labels**0.5 / 2
+
+
+def are_dates(numbers: Array) -> bool:
+    """Whether numbers are days such as 20240131, or else months such as 01.2024."""
+    some = [x for x in sample(numbers).tolist() if x > 0]
+    likely = (x for x in some if 1e6 < x < 1e8 or (x < 13 and 0.19 <= x % 1 < 0.21))
+    count = sum(is_date(with_zeros(x)) for x in likely)
+    # A rate that stays near 1.2000 is not January of many years.
+    return count > _MOST * len(some) and np.nanmax(numbers) - np.nanmin(numbers) >= 1
+
+
+def why_not_texts(name: str, texts: Labelled) -> str:
+    """The reason to set a column of text aside."""
+    known = texts.rows[texts.rows >= 0]
+    some = texts.labels.take(sample(known)).to_pylist()
+    with_digits = [text for text in some if re.search(r"\d", text)]
+    if 2 * sum(map(is_date, with_digits)) > len(some):
+        return HOLDS_DATES
+    if 2 * len(with_digits) > len(some) and _is_id(name, len(texts.labels), len(known)):
+        return "it is an id"
+    return "it holds names or codes that seldom recur" if are_names(texts) else ""
+
+
+def why_not_numbers(name: str, numbers: Array, is_first: bool, has_classes: bool) -> str:
+    """The reason to set whole numbers aside, which in a sorted file would give the class away."""
+    known, words = numbers[~np.isnan(numbers)], _words(name)
+    if names_an_id(name):
+        return "it is an id" if _is_id(name, len(np.unique(known)), len(known)) else ""
+    is_named = _NAMES_ROWS(words) or _NAMES_A_NUMBER(words)
+    # Under another name, a count may be a scale, and in regression a trend.
+    may_count = has_classes and (is_first or numbers[0] in (0, 1)) and not _NAMES_A_SCALE(words)
+    if not ((is_named and len(known) >= 5) or (may_count and len(known) >= 20)):
+        return ""
+    steps = np.diff(known)
+    rises = (steps > 0).mean() > _MOST
+    if is_named:  # shuffled row numbers still fill most of their range
+        is_ordinal = np.ptp(known) < 2 * len(known) or (rises and _NAMES_ROWS(words))
+    else:
+        is_ordinal = rises and np.median(steps) == 1
+    return (
+        "it numbers the rows" if is_ordinal and len(np.unique(known)) > _MOST * len(known) else ""
+    )

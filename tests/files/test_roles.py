@@ -1,0 +1,82 @@
+import numpy as np
+import pandas
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from satsuma import Table
+
+ROWS = np.arange(120)
+CLASSES, AMOUNTS = np.repeat(["a", "b"], 60), ROWS * 1.5
+RANDOM = np.random.default_rng(0)
+WITH_GAPS = np.sort(RANDOM.choice(180, 120, replace=False)) + 51
+FAR_APART = np.sort(RANDOM.choice(10**5, 120, replace=False))
+
+SET_ASIDE = [
+    *((name, FAR_APART, AMOUNTS) for name in ("Id", "PassengerId", "ID_REF", "caseid", "index")),
+    *((name, ROWS + 1, AMOUNTS) for name in ("S.No", "observation_number", "Unnamed: 0", "#")),
+    ("rownames", WITH_GAPS, AMOUNTS),
+    ("rownames", [*"ab"] * 60, AMOUNTS),
+    ("no", RANDOM.permutation(120), AMOUNTS),
+    ("patient_id", ROWS // 6, CLASSES),
+    ("Subject", [f"s{at // 6}" for at in ROWS], CLASSES),
+    ("id", [*map(str, FAR_APART[1:]), "17b"], CLASSES),
+    ("flower", ROWS, CLASSES),
+    ("flower", WITH_GAPS, CLASSES),
+    ("surname", [f"Name {chr(200 + at // 3)}x{at // 3}" for at in ROWS], CLASSES),
+    ("month", [f"2024-{at % 12 + 1:02}" for at in ROWS], AMOUNTS),
+    ("month", [f"{at % 12 + 1:02}.2020" for at in ROWS], AMOUNTS),
+    ("day", 20240101 + ROWS % 5, AMOUNTS),
+    ("clock", [f"{8 + at % 3}:30" for at in ROWS], CLASSES),
+    ("stamp", ["2021-03-01 08:15:00 UTC"] * 120, CLASSES),
+]
+KEPT = [
+    *((name, ROWS + 1, AMOUNTS) for name in ("t", "paid", "LIPID", "Fatty.Acid", "rank")),
+    *((name, ROWS + 20, CLASSES) for name in ("age", "Year", "dose_mg")),
+    *((name, FAR_APART, CLASSES) for name in ("salary", "NO", "Reynolds number", "price index")),
+    ("visits", ROWS // 4, CLASSES),
+    ("trial", ROWS % 30, CLASSES),
+    ("shop_id", ROWS % 4 + 2, CLASSES),
+    ("ID", ROWS / 8, AMOUNTS),
+    ("subject", [f"{letter}ology" for letter in "bcdfghjklmnp"] * 10, CLASSES),
+    ("month", ["Jan", "May", "Sep"] * 40, AMOUNTS),
+    ("band", ["10-14", "15-19", "1:100"] * 40, AMOUNTS),
+    ("rate", (11950 + ROWS) / 10_000, AMOUNTS),
+    ("pay", [32000, 42000, 52000] * 40, AMOUNTS),
+]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "y", "is_meta"),
+    [*((*case, True) for case in SET_ASIDE), *((*case, False) for case in KEPT)],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_ids_names_and_times_are_set_aside_and_nothing_else(read, name, cells, y, is_meta):
+    frame = pandas.DataFrame({name: cells, "y": y})
+    for data in (read(frame.to_csv(index=False)), Table(frame)):
+        assert [meta.name for meta in data.domain.metas if meta._reason] == [name] * is_meta
+        assert data.domain.class_var.name == "y"
+
+
+@given(st.sampled_from(SET_ASIDE + KEPT), st.sampled_from(ROWS), st.sampled_from(ROWS))
+def test_one_repeated_or_missing_row_changes_no_role(case, row, place):
+    frame = pandas.DataFrame({case[0]: case[1], "y": case[2]})
+    choices = (ROWS, np.delete(ROWS, row), np.insert(ROWS, place, row))
+    assert len({len(Table(frame.iloc[rows]).domain.metas) for rows in choices}) == 1
+
+
+def test_a_month_that_is_written_like_a_number_keeps_its_spelling(read):
+    assert read("month,y\n01.2020,a\n10.2020,b\n")["month"].tolist() == ["01.2020", "10.2020"]
+
+
+def test_only_a_guess_has_a_reason(read):
+    frame = pandas.DataFrame({"k": [5, 6], "day": pandas.date_range("2024", periods=2), "y": 1.5})
+    arff = "@attribute s string\n@attribute y real\n@data\na,1\n"
+    for data in (
+        Table(frame.set_index("k"), metas="day"),
+        Table(frame, metas=True),
+        read(",rownames,y\n1,2,a\n", metas=["column 1", "rownames"]),
+        read("c#a,c#b\n1,2\n", target="a"),
+        read(arff, "a.arff"),
+    ):
+        assert data.domain.metas and not any(meta._reason for meta in data.domain.metas)
