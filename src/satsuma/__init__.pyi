@@ -70,6 +70,7 @@ from satsuma.plots import plot_precision_recall as plot_precision_recall
 from satsuma.plots import plot_residuals as plot_residuals
 from satsuma.plots import plot_roc as plot_roc
 from satsuma.plots import plot_scores as plot_scores
+from satsuma.plots import plot_tree as plot_tree
 from satsuma.plots import plot_tuning as plot_tuning
 from satsuma.protocol import Classifier as Classifier
 from satsuma.protocol import GetBoth as GetBoth

@@ -2,130 +2,193 @@
 
 from __future__ import annotations
 
+from math import isclose
+from numbers import Integral, Real
+from typing import Literal, NamedTuple
+
 import attrs
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.classification.splitting import Level, ranked_columns
+from satsuma.classification.growing import Nodes, grow, label_keys
 from satsuma.data import Discrete, Domain, Table
+from satsuma.display import Grid
 from satsuma.protocol import Classifier, Learner
 from satsuma.statistics import evidence
 from satsuma.tags import register
 
 _PATHS_AT_ONCE = 2**16
+_RULES_ON_A_SCREEN = 31
 
 
-@attrs.define(slots=False, repr=False, eq=False, kw_only=True)
+def _check(learner: object, field: attrs.Attribute[object], value: object) -> None:
+    kind, words = (Integral, "a whole number") if field.name == "depth" else (Real, "a number")
+    if value != field.default and not (isinstance(value, kind) and 0 <= float(value) < np.inf):
+        raise ValueError(f"{field.name} must be {words}, at least 0, but it is {value!r:.60}.")
+
+
+@attrs.define(slots=False, repr=False, eq=False)
 class TreeLearner(Learner):
-    """A binary tree, `depth` splits deep at most, with at least `least` rows in each leaf."""
+    """A binary tree, at most `depth` splits deep, with at least `least` rows in each leaf.
 
-    depth: int | None = attrs.field(default=None, kw_only=False)
-    least: float = 2
-    shrink: float | None = None
-    name: str = "tree"
+    A split of n rows moves the answer by n / (n + `shrink`) of what the rows say.
+
+    >>> TreeLearner(depth=1)(Table("titanic"))
+    tree: 2 leaves, depth 1
+    rule          support  survived  probability
+    all rows        2,201  no              0.677
+    sex = female      470  yes             0.700
+    sex = male      1,731  no              0.779
+    """
+
+    depth: int | None = attrs.field(default=None, validator=_check)
+    least: float = attrs.field(default=2, validator=_check, kw_only=True)
+    shrink: float | Literal["auto"] = attrs.field(default="auto", validator=_check, kw_only=True)
+    name: str = attrs.field(default="tree", kw_only=True)
 
     task = "both"
     weighs_evidence = True
 
     def _fit(self, data: Table) -> TreeClassifier:
-        weights, class_var = evidence(data), data.domain.require_class()
-        if isinstance(class_var, Discrete):
-            by_name = np.argsort(class_var.values)
-            targets, unit = (data.y == by_name[:, None]).astype(float), 1.0
-            shrink = 100 if self.shrink is None else self.shrink
+        weights, class_var = evidence(data), data.domain.class_var
+        if isinstance(class_var, Discrete):  # by name, which thereby settles ties
+            outputs, unit = np.argsort(class_var.values), 1.0
+            targets = (data.y == outputs[:, None]).astype(float)
         else:
-            by_name, unit = np.array([0]), abs(data.y).max() or 1.0
+            outputs, unit = np.array([0]), abs(data.y).max() or 1.0
             targets = data.y[None] / unit
-            shrink = 25 if self.shrink is None else self.shrink
-        blocks = list(ranked_columns(data, len(targets)))
-        span = 1 + data.domain.value_counts.max(initial=0)
-        is_label = np.array([isinstance(x, Discrete) for x in data.domain.features], dtype=bool)
-        rows, node = np.arange(len(data)), np.zeros(len(data), dtype=np.intp)
-        parts: list[tuple[Array, ...]] = []
-        labels, size = [np.zeros(0, dtype=np.intp)], 0
-        while len(rows):
-            level = Level(rows, node, weights, targets)
-            feature, goes_right = level.best_splits(
-                [] if len(parts) == self.depth else blocks, self.least
-            )
-            size += len(feature)
-            goes_on = feature[node] >= 0
-            child = (2 * (np.cumsum(feature >= 0) - 1)[node] + goes_right)[goes_on]
-            rows, column = rows[goes_on], feature[node][goes_on]
-            x = data.X[rows, column]
-            count = 2 * int(np.count_nonzero(feature >= 0))
-            cut, unknown = np.full(len(feature), np.nan), np.zeros(len(feature))
-            cut[feature >= 0] = _cuts(np.where(is_label[column], np.nan, x), child, count)
-            support = np.bincount(child, weights[rows], count).reshape(-1, 2)
-            lacking = np.bincount(child, weights[rows] * np.isnan(x), count).reshape(-1, 2)
-            votes = lacking + 5 * support / support.sum(axis=1, keepdims=True)
-            unknown[feature >= 0] = votes[:, 1] / votes.sum(axis=1)
-            listed = is_label[column] & ~np.isnan(x)
-            labels.append(np.unique((size + child[listed]) * span + x[listed].astype(np.intp)))
-            parts.append((feature, cut, unknown, level.support, level.means.T))
-            order = child.argsort(kind="stable")
-            rows, node = rows[order], child[order]
-        feature, cut, unknown, support, means = map(np.concatenate, zip(*parts))
-        means = means[:, np.argsort(by_name)] * unit
-        answers, parents = means.copy(), np.flatnonzero(feature >= 0).repeat(2)
-        for at, parent in enumerate(parents, 1):
-            kept = support[parent] / (support[parent] + shrink)
-            answers[at] = answers[parent] + kept * (means[at] - means[parent])
-        model = TreeClassifier(
-            data.domain, self.name, feature, cut, np.concatenate(labels), unknown, support, answers
-        )
-        return model
+        nodes = grow(data, targets, weights, self.depth, self.least)
+        shrink = self.shrink
+        if shrink == "auto":  # the more of the error is noise, the less a small node is believed
+            error = ((targets.T - nodes.means[0]) ** 2).sum(axis=1) @ weights
+            noise = 1 - nodes.explained.sum() / error if error else 1
+            shrink = float(5 * np.sqrt(weights.sum()) * noise)
+        answers = unit * _shrunk(nodes, shrink)[:, outputs.argsort()]
+        support = nodes.weight * (data.weights.sum() / weights.sum())
+        splits = nodes.feature, nodes.cut, nodes.unknown, nodes.labels
+        return TreeClassifier(data.domain, self.name, shrink, answers, support, *splits)
 
 
-def _cuts(x: Array, child: Array, children: int) -> Array:
-    low, high = np.full(children, -np.inf), np.full(children, np.inf)
-    np.fmax.at(low, child, x)
-    np.fmin.at(high, child, x)
-    low, high = low[0::2], high[1::2]
-    with np.errstate(all="ignore"):
-        scale = 10 ** (2 - np.floor(np.log10(high - low)))
-        middle = np.round((low / 2 + high / 2) * scale) / scale
-    return np.where((low <= middle) & (middle < high), middle, np.where(high == np.inf, high, low))
+def _shrunk(nodes: Nodes, shrink: float) -> Array:
+    """Hierarchical shrinkage (Agarwal et al., 2022): each answer mixes the means on its path."""
+    parents = np.flatnonzero(nodes.feature >= 0).repeat(2)
+    # What a node passes on to its children, and what its parent passed on to it.
+    passed = nodes.weight / (nodes.weight + shrink)
+    received = np.append(1, passed[parents])
+    kept = (received - passed)[:, None] * nodes.means
+    from_above = np.zeros_like(kept)
+    for child, parent in enumerate(parents.tolist(), 1):
+        from_above[child] = from_above[parent] + kept[parent]
+    return np.asarray(from_above + received[:, None] * nodes.means)
+
+
+class Rule(NamedTuple):
+    """A node: the rows that pass its `test` of a `feature`, and the tests of the nodes above it."""
+
+    depth: int
+    feature: str
+    test: str
+    support: float
+    #: A class with its probability, or a number and None.
+    answer: str | float
+    probability: float | None
+    is_leaf: bool
 
 
 @register("tree")
 @attrs.define(slots=False, repr=False, eq=False)
 class TreeClassifier(Classifier):
-    """Arrays with an item for each node."""
+    """A tree, which prints as its `rules()`. Its arrays are as in `Nodes`, so nothing recurses."""
 
     domain: Domain
     name: str
+    shrink: float
+    _answers: Array
+    _support: Array
     _feature: Array
     _cut: Array
-    _labels: Array
     _unknown: Array
-    _support: Array
-    _answers: Array
+    _labels: Array
 
     def _predict(self, data: Table) -> Array:
-        span = 1 + self.domain.value_counts.max(initial=0)
-        is_label = np.array([isinstance(x, Discrete) for x in self.domain.features], dtype=bool)
-        left = 2 * np.cumsum(self._feature >= 0) - 1
-        total = np.zeros((len(data), self._answers.shape[1]))
+        first_child, X = 2 * np.cumsum(self._feature >= 0) - 1, np.array(data.X)
+        for name, is_new in data._unlisted.items():  # a new label is no unknown one
+            X[is_new, self.domain.features.index(self.domain[name])] = -1
+        totals = np.zeros((len(data), self._answers.shape[1]))
+        # A row takes both branches where it cannot answer a test, so a path has a share of its row.
         paths = [(np.arange(len(data)), np.zeros(len(data), dtype=np.intp), np.ones(len(data)))]
         while paths:
             row, node, share = paths.pop()
             ends = self._feature[node] < 0
-            np.add.at(total, row[ends], share[ends, None] * self._answers[node[ends]])
+            np.add.at(totals, row[ends], share[ends, None] * self._answers[node[ends]])
             row, node, share = row[~ends], node[~ends], share[~ends]
-            x = data.X[row, self._feature[node]]
-            right = np.where(np.isnan(x), self._unknown[node], x > self._cut[node])
-            at = np.flatnonzero(is_label[self._feature[node]] & ~np.isnan(x))
-            keys = left[node[at]] * span + x[at].astype(np.intp)
-            right[at] = np.select(
-                [np.isin(keys, self._labels), np.isin(keys + span, self._labels)],
-                [0, 1],
-                self._unknown[node[at]],
+            right = self._share_to_the_right(X[row, self._feature[node]], node, first_child[node])
+            shares = np.column_stack([share * (1 - right), share * right])
+            path, side = np.nonzero(shares)
+            for start in range(0, len(path), _PATHS_AT_ONCE):
+                at, to = path[start:][:_PATHS_AT_ONCE], side[start:][:_PATHS_AT_ONCE]
+                paths.append((row[at], first_child[node[at]] + to, shares[at, to]))
+        return totals if isinstance(self.domain.class_var, Discrete) else totals[:, 0]
+
+    def _share_to_the_right(self, x: Array, node: Array, first_child: Array) -> Array:
+        right = np.where(np.isnan(x), self._unknown[node], x > self._cut[node])
+        at = np.flatnonzero(np.isnan(self._cut[node]) & ~np.isnan(x))
+        # A label that went to neither child follows the training rows.
+        keys = label_keys(self.domain, first_child[at] + [[0], [1]], x[at])
+        went = np.searchsorted(self._labels, keys, "right") > np.searchsorted(self._labels, keys)
+        shares = self._support[first_child[at] + 1] / self._support[node[at]]
+        right[at] = np.where(went.any(axis=0), went[1], shares)
+        return right
+
+    def rules(self) -> list[Rule]:
+        """Every node, each followed by those below it. The first is the root."""
+        features, class_var = self.domain.features, self.domain.class_var
+        first_child = 2 * np.cumsum(self._feature >= 0) - 1
+        rules, waiting = [], [(0, 0, "", "all rows")]
+        while waiting:
+            node, depth, name, test = waiting.pop()
+            answer, probability = self._answers[node].max().item(), None
+            if isinstance(class_var, Discrete):
+                answer, probability = class_var.values[self._answers[node].argmax()], answer
+            support, is_leaf = self._support[node].item(), bool(self._feature[node] < 0)
+            rules.append(Rule(depth, name, test, support, answer, probability, is_leaf))
+            for side in () if is_leaf else (1, 0):
+                child, name = first_child[node] + side, features[self._feature[node]].name
+                waiting.append((child, depth + 1, name, self._test(node, child, side)))
+        return rules
+
+    def _test(self, node: int, child: int, side: int) -> str:
+        """What the training rows that went from a node to one of its children have in common."""
+        feature, cut = self.domain[int(self._feature[node])], self._cut[node]
+        if np.isinf(cut):
+            return "is known" if side == (cut < 0) else "is unknown"
+        test = f"{'>' if side else '≤'} {cut:.15g}"
+        if isinstance(feature, Discrete):
+            first, last = label_keys(self.domain, child, np.array([0, len(feature.values)]))
+            keys = self._labels[slice(*np.searchsorted(self._labels, [first, last]))]
+            labels = [feature.values[key - first] for key in keys]
+            if not labels:
+                return "is unknown"
+            test = f"in {{{', '.join(labels)}}}" if labels[1:] else f"= {labels[0]}"
+        unknown = self._unknown[node] if side else 1 - self._unknown[node]
+        took_unknowns = unknown > self._support[child] / self._support[node] + 1e-9
+        return f"{test} or unknown" if took_unknowns else test
+
+    def _grids(self) -> list[Grid]:
+        rules, class_var = self.rules(), self.domain.require_class()
+        header = ["rule", "support", class_var.name]
+        header += ["probability"] if isinstance(class_var, Discrete) else []
+        rows = []
+        for rule in rules:
+            text = "|  " * (rule.depth - 1) + f"{rule.feature} {rule.test}".lstrip()
+            support = (
+                round(rule.support) if isclose(rule.support, round(rule.support)) else rule.support
             )
-            row, node = np.tile(row, 2), np.concatenate([left[node], left[node] + 1])
-            share = np.concatenate([share * (1 - right), share * right])
-            taken = np.flatnonzero(share)
-            for start in range(0, len(taken), _PATHS_AT_ONCE):
-                some = taken[start : start + _PATHS_AT_ONCE]
-                paths.append((row[some], node[some], share[some]))
-        return total if isinstance(self.domain.class_var, Discrete) else total[:, 0]
+            rows.append([text, support, rule.answer, rule.probability][: len(header)])
+        depths = np.array([rule.depth for rule in rules])
+        fits = np.bincount(depths).cumsum() <= _RULES_ON_A_SCREEN
+        leaves = (len(rules) + 1) // 2
+        title = (
+            f"{self.name}: {leaves:,} {'leaves' if leaves > 1 else 'leaf'}, depth {depths.max()}"
+        )
+        return [Grid(title, header, rows, shown=np.flatnonzero(fits[depths]).tolist())]

@@ -9,6 +9,7 @@ from satsuma.plots.predictions import (
     plot_roc,
 )
 from satsuma.plots.ranks import plot_critical_difference
+from satsuma.plots.tree import plot_tree
 
 __all__ = [
     "plot_calibration",
@@ -20,5 +21,6 @@ __all__ = [
     "plot_residuals",
     "plot_roc",
     "plot_scores",
+    "plot_tree",
     "plot_tuning",
 ]
