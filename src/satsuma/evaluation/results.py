@@ -142,7 +142,7 @@ class Results(Answers, Printable):
         >>> cross_validation([NaiveLearner()], Table("titanic")).summary(F1)
         titanic: 10-fold cross-validation, 2,201 rows; 95% bootstrap intervals
         learner  F1 (yes)    low   high
-        naive       0.590  0.5...  0.6...
+        naive       0.591  0.544  0.638
         """
         check_level(level)
         chosen = [default_score(self.class_var, x) for x in scores] or usual_scores(self.class_var)
