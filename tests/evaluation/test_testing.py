@@ -55,6 +55,8 @@ def test_swapped_arguments_are_told_what_to_type(iris):
         s.learn_and_test_on_test_data(iris, iris, NAIVE)
     with pytest.raises(TypeError, match=r"\(classifiers, data\)"):
         s.test_on_data(iris, s.NaiveLearner(iris))
+    with pytest.raises(TypeError, match=r"\(model, data\)"):
+        s.permutation_importance(iris, s.NaiveLearner(iris))
 
 
 def test_a_tested_model_is_told_nothing(iris):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -29,17 +30,16 @@ class Estimate(NamedTuple):
     method: str
 
     def interval(self, level: float, bounds: tuple[float, float]) -> tuple[float, float]:
-        """Within the bounds. If there is only one, the far side is on a log scale."""
+        """Within the bounds. If there is only one, the score is skewed away from it."""
         from scipy.special import stdtrit
 
         check_level(level)
         t, value, (least, most) = stdtrit(self.freedom, (1 + level) / 2), self.value, bounds
         down, up = t * self.down, t * self.up
-        with np.errstate(over="ignore"):
-            if -math.inf < least < value and most == math.inf:
-                up = (value - least) * np.expm1(up / (value - least))
-            if least == -math.inf and value < most < math.inf:
-                down = (most - value) * np.expm1(down / (most - value))
+        if -math.inf < least < value and most == math.inf:
+            up *= 1 + up / (value - least)
+        if least == -math.inf and value < most < math.inf:
+            down *= 1 + down / (most - value)
         return float(max(value - down, least)), float(min(value + up, most))
 
 
@@ -106,13 +106,13 @@ class Bootstrap:
             down, up = (math.sqrt(variance + 2 * x**2) for x in (steps.min(), steps.max()))
         return Estimate(value, down, up, min(count, draws) - 1, "bootstrap t-test")
 
-    @np.errstate(all="ignore")
     def _of(self, variants: Iterable[Tested]) -> Array:
         """NaN where the score fails, as a user's own may on rows that lack a class."""
         values = []
         for tested in variants:
             try:
-                values.append(self.score(tested))
+                with warnings.catch_warnings(action="ignore"):
+                    values.append(self.score(tested))
             except (UndefinedScore, ArithmeticError, IndexError, ValueError):
                 values.append(math.nan)
         return np.array(values)

@@ -146,20 +146,20 @@ class Results(Answers, Printable):
         """
         check_level(level)
         chosen = [default_score(self.class_var, x) for x in scores] or usual_scores(self.class_var)
-        plain = self._grid(chosen)
-        notes, columns = dict.fromkeys(plain.notes), [[row[0] for row in plain.rows]]
-        shown, exported = ["learner"], ["learner"]
-        for at, score in enumerate(chosen, 1):
-            label, values = plain.header[at], [row[at] for row in plain.rows]
-            ends = [self._ends(score, x, level, notes) for x in range(len(self.names))]
-            names = ["low", "high"] if any(pair != _NO_ENDS for pair in ends) else []
-            columns += [values, *map(list, zip(*ends))] if names else [values]
-            shown += [label, *names]
-            exported += [label, *(f"{label} {name}" for name in names)]
-        title, rows = plain.title, list(zip(*columns))
-        if "low" in shown:
+        plain, tables = self._grid(chosen), []
+        notes = dict.fromkeys(plain.notes)
+        for column, score in enumerate(chosen, 1):
+            header = ["learner", plain.header[column]]
+            rows = [[row[0], row[column]] for row in plain.rows]
+            ends = [self._ends(score, at, level, notes) for at in range(len(rows))]
+            if any(pair is not _NO_ENDS for pair in ends):
+                header += ["low", "high"]
+                rows = [[*row, *pair] for row, pair in zip(rows, ends)]
+            tables.append(Grid("", header, rows))
+        title = plain.title
+        if any(table.header[2:] for table in tables):
             title += f"; {100 * level:g}% bootstrap intervals"
-        return Summary(Grid(title, shown, rows, list(notes)), exported)
+        return Summary(title, tables, list(notes))
 
     def _ends(
         self, score: Score, learner: int, level: float, notes: dict[str, None]
@@ -222,13 +222,20 @@ class Results(Answers, Printable):
 
 @attrs.frozen(repr=False)
 class Summary(Printable):
-    """Scores with their intervals. Exports name each end after its score."""
+    """Scores with their intervals: below each other on a screen, and side by side in exports."""
 
-    _grid: Grid
-    _full_header: list[str]
+    _title: str
+    _tables: list[Grid]
+    _notes: list[str]
 
     def _grids(self) -> list[Grid]:
-        return [self._grid]
+        grids = [attrs.evolve(self._tables[0], title=self._title), *self._tables[1:]]
+        return [*grids[:-1], attrs.evolve(grids[-1], notes=self._notes)]
 
     def _exported(self) -> list[Grid]:
-        return [attrs.evolve(self._grid, header=self._full_header)]
+        header, rows = ["learner"], [[row[0]] for row in self._tables[0].rows]
+        for table in self._tables:
+            _, label, *ends = table.header
+            header += [label, *(f"{label} {end}" for end in ends)]
+            rows = [[*row, *more[1:]] for row, more in zip(rows, table.rows)]
+        return [Grid(self._title, header, rows, self._notes)]

@@ -7,27 +7,15 @@ import numpy as np
 from satsuma.data import Discrete, Variable
 from satsuma.errors import UndefinedScore
 from satsuma.evaluation.answers import Tested
-from satsuma.evaluation.auc import AP, AUC
-from satsuma.evaluation.confusion import F1, MCC, Precision, Recall, confusion_matrices
-from satsuma.evaluation.score_protocol import Score, ScoreLike, as_score, score
-
-__all__ = [
-    "AP",
-    "AUC",
-    "CA",
-    "F1",
-    "MAE",
-    "MCC",
-    "MSE",
-    "R2",
-    "RMSE",
-    "Brier_score",
-    "Precision",
-    "Recall",
-    "confusion_matrices",
-    "logloss",
-    "score",
-]
+from satsuma.evaluation.auc import AP as AP
+from satsuma.evaluation.auc import AUC as AUC
+from satsuma.evaluation.confusion import F1 as F1
+from satsuma.evaluation.confusion import MCC as MCC
+from satsuma.evaluation.confusion import Precision as Precision
+from satsuma.evaluation.confusion import Recall as Recall
+from satsuma.evaluation.confusion import confusion_matrices as confusion_matrices
+from satsuma.evaluation.score_protocol import Score, ScoreLike, as_score
+from satsuma.evaluation.score_protocol import score as score
 
 
 @score(higher_is_better=True, by_fold=True, bounds=(0, 1))

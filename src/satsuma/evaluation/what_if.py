@@ -54,9 +54,8 @@ def redrawn(tested: Tested, units: Array, draws: int) -> Iterator[Tested]:
     random, count = np.random.RandomState(0), int(units.max()) + 1  # its stream never changes
     if count <= _MOST_BLOCKS:
         for drawn in random.randint(count, size=(draws, count)):
-            yield _Taken(
-                tested, [np.arange(len(units)).repeat(np.bincount(drawn, None, count)[units])]
-            )
+            copies = np.bincount(drawn, minlength=count)[units]
+            yield _Taken(tested, [np.arange(len(units)).repeat(copies)])
         return
     blocks = (random.permutation(count) % _MOST_BLOCKS).astype(np.uint16)[units]
     by_block = _Taken(tested, [blocks.argsort(kind="stable")])

@@ -37,6 +37,10 @@ def permutation_importance(
     'sex'
     """
     check_number("repeats", repeats, 1)
+    if isinstance(model, Table):
+        raise TypeError(
+            "The table is in the wrong place. Type permutation_importance(model, data)."
+        )
     require_table(data)
     data = data.repeat() if data._is_counted else data
     stream, results = random_stream(seed), test_on_data({name_of(model): model}, data)
