@@ -26,7 +26,7 @@ _PATTERNS = {
     ",": _STYLE.replace("THOUSAND", r"\.").replace("POINT", ","),
 }
 ANY_NUMBER = "|".join(_PATTERNS.values())
-_may_be_count = re.compile(r"-?\d+(\.\d{3})?").fullmatch
+_may_be_count = re.compile(r"-?(\d+|[1-9]\d{0,2}\.\d{3})").fullmatch
 _WITH_UNIT = r"-?[$€£¥] ?(?:N)|(?:N) ?[%$€£¥]|\([$€£¥]?(?:N)\)".replace("N", ANY_NUMBER)
 # Leading zeros, and more digits than a float holds, make a code rather than an amount.
 _IS_CODE = f"{CODE}|-?[0-9]{{17,}}|-?9[0-9]{{15}}"
@@ -51,7 +51,7 @@ def _with_points(cells: Arrow) -> Arrow:
 
 def _may_have_thousands(cells: Arrow) -> bool:
     """False if a quick look shows that these are not counts such as 312 and 1.057."""
-    if not all(map(_may_be_count, filter(None, cells[:10].to_pylist()))):
+    if not all(_may_be_count(cell.as_py() or "0") for cell in cells[:100]):
         return False
     return bool(np.isin(to_numpy(pc.binary_length(cells), 0), (2, 3, 4)).any())
 

@@ -63,7 +63,9 @@ def are_names(texts: Labelled) -> bool:
 def are_dates(numbers: Array) -> bool:
     """Whether numbers are days such as 20240131, or else months such as 01.2024."""
     some = [x for x in sample(numbers).tolist() if x > 0]
-    likely = (x for x in some if 1e6 < x < 1e8 or (x < 13 and 0.19 <= x % 1 < 0.21))
+    likely = [x for x in some if 1e6 < x < 1e8 or (x < 13 and 0.19 <= x % 1 < 0.21)]
+    if len(likely) <= _MOST * len(some):
+        return False
     count = sum(is_date(with_zeros(x)) for x in likely)
     # A rate that stays near 1.2000 is not January of many years.
     return count > _MOST * len(some) and np.nanmax(numbers) - np.nanmin(numbers) >= 1
