@@ -121,8 +121,7 @@ def test_recorded_failures_are_shown_and_kept_out_of_the_statistics():
 
 def test_a_test_that_cannot_be_made_says_why(iris):
     sparse = s.compare(FOUR[:2], iris[:53], folds=5)
-    assert "in every fold" in repr(sparse)
-    assert "mean over folds" in repr(s.compare([s.NaiveLearner, s.SmallLearner(m=3)], "zoo"))
+    assert "Bootstrap t-test" in repr(sparse)
     for mistake, message in (
         (lambda: of_scores([[1, 2]] * 2).t_test(), "for one table"),
         (lambda: of_scores([[1, 2]] * 2).friedman(), "at least 3"),
@@ -301,5 +300,49 @@ def test_an_undefined_score_is_not_called_a_failure_and_names_the_way_out():
 
 def test_p_is_not_0_however_many_folds_agree():
     data = s.Table.from_numpy(np.arange(40_000)[:, None] % 2, np.tile(["a", "b"], 20_000))
-    found = s.compare([s.NaiveLearner, s.MajorityLearner], data, s.CA, folds=2, repeats=50)
-    assert 0 < found.t_test().p < 1e-300
+    found = s.compare([s.NaiveLearner, s.MajorityLearner], data, s.CA, folds=2, repeats=2)
+    assert 0 < found.t_test().p < 1e-10
+
+
+def test_a_pair_is_trained_on_one_table_and_tested_on_the_other(heart, iris):
+    train, test = heart[::2], heart[1::2]
+    found = s.compare(FOUR, {"given": (train, test), "drawn": iris}, s.CA, folds=3)
+    assert found.scores[0].tolist() == s.CA(s.learn_and_test_on_test_data(FOUR, train, test))
+    assert found.scores[1].tolist() == s.CA(s.cross_validation(FOUR, iris, 3))
+    assert s.compare(FOUR[0], [["iris", iris.to_pandas()]]).tables == ["iris"]
+    with pytest.raises(ValueError, match="has 3 parts"):
+        s.compare(FOUR, [(iris, iris, iris)])
+
+
+@pytest.mark.parametrize("score", [s.CA, s.Brier_score])
+def test_a_control_marks_the_cells_that_differ_from_it_and_counts_them(score):
+    learners = {"twin": s.SmallLearner(m=1), "one": s.SmallLearner(m=1), "most": s.MajorityLearner}
+    found = s.compare(learners, ["iris", "voting"], score, folds=5)
+    table, note = found.to_markdown(control="one").split("\n\n")
+    rows = [[cell.strip(" *") for cell in line.split("|")[1:-1]] for line in table.splitlines()]
+    assert [[cell[-1] == "▼" for cell in row[1:]] for row in rows[2:4]] == [[0, 0, 1]] * 2
+    assert rows[-1] == ["better/same/worse than one", "0/2/0", "", "0/0/2"]
+    assert found.t_test(table="iris").method in note and "0.05" in note
+    latex = found.to_latex(control=2)
+    assert latex.count("triangleup") == 5 and "2/0/0 & 2/0/0" in latex
+    assert "▲" not in found.to_markdown()
+    with pytest.raises(ValueError, match="Did you mean 'one'"):
+        found.to_latex(control="onee")
+
+
+def test_a_cell_that_cannot_be_tested_is_not_counted_as_the_same():
+    found = s.compare([s.MajorityLearner, fragile], ["iris", "zoo"], folds=5, on_error="record")
+    markdown = found.to_markdown(control="majority")
+    assert "failed ?" in markdown and "| 1/0/0 |" in markdown and "? not tested" in markdown
+
+
+@pytest.mark.parametrize("tables", [["lenses"], ["lenses", "zoo"]])
+def test_every_pairs_p_is_exported_where_the_note_says(tables):
+    found = s.compare({f"nb{m}": s.NaiveLearner(m=m) for m in range(6)}, tables, s.CA, folds=3)
+    assert "pairs().to_markdown() gives all" in repr(found)
+    frame = found.pairs().to_pandas()
+    assert len(frame) == 15 and "nb4 - nb5" in found.pairs().to_latex()
+    if tables[1:]:
+        assert frame.loc["nb4 - nb5", "Wilcoxon-Holm p"] == found.wilcoxon()["nb4", "nb5"]
+    else:
+        assert frame.loc["nb4 - nb5", "p"] == found.t_test(4, 5).p

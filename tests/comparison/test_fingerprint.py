@@ -13,8 +13,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 import satsuma as s
-from satsuma.comparison import libraries
-from satsuma.comparison.fingerprint import Fingerprint, Unknowable
+from satsuma.comparison.fingerprint import Fingerprint
 from tests.tables import ROOT
 
 HEAD = """
@@ -103,8 +102,11 @@ EDITS = {
     "partial's function": "it = functools.partial(lambda d, m: «m|-m», m=1)",
     "bound method": "it = NaiveLearner(m=«1|2»).__call__",
     "generator": "it = np.random.default_rng(«1|2»)",
-    "global seed": "np.random.seed(«1|2»)\nit = lambda d: np.random.rand()",
-    "standard seed": "random.seed(«1|2»)\nit = lambda d: random.random()",
+    "repr": "class A:\n def __repr__(self): return '«a|b»'\nit = A()",
+    "keyword": "it = lambda d: f(«a|b»=1)",
+    "format": "it = lambda d: f'{d«!r|!s»}'",
+    "class of a setting": "class A: ...\nclass B: ...\nit = «A|B»()",
+    "name of another thing": "it = types.SimpleNamespace(name='«a|b»')",
     "own generator": "it = lambda d: np.random.default_rng(«1|2»).random()",
     "log and lock": "L, K = logging.getLogger('a'), threading.Lock()\n"
     "it = lambda d: print(L, K, os.environ, «1|2», file=sys.stderr)",
@@ -154,14 +156,11 @@ def test_a_new_process_with_another_hash_seed_agrees():
         "def it(d):\n import importlib\n importlib.import_module('helpers')",
         "def it(d):\n import sys\n sys.modules['helpers']",
         "it = lambda d: Learner.__subclasses__()",
-        "numbers = (x for x in [1])\nit = lambda d: next(numbers)",
-        "it = np.frompyfunc(lambda x: x, 1, 1)",
-        "it = threading.local()",
         "it = functools.reduce(lambda inner, _: [inner], range(5000), [])",
     ],
 )
 def test_what_cannot_be_followed_has_no_fingerprint(script):
-    with pytest.raises(Unknowable):
+    with pytest.raises((ValueError, RecursionError)):
         digest_of(script)
 
 
@@ -180,8 +179,6 @@ def install(tmp_path, monkeypatch):
         for name in [name for name in sys.modules if name.startswith("kit")]:
             del sys.modules[name]
         importlib.invalidate_caches()
-        libraries._installed.cache_clear()
-        libraries._files_of.cache_clear()
 
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     yield write
@@ -208,20 +205,37 @@ def test_a_users_modules_are_followed(install, script):
     assert digests[0] == digests[1] != digests[2]
 
 
-def test_a_library_counts_by_its_files_and_those_of_its_requirements(install):
-    def digest(version="1", own="a", required="a"):
-        files = {
-            "kit.py": f"__version__ = {version!r}\ndef helper(): ...",
-            "kit-1.dist-info/METADATA": "Name: kit\nVersion: 1\nRequires-Dist: kitbase>=1\n"
-            "Requires-Dist: kitother; os_name == 'none'",
-            "kit-1.dist-info/RECORD": f"kit.py,sha256={own},1",
-            "kitbase-1.dist-info/METADATA": "Name: kitbase\nVersion: 1",
-            "kitbase-1.dist-info/RECORD": f"kitbase.py,sha256={required},1",
-        }
-        install(files, "site-packages")
+def test_a_library_counts_by_its_version(install):
+    def digest(version):
+        install({"kit.py": f"__version__ = {version!r}\ndef helper(): ..."}, "site-packages")
         return digest_of("from kit import helper as it")
 
-    assert len({digest(), digest(), digest("2"), digest(own="b"), digest(required="b")}) == 4
+    assert digest("1") == digest("1") != digest("2")
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "def it(d):\n «|'Fit it.'»\n return d[1:], None",
+        "def it(d):\n '«Fit|Train» it.'\n return 'Fit it.'",
+        "class A(Learner):\n '«a|b»'\n def _fit(s, d):\n  class M:\n   '«a|b»'\nit = A()",
+        "@score(higher_is_better=True)\ndef it(t):\n '«a|b»'\n return 1",
+        "@functools.cache\ndef it():\n '«a|b»'\n return 1",
+        "it = BaggedLearner(NaiveLearner(name='«a|b»'), name='«c|d»')",
+        "class A(Learner): name = '«a|b»'\nit = A()",
+        "class A(Learner):\n def __init__(s, m=1, name='«a|b»'): s.name = name\nit = A()",
+        "class A(Learner):\n def __init__(s): s.name = '«a|b»'\nit = A()",
+        "@dataclasses.dataclass\nclass A(Learner):\n name: str = '«a|b»'\nit = A()",
+        "@attrs.define\nclass A(Learner):\n name: str = '«a|b»'\nit = A()",
+        "class «A|B»(Learner): ...\nit = «A|B»()",
+        "def «a|b»(d): ...\nit = «a|b»\nit.name = '«a|b»'",
+        "np.random.seed(«1|2»)\nrandom.seed(«1|2»)\nit = np.random.rand, random.random",
+        "K = threading.Lock(), (x for x in '«a|b»')\nit = lambda d: K",
+    ],
+)
+def test_docstrings_names_and_what_is_left_to_the_check_do_not_count(script):
+    old, new = versions(script)
+    assert digest_of(old) == digest_of(new)
 
 
 def test_a_patched_library_class_counts_by_the_patch(monkeypatch):

@@ -1,6 +1,7 @@
 import importlib
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from sklearn.utils import shuffle
 
 import satsuma as s
 from satsuma.comparison.store import read_entry
-from satsuma.evaluation.fold_options import make_splits
+from satsuma.evaluation import Job, make_splits
 from tests.tables import ROOT
 
 TWO = [s.NaiveLearner(), s.MajorityLearner()]
@@ -25,6 +26,10 @@ def in_a_new_folder(tmp_path, monkeypatch):
 
 def stored(learners, tables, **options):
     return s.compare(learners, tables, **{"folds": 3, "store": "runs"} | options)
+
+
+def printed(found):
+    return " ".join(repr(found).split())
 
 
 def by_margins(data):
@@ -91,7 +96,7 @@ def test_a_damaged_entry_is_computed_again(tmp_path, iris):
     whole = path.read_bytes()
     places = range(0, len(whole), len(whole) // 12)
     flipped = [whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in places]
-    newer = whole.replace(b"store 1", b"store 2")
+    newer = whole.replace(b"store 2", b"store 3")
     for damaged in (b"", whole[:-8], other.read_bytes(), newer, *flipped):
         path.write_bytes(damaged)
         found = stored(TWO, iris)
@@ -109,18 +114,17 @@ def test_a_learner_that_cannot_be_seen_through_runs_every_time(iris):
     for reused in (0, 1):
         with pytest.warns(UserWarning, match="'hidden' is not stored.*it uses eval"):
             found = stored(learners, iris)
-        assert found.reused == reused and "'hidden' is not stored" in repr(found)
+        assert found.reused == reused and "'hidden': not stored" in printed(found)
 
 
-@pytest.mark.filterwarnings("ignore:'shuffled' draws")
 def test_a_learner_that_draws_through_a_library_is_reused_only_after_the_same_seed(iris):
     def shuffled(data):
         return s.NaiveLearner(data[shuffle(np.arange(len(data)))[:50]])
 
-    for seed, reused in ((1, 0), (2, 1), (1, 2)):
+    for seed, reused in ((1, 0), (2, 1), (2, 2)):
         np.random.seed(seed)  # noqa: NPY002
         found = stored([shuffled, TWO[0]], iris)
-        assert found.reused == reused and ("global random" in repr(found)) == (reused < 2)
+        assert found.reused == reused
 
 
 def test_a_file_is_no_store(tmp_path, iris):
@@ -129,13 +133,123 @@ def test_a_file_is_no_store(tmp_path, iris):
         stored(TWO, iris)
 
 
-def test_an_entry_of_format_1_gives_the_predictions_that_were_stored():
-    folder = ROOT / "tests" / "stored" / "store-1"
+def test_an_entry_of_format_2_gives_the_predictions_that_were_stored():
+    folder = ROOT / "tests" / "stored" / "store-2"
     expected = json.loads((folder / "expected.json").read_text())
     (path,) = folder.glob("*.run")
-    results = read_entry(path, make_splits(s.Table("lenses"), 3), "naive")
+    read_entry(path, job := Job("naive", TWO[0], make_splits(s.Table("lenses"), 3), range(3)))
+    results = job.results()
     np.testing.assert_allclose(results.probabilities[0], expected["probabilities"], rtol=1e-12)
-    assert results.training_seconds == expected["training_seconds"]
+    assert results.training_seconds == pytest.approx(expected["training_seconds"], rel=1e-12)
+
+
+def test_an_entry_of_format_1_is_neither_used_nor_touched(tmp_path):
+    folder = shutil.copytree(ROOT / "tests" / "stored" / "store-1", tmp_path / "runs")
+    (path,) = folder.glob("*.run")
+    before = path.read_bytes()
+    for options in ({}, {"rerun": True}):
+        assert stored(s.NaiveLearner, "lenses", **options).reused == 0
+    assert path.read_bytes() == before and len(list(folder.glob("*.run"))) == 2
+
+
+def outside(data):
+    """Its m on lenses, or on other tables, comes from where no key looks."""
+    m = os.environ["LENSES" if data.name == "lenses" else "OTHERS"]
+    return s.NaiveLearner(data, m=float(m))
+
+
+@pytest.fixture
+def settings(monkeypatch):
+    for name in ("LENSES", "OTHERS"):
+        monkeypatch.setenv(name, "1")
+    return monkeypatch
+
+
+@pytest.mark.parametrize(("backend", "n_jobs"), [("loky", 1), ("threading", 2), ("loky", 2)])
+def test_one_fold_that_differs_costs_that_learner_all_tables(settings, backend, n_jobs):
+    given = [outside, TWO[0]], ["zoo", "lenses"]
+    with joblib.parallel_config(backend):
+        stored(*given, score=s.Brier_score, n_jobs=n_jobs)
+        settings.setenv("LENSES", "1.0001")
+        found = stored(*given, score=s.Brier_score, n_jobs=n_jobs)
+    assert found.scores.tolist() == s.compare(*given, s.Brier_score, 3).scores.tolist()
+    line = "2 of 4 results from the store runs. Computed 2 of 'outside': a stored fold of 'lenses'"
+    assert line in printed(found) and stored(*given).reused == 4
+
+
+def test_a_run_that_is_cut_short_leaves_no_refuted_entry(settings):
+    stored(outside, ["lenses", "zoo"])
+    settings.setenv("LENSES", "2")
+    settings.delenv("OTHERS")
+    with pytest.raises(KeyError):
+        stored(outside, ["lenses", "zoo"])
+    settings.setenv("OTHERS", "1")
+    assert stored(outside, ["lenses", "zoo"], verify=False).reused == 1
+
+
+def test_a_check_that_fails_reuses_nothing_and_keeps_the_entry(settings):
+    stored(outside, "zoo")
+    settings.delenv("OTHERS")
+    found = stored(outside, "zoo", on_error="record")
+    assert found.reused == 0 and "KeyError" in found.failures["zoo", "outside"]
+    settings.setenv("OTHERS", "1")
+    assert stored(outside, "zoo").reused == 1
+
+
+def test_the_check_takes_one_fit_unless_it_is_skipped_and_rerun_takes_all(capsys):
+    def loud(data):
+        print("fit")
+        return s.NaiveLearner(data)
+
+    for options, fits, reused in [
+        ({}, 6, 0),
+        ({}, 2, 4),
+        ({"verify": False}, 0, 4),
+        ({"rerun": ["loud"]}, 6, 2),
+        ({"rerun": "naive", "verify": False}, 0, 2),
+        ({"rerun": True}, 6, 0),
+    ]:
+        found = stored([loud, TWO[0]], ["iris", "zoo"], **options)
+        assert (capsys.readouterr().out.count("fit"), found.reused) == (fits, reused)
+        assert ("asked for by rerun" in printed(found)) == ("rerun" in options)
+    with pytest.raises(ValueError, match="Did you mean 'loud'"):
+        stored(loud, "iris", rerun=["lout"])
+
+
+def test_learners_that_differ_only_in_name_have_an_entry_each(zoo):
+    class ByName(s.Learner):
+        def __init__(self, name):
+            self.name = name
+
+        def _fit(self, data):
+            return s.NaiveLearner(data, m=len(self.name))
+
+    learners = [ByName("a"), ByName("abcdef")]
+    first, again = (stored(learners, zoo, score=s.Brier_score, verify=False) for _ in range(2))
+    assert again.reused == 2 and again.scores.tolist() == first.scores.tolist()
+
+
+def test_a_pair_counts_by_both_of_its_tables(iris):
+    train, test = iris[::2], iris[1::2]
+    pairs = [(train, test), (train[1:], test), (train, test[1:]), (train, test)]
+    assert [stored(TWO[0], [pair], verify=False).reused for pair in pairs] == [0, 0, 0, 1]
+
+
+def test_a_store_that_cannot_be_written_is_refused_before_any_training(monkeypatch):
+    monkeypatch.setattr(os, "access", lambda *_: False)
+    with pytest.raises(PermissionError, match="runs.*read-only"):
+        stored(lambda data: 1 / 0, "iris")
+
+
+def test_a_store_that_fills_up_warns_and_the_results_come_back(iris, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.warns(UserWarning, match="not being kept in the store runs: No space"):
+        found = stored(TWO, iris)
+    assert found.scores.tolist() == s.compare(TWO, iris, folds=3).scores.tolist()
+    assert not os.listdir("runs")
 
 
 SCRIPT = """

@@ -1,10 +1,15 @@
+# ruff: noqa: NPY002
 import contextlib
+import importlib
 import io
+import itertools
 import os
 import pickle
+import random
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import joblib
@@ -13,7 +18,9 @@ import psutil
 import pytest
 
 import satsuma as s
-from satsuma.evaluation import progress_bar
+from satsuma.evaluation import Job, make_splits, progress_bar
+from satsuma.evaluation.parcels import Raised
+from satsuma.evaluation.workers import active_workers
 
 
 def test_jobs_give_identical_results_also_for_classes_defined_on_the_spot(heart):
@@ -66,18 +73,147 @@ def test_every_fit_starts_from_the_learner_as_it_was_given(iris):
 
 
 @pytest.mark.parametrize("folds", [3, 150, s.ForwardFolds("sepal width", 2)])
-def test_results_are_rebuilt_from_their_predictions_and_joined(iris, folds):
+def test_results_are_timed_and_survive_pickling(iris, folds):
     found = s.cross_validation([s.NaiveLearner, s.MajorityLearner], iris, folds)
     assert len(found.training_seconds) == 2 and min(found.training_seconds) > 0
-    again = s.Results._joined(
-        [
-            s.Results._of(found._splits, name, [x.given() for x in predictions], 1.0, 2.0)
-            for name, predictions in zip(found.names, found._predictions)
-        ]
-    )
-    assert repr(again) == repr(found) == repr(pickle.loads(pickle.dumps(found)))
-    np.testing.assert_array_equal(again.probabilities, found.probabilities)
-    assert (again.training_seconds, again.prediction_seconds) == ([1, 1], [2, 2])
+    assert repr(found) == repr(pickle.loads(pickle.dumps(found)))
+
+
+def drawing(data):
+    return s.NaiveLearner(data, m=np.random.rand() + random.random())
+
+
+def seed(number):
+    np.random.seed(number)
+    random.seed(number)
+
+
+def test_a_learner_that_draws_gets_a_seed_for_each_fold_on_any_processes(zoo):
+    def two_calls(number, n_jobs):
+        seed(number)
+        calls = [s.cross_validation([drawing] * 2, zoo, 3, n_jobs=n_jobs) for _ in range(2)]
+        return [s.Brier_score(x) for x in calls], np.random.rand(), random.random()
+
+    (first, second), *_ = serial = two_calls(0, 1)
+    assert two_calls(0, 2) == serial != two_calls(1, 1)
+    assert first[0] == first[1] != second[0]
+    seed(0)
+    assert s.compare(drawing, ["lenses", zoo], s.Brier_score, 3).scores[1, 0] == first[0]
+    seed(0)
+    assert s.Brier_score(s.learning_curve(drawing, zoo, [0.5, 1], 3)[1]) == first[:1]
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_no_two_fits_draw_alike_even_on_threads_or_inside_a_learner(iris, n_jobs):
+    draws = []
+
+    def noting(data):
+        draws.extend([np.random.rand(), random.random()])
+        return s.MajorityLearner(data)
+
+    def outer(data):
+        s.cross_validation(noting, data, 2)
+        return noting(data)
+
+    with joblib.parallel_config("threading"):
+        for _ in range(2):
+            s.cross_validation(outer, iris, 3, n_jobs=n_jobs)
+    assert len(set(draws)) == len(draws) == 36
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_learners_that_draw_nothing_leave_the_generators_as_they_were(iris, n_jobs):
+    seed(5)
+    expected = np.random.rand(), random.random()
+    seed(5)
+    with joblib.parallel_config("threading"):
+        s.cross_validation(s.NaiveLearner, iris, n_jobs=n_jobs)
+    assert (np.random.rand(), random.random()) == expected
+
+
+@pytest.mark.parametrize("backend", ["threading", "loky"])
+def test_workers_have_the_callers_configuration_of_scikit_learn(iris, backend):
+    import sklearn
+
+    def learner(data):
+        assert sklearn.get_config()["transform_output"] == "pandas"
+        return s.MajorityLearner(data)
+
+    with sklearn.config_context(transform_output="pandas"), joblib.parallel_config(backend):
+        assert s.CA(s.cross_validation(learner, iris, 2, n_jobs=2)) == [1 / 3]
+
+
+def test_processes_follow_the_environment_and_edited_modules(zoo, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    source = "import os, satsuma\ndef it(d): return satsuma.NaiveLearner(d, m={} + {})"
+    for own, outside in ((1, 1), (1, 4), (9, 4)):
+        if (own, outside) != (1, 4):
+            (tmp_path / "edited.py").write_text(source.format(own, "int(os.environ['M'])"))
+        monkeypatch.setenv("M", str(outside))
+        learner = importlib.reload(importlib.import_module("edited")).it
+        expected = s.Brier_score(s.cross_validation(s.NaiveLearner(m=own + outside), zoo, 2))
+        assert s.Brier_score(s.cross_validation(learner, zoo, 2, n_jobs=2)) == expected
+    del sys.modules["edited"]
+
+
+class TooFew(ValueError):
+    def __init__(self, needed, found):
+        super().__init__(f"needs {needed} rows, found {found}")
+        self.needed, self.lock = needed, threading.Lock()
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        TooFew(5, 2),
+        FileNotFoundError(2, "No", "m.txt"),
+        KeyError("a"),
+        np.exceptions.AxisError(2, 1),
+    ],
+)
+def test_an_error_travels_as_itself(error):
+    arrived = pickle.loads(pickle.dumps(Raised(error))).error
+    assert (type(arrived), str(arrived), arrived.args) == (type(error), str(error), error.args)
+
+
+def test_a_learners_own_exception_is_no_dead_worker(iris):
+    def learner(data):
+        raise TooFew(500, len(data))
+
+    with pytest.raises(TooFew, match=r"^needs 500 rows, found 75 \(learner") as caught:
+        s.cross_validation(learner, iris, 2, n_jobs=2)
+    assert caught.value.needed == 500 and "in learner" in str(caught.value.__cause__)
+
+
+def test_a_learner_that_cannot_travel_costs_only_its_own_cells(iris):
+    lock = threading.Lock()
+    learners = {"locked": lambda data: lock and s.NaiveLearner(data), "free": s.MajorityLearner}
+    found = s.compare(learners, [iris, "zoo"], folds=2, n_jobs=2, on_error="record")
+    assert list(found.failures) == [("iris", "locked"), ("zoo", "locked")]
+    assert "pickle" in found.failures["zoo", "locked"] and found.scores[0, 1] == 0.5
+
+
+def test_the_fits_of_all_learners_and_tables_run_side_by_side(iris):
+    everyone = threading.Barrier(8, timeout=60)
+
+    def meeting(data):
+        everyone.wait()
+        return s.MajorityLearner(data)
+
+    with joblib.parallel_config("threading"):
+        found = s.compare([meeting] * 2, [iris, iris], folds=2, n_jobs=8)
+    assert found.scores.tolist() == [[0.5, 0.5]] * 2
+
+
+def test_tasks_are_taken_only_as_workers_become_free(iris):
+    job = Job("endless", s.MajorityLearner(), make_splits(iris, 2), range(2))
+    tasks = ((job, number % 2) for number in itertools.count())
+    with joblib.parallel_config("threading"):
+        outcomes = active_workers(2).stream(tasks, None)
+        assert len(list(itertools.islice(outcomes, 5))) == 5
+        outcomes.close()
 
 
 class Terminal(io.StringIO):
@@ -201,8 +337,16 @@ def test_on_dask_a_learner_that_always_kills_its_worker_costs_only_its_own_cell(
     np.testing.assert_array_equal(found.scores, [[np.nan, 0.5]])
 
 
-def test_learners_of_one_name_are_told_apart_by_their_calls_or_if_those_are_long_by_number(iris):
-    short = [s.NaiveLearner(), s.NaiveLearner(m=2)]
-    long = [s.BaggedLearner(s.BoostedLearner(s.SmallLearner(x), t=1), t=1) for x in short]
-    names = s.cross_validation(short + long, iris, 2).names
-    assert names == ["NaiveLearner()", "NaiveLearner(m=2)", "bagged #1", "bagged #2"]
+def test_on_dask_draws_and_errors_are_those_of_one_job(tmp_path, zoo):
+    def failing(data):
+        raise TooFew(500, len(data))
+
+    def scores():
+        seed(3)
+        return s.compare([drawing, s.NaiveLearner], [zoo, "lenses"], s.Brier_score, 3).scores
+
+    expected = scores()
+    with on_dask(2, tmp_path):
+        np.testing.assert_array_equal(scores(), expected)
+        with pytest.raises(TooFew, match="needs 500 rows"):
+            s.cross_validation(failing, zoo)

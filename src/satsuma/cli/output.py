@@ -9,12 +9,12 @@ from pathlib import Path
 import attrs
 import numpy as np
 
-from satsuma.atomic import replacing
+import satsuma
+from satsuma.atomic import check_writable, replacing
 from satsuma.comparison import Comparison, report
 from satsuma.data import Domain, String, Table
 from satsuma.display import as_latex, as_markdown, as_text
 from satsuma.errors import check_choice
-from satsuma.plots import plot_critical_difference, plot_scores
 
 TABLE_FORMATS = (".csv", ".md", ".tex")
 PLOT_FORMATS = (".png", ".pdf", ".svg")
@@ -23,11 +23,7 @@ PLOT_FORMATS = (".png", ".pdf", ".svg")
 def check_path(path: Path, what: str, formats: Sequence[str], sources: Sequence[str]) -> None:
     """Refuse a file that could not or must not be written, before the long work starts."""
     check_choice(f"{what} format", path.suffix.lower(), formats)
-    path = path.expanduser()
-    if not path.parent.is_dir():
-        raise FileNotFoundError(f"Cannot write {path}: its folder does not exist. Create it first.")
-    if path.is_dir():
-        raise IsADirectoryError(f"Cannot write {path}: it is a folder. Give a file's name.")
+    path = check_writable(path)
     for source in (Path(source).expanduser() for source in sources):
         if path.exists() and source.exists() and path.samefile(source):
             raise ValueError(f"Writing {path} would replace the data. Give another name.")
@@ -38,12 +34,12 @@ def show(several: Sequence[Comparison]) -> None:
     first = several[0]
     if len(first.tables) == 1:
         grid = first.results[first.tables[0]]._grid(found.score for found in several)
-        grids = [attrs.evolve(grid, notes=[*grid.notes, *first.store_notes])]
+        grids = [attrs.evolve(grid, notes=[*grid.notes, *first._store_notes])]
     else:
         grids = []
         for found in several:
-            notes = first.store_notes if found is first else ()
-            grids += [report.score_table(found, notes), *report.significance_tables(found)]
+            notes = first._store_notes if found is first else ()
+            grids += [report.score_table(found, notes), *report.pair_tables(found)]
     text = "\n\n".join(as_text(grid, whole=True) for grid in grids)
     encoding = sys.stdout.encoding or "utf-8"
     print(text.encode(encoding, "replace").decode(encoding))
@@ -78,6 +74,7 @@ def _long_table(several: Sequence[Comparison]) -> Table:
 
 def write_plot(found: Comparison, path: Path) -> None:
     """The scores on one table, or the ranks on several."""
-    ax = plot_scores(found) if len(found.tables) == 1 else plot_critical_difference(found)
+    plot = satsuma.plot_scores if len(found.tables) == 1 else satsuma.plot_critical_difference
+    ax = plot(found)
     with replacing(path) as file:
         ax.figure.savefig(file, format=path.suffix[1:].lower(), dpi=150)  # type: ignore[union-attr]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import groupby, product
 from os import PathLike
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -18,29 +19,39 @@ from satsuma.display import Grid, Printable, as_latex, as_markdown
 from satsuma.errors import UndefinedScore, check_choice, check_number, locate
 from satsuma.evaluation import (
     AUC,
-    Answers,
     Folds,
+    Job,
     Learners,
     Results,
+    Runner,
     Score,
     ScoreLike,
     as_folds,
     as_score,
-    dask_client,
     default_score,
     distinct_names,
     make_splits,
     named_learners,
-    progress,
-    run,
 )
 
 if TYPE_CHECKING:
     import pandas
 
 _Source: TypeAlias = Table | str | PathLike[str]
-#: A table, a data set's name, a path or a frame; a list of them; or a dict by name.
-Tables: TypeAlias = _Source | Iterable[_Source] | Mapping[str, _Source]
+_One: TypeAlias = _Source | tuple[_Source, _Source]
+#: A table, a data set's name, a path or a frame; or a list, or a dict by name, of those and of
+#: (train, test) pairs.
+Tables: TypeAlias = _Source | Iterable[_One] | Mapping[str, _One]
+
+
+@attrs.frozen(repr=False)
+class Pairs(Printable):
+    """The tests of all pairs of learners. It prints and exports."""
+
+    _found: Standings
+
+    def _grids(self) -> list[Grid]:
+        return report.pair_tables(self._found, every_p=True)
 
 
 @attrs.frozen(slots=False, eq=False, repr=False)
@@ -50,7 +61,7 @@ class Comparison(Standings, Printable):
     on_error: str = "raise"
     #: How many results, each of one learner on one table, came from the store.
     reused: int = 0
-    store_notes: tuple[str, ...] = ()
+    _store_notes: tuple[str, ...] = ()
 
     def using(self, score: ScoreLike) -> Comparison:
         """The same predictions under another score. Nothing is trained again."""
@@ -62,6 +73,10 @@ class Comparison(Standings, Printable):
         scores = board.scores(self.tables)
         return attrs.evolve(self, score=score, scores=scores, failures=board.failures)
 
+    def pairs(self) -> Pairs:
+        """Each pair's p: from the t-test on one table, or from Wilcoxon's test on several."""
+        return Pairs(self)
+
     def to_pandas(self) -> pandas.DataFrame:
         """The scores as a frame of tables by learners."""
         import pandas
@@ -70,16 +85,19 @@ class Comparison(Standings, Printable):
             self.scores.copy(), pandas.Index(self.tables, name="table"), self.learners
         )
 
-    def to_markdown(self, digits: int | None = None) -> str:
-        """The table for a paper: mean ± deviation, the best in bold, and the ranks below."""
-        return as_markdown(report.paper_table(self, 3 if digits is None else digits))
+    def to_markdown(self, digits: int | None = None, control: int | str | None = None) -> str:
+        """The table for a paper: mean ± deviation, the best in bold, and the ranks below.
 
-    def to_latex(self, digits: int | None = None) -> str:
+        With a `control` learner, each cell that is significantly better or worse gets a mark.
+        """
+        return as_markdown(report.paper_table(self, 3 if digits is None else digits, control))
+
+    def to_latex(self, digits: int | None = None, control: int | str | None = None) -> str:
         """The same table as a LaTeX tabular, which needs the package booktabs."""
-        return as_latex(report.paper_table(self, 3 if digits is None else digits))
+        return as_latex(report.paper_table(self, 3 if digits is None else digits, control))
 
     def _grids(self) -> list[Grid]:
-        return [report.score_table(self, self.store_notes), *report.significance_tables(self)]
+        return [report.score_table(self, self._store_notes), *report.pair_tables(self)]
 
 
 def in_one_line(error: BaseException) -> str:
@@ -112,11 +130,9 @@ class _Board:
 
     def enter(self, table: str, results: Results, score: Score) -> None:
         """Score each learner alone, so that an undefined score costs only its own cell."""
-        for name, predictions in zip(results.names, results._predictions):
+        for at, name in enumerate(results.names):
             with self.trying(table, name):
-                (self._scores[table, name],) = score(
-                    Answers(results._splits, [name], [predictions])
-                )
+                (self._scores[table, name],) = score(results._only(at))
 
     def scores(self, tables: list[str]) -> Array:
         """Tables by learners."""
@@ -124,14 +140,24 @@ class _Board:
         return read_only(np.array(rows))
 
 
-def _named_tables(tables: Tables) -> dict[str, Table]:
+def _loaded(source: _One) -> Table | tuple[Table, Table]:
+    if not isinstance(source, tuple | list):
+        return source if isinstance(source, Table) else Table(source)
+    if len(source) != 2:
+        raise ValueError(f"A pair of tables is (train, test), but one has {len(source):,} parts.")
+    train, test = (x if isinstance(x, Table) else Table(x) for x in source)
+    return train, test
+
+
+def _named_tables(tables: Tables) -> dict[str, Table | tuple[Table, Table]]:
     is_one = isinstance(tables, Table | str | PathLike) or is_frame(tables)
     given = tables.values() if isinstance(tables, Mapping) else [tables] if is_one else tables
-    loaded = [x if isinstance(x, Table) else Table(x) for x in given]  # type: ignore[union-attr]
+    loaded = list(map(_loaded, given))  # type: ignore[arg-type]
     if not loaded:
         raise ValueError("There are no tables to compare on. Give a list of at least one.")
-    names = map(str, tables) if isinstance(tables, Mapping) else (x.name or "table" for x in loaded)
-    return dict(zip(distinct_names(list(names)), loaded))
+    own = [(x if isinstance(x, Table) else x[0]).name or "table" for x in loaded]
+    names = list(map(str, tables)) if isinstance(tables, Mapping) else own
+    return dict(zip(distinct_names(names), loaded))
 
 
 def compare(
@@ -144,12 +170,16 @@ def compare(
     n_jobs: int = 1,
     on_error: str = "raise",
     store: str | PathLike[str] | None = None,
+    rerun: bool | str | Iterable[str] = (),
+    verify: bool = True,
 ) -> Comparison:
-    """Cross-validate learners on tables, which may be given by name or path.
+    """Cross-validate learners on tables, or train and test them on (train, test) pairs.
 
     The score defaults to AUC, or to RMSE in regression. `folds` is as in `cross_validation`. With
     `on_error="record"` a failure is shown in its cell, and the run goes on. `store` is a folder
     that keeps all predictions, so that a later call computes only what is new or has changed.
+    It first runs a fold of each stored result again, unless `verify` is False. The learners that
+    `rerun` names, or all if it is True, are computed afresh.
 
     >>> from satsuma import NaiveLearner, MajorityLearner
     >>> compare([NaiveLearner, MajorityLearner], ["iris", "titanic"]).ranks.tolist()
@@ -160,46 +190,49 @@ def compare(
     check_number("seed", seed, 0)
     chosen, folds = None if score is None else as_score(score), as_folds(folds)
     named, loaded = named_learners(learners), _named_tables(tables)
+    if isinstance(rerun, bool | str):
+        rerun = [rerun] if isinstance(rerun, str) else named if rerun else []
+    for name in (rerun := list(rerun)):
+        check_choice("learner", name, named)
 
     # All tables are checked before the long work starts.
-    board, all_splits = _Board(list(named), on_error), {}
+    board, jobs = _Board(list(named), on_error), dict[Job, str]()
     for table, data in loaded.items():
         with board.trying(table, *named):
-            chosen = default_score(data.domain.require_class(), chosen)
-            all_splits[table] = make_splits(data, folds, seed, repeats=repeats)
+            splits = make_splits(data, folds, seed, repeats=repeats)
+            chosen = default_score(splits.table.domain.require_class(), chosen)
+            jobs |= {Job(name, x, splits, range(len(splits))): table for name, x in named.items()}
     chosen = chosen or AUC
 
     from satsuma.comparison.store import Store  # slow to import
 
-    kept = Store(store, named, all_splits, uses_workers=n_jobs != 1 or bool(dask_client()))
-    results = {}
-    with progress(len(named) * sum(map(len, all_splits.values()))) as advance:
-        for table, splits in all_splits.items():
-            done = []
-            for name, learner in named.items():
-                if found := kept.find(table, name):
-                    advance(len(splits))
-                else:
-                    with board.trying(table, name), kept.sending_code():
-                        found = run({name: learner}, splits, n_jobs)
-                    if found is None:
-                        continue
-                    kept.keep(table, found)
-                board.enter(table, found, chosen)
-                done.append(found)
-            if done:
-                results[table] = Results._joined(done)
+    def on_end(job: Job, is_new: bool = True) -> None:
+        with board.trying(jobs[job], job.name):
+            job.raise_error()
+        if job.error is None:
+            if kept and is_new:
+                kept.keep(job)
+            board.enter(jobs[job], job.results(), chosen)
 
-    method = " or ".join(dict.fromkeys(x.method for x in all_splits.values())) or "no folds"
+    with Runner(n_jobs) as runner:
+        kept = None if store is None else Store(store, jobs, runner)
+        if kept:
+            kept.recall(rerun, verify)
+        for job in (reused := [job for job in jobs if job.outcomes]):
+            on_end(job, is_new=False)
+        runner.perform([job for job in jobs if not job.outcomes], on_end)
+
+    by_table = groupby((job for job in jobs if job.error is None), jobs.__getitem__)
+    cells = product(loaded, named)
     return Comparison(
         learners=list(named),
         tables=list(loaded),
         score=chosen,
         scores=board.scores(list(loaded)),
-        failures=board.failures,
-        results=results,
-        method=method,
+        failures={cell: board.failures[cell] for cell in cells if cell in board.failures},
+        results={table: Job.results(*own) for table, own in by_table},
+        method=" or ".join(dict.fromkeys(job.splits.method for job in jobs)) or "no folds",
         on_error=on_error,
-        reused=kept.reused,
-        store_notes=kept.notes(),
+        reused=len(reused),
+        store_notes=(kept.summary(),) if kept else (),
     )

@@ -1,7 +1,7 @@
-"""A digest of all that decides what a learner does: its settings, its code, and what that reads.
+"""A digest of settings, and of the user's code with the values that it names.
 
-It is the same in every process, and leaves out comments and file names. A library's
-functions and classes count by name and release. A user's own are followed to the end.
+It is the same in every process. Libraries count by name and version. What it cannot see, such as
+a file's contents, is left to the fold that the store runs again.
 """
 
 from __future__ import annotations
@@ -11,70 +11,46 @@ import copyreg
 import dis
 import hashlib
 import importlib
-import io
-import logging
+import os
 import sys
-import threading
 import types
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from functools import cache
-from operator import attrgetter
-from random import Random
-from typing import ParamSpec, TypeVar
+from pathlib import Path
 
 import numpy as np
 
-from satsuma.comparison.libraries import release_of
 from satsuma.contents import attributes_of
-from satsuma.data import Continuous, Discrete, Domain, String, Table, Variable
+from satsuma.data import Table
+from satsuma.protocol import Learner
 
 _PLAIN = {type(None), type(...), bool, int, float, complex, str, bytes}
-# These hold nothing that a prediction could depend on.
-_INERT = (
-    *(logging.Logger, type(threading.Lock()), type(threading.RLock())),
-    *(types.GetSetDescriptorType, types.MemberDescriptorType, TypeVar, ParamSpec),
-)
-# What Python notes on a class or a module about where it stands, or in passing.
+# Docstrings, and what Python notes about where a thing stands, or in passing.
 _BOOKKEEPING = {
     *("__builtins__", "__cached__", "__file__", "__loader__", "__path__", "__spec__"),
     *("__doc__", "__firstlineno__", "__static_attributes__"),
     *("__slotnames__", "__warningregistry__", "_abc_impl"),
     *("__annotations__", "__annotations_cache__", "__annotate__", "__annotate_func__"),
-    *("__hash__", "__repr__"),  # attrs writes these with what differs in every process
+    *("__dataclass_fields__", "__attrs_attrs__"),  # the constructor has all that matters of them
+    "__hash__",  # attrs writes it with a number that differs in every process
 }
 # With these, code reaches other code that it does not name.
 _INDIRECT = {id(x) for x in (eval, exec, globals, __import__, importlib.import_module, sys.modules)}
-_INDIRECT_ATTRIBUTES = {"__globals__", "__subclasses__", "f_globals", "f_locals", "import_module"}
-_READS_GLOBAL = {"LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS"}
-_CACHED_FUNCTION = type(cache(len))
-_IS_MADE_AT_RUN_TIME = 1 << 9  # in a class's __flags__
-
-
-class Unknowable(Exception):
-    """Something cannot be looked into, so nobody can tell whether it has changed."""
+_INDIRECT_NAMES = {"__globals__", "__subclasses__", "f_globals", "import_module"}
 
 
 class Fingerprint:
-    """Has the `digest` of a thing."""
+    """Has the `digest` of a thing. It is an error if the thing hides code."""
 
     def __init__(self, thing: object) -> None:
-        #: The user's modules in which there was code, apart from the running script.
+        #: The modules whose code was read, and those that it imports while it runs.
         self.modules: set[str] = set()
-        #: Those that another process would have to import, even if it were sent the code.
         self.imported: set[str] = set()
         # Each thing is kept with its digest, so that its id is not given to another.
         self._seen: dict[int, tuple[object, str]] = {}
         self._depth = 0
-        try:
-            self.digest = self._digest([release_of("satsuma"), thing])
-        except Unknowable:
-            raise
-        except Exception as error:
-            raise Unknowable(f"{error}") from error
-        finally:
-            self._seen.clear()
-        own = {x for x in self.modules | self.imported if x in sys.modules and not release_of(x)}
+        self.digest = self._digest([_own_source(), thing])
+        own = {x for x in sys.modules.keys() & (self.modules | self.imported) if not _release_of(x)}
         self.modules, self.imported = own - {"__main__"}, self.imported & own - {"__main__"}
 
     def _digest(self, thing: object) -> str:
@@ -91,79 +67,73 @@ class Fingerprint:
     def _parts(self, thing: object) -> list[object]:
         """What a thing consists of, beginning with its kind."""
         if id(thing) in _INDIRECT:
-            raise Unknowable(f"it uses {getattr(thing, '__name__', 'sys.modules')}")
+            raise ValueError(f"it uses {getattr(thing, '__name__', 'sys.modules')}")
         kind = type(thing)
         match thing:
             case list() | tuple() if kind in (list, tuple):
                 return [kind.__name__, *thing]
             case Mapping() if kind in (dict, types.MappingProxyType):
-                return ["dict", *thing.keys(), *thing.values()]
+                return ["dict", *(item for item in thing.items() if item[0] not in _BOOKKEEPING)]
             case set() | frozenset():
                 return [kind, getattr(thing, "__dict__", None), *sorted(map(self._digest, thing))]
             case np.ndarray() if kind is np.ndarray:
                 return ["array", str(thing.dtype), str(thing.shape), _cells(thing)]
             case Table() if kind is Table:
                 columns = [_cells(thing._stored(variable)) for variable in thing.domain.columns]
-                rows = thing._explicit_weights, thing.groups, thing._unlisted
+                rows = thing._explicit_weights, thing._is_counted, thing.groups, thing._unlisted
                 return ["table", thing.name, len(thing), thing.domain, *rows, *columns]
-            case Domain() if kind is Domain:
-                return ["domain", thing.features, thing.class_var, thing.metas]
-            case Variable() if kind in (Continuous, Discrete, String):
-                labels = ascii(getattr(thing, "values", ()))
-                return [kind.__name__, thing.name, labels, thing.derivation]
+            case Learner() if not isinstance(thing, list | tuple | dict):
+                return [kind, _unnamed(attributes_of(thing))]
             case types.CellType():
                 return ["cell"] if thing == types.CellType() else ["cell", thing.cell_contents]
             case types.CodeType():
                 return _code_parts(thing)
             case types.ModuleType():
-                if release := release_of(thing.__name__):
-                    return ["module", thing.__name__, release]
                 self.modules.add(thing.__name__)
-                return ["module", _members(thing)]
+                return ["module", thing.__name__, _release_of(thing.__name__) or vars(thing)]
             case type():
                 return self._class_parts(thing)
-            case types.MethodType():
-                return [kind, thing.__func__, thing.__self__]
-            case staticmethod() | classmethod():
-                return [kind, thing.__func__]
+            case types.MethodType() | staticmethod() | classmethod():
+                return [kind, thing.__func__, getattr(thing, "__self__", None)]
             case property():
                 return [kind, thing.fget, thing.fset, thing.fdel]
+        if thing is sys.stdout or thing is sys.stderr:
+            return ["output"]
         if name := _name_in_library(thing):
-            return ["library", *name]
+            return ["library", name]
         if isinstance(thing, types.FunctionType):
             return self._function_parts(thing)
-        if kind is _CACHED_FUNCTION:  # it is pickled by name
+        if hasattr(kind, "cache_clear"):  # functools.cache, which is pickled by name
             self.imported.add(thing.__module__)
             return [kind, vars(thing)]
         return _object_parts(thing)
 
     def _class_parts(self, cls: type) -> list[object]:
-        if not cls.__flags__ & _IS_MADE_AT_RUN_TIME and release_of(cls.__module__):
-            return ["class", cls.__module__, cls.__qualname__, release_of(cls.__module__)]
         if name := _name_in_library(cls):
-            patches = [x for base in cls.__mro__ for x in _members(base).values() if _is_users(x)]
-            return ["class", *name, *patches]
+            patches = [x for base in cls.__mro__ for x in vars(base).values() if _is_users(x)]
+            return ["class", name, *patches]
         self.modules.add(cls.__module__)
-        return ["class", cls.__qualname__, type(cls), cls.__bases__, _members(cls)]
+        if issubclass(cls, Learner):
+            return ["learner", cls.__bases__, _unnamed(vars(cls))]
+        return ["class", cls.__qualname__, type(cls), cls.__bases__, vars(cls)]
 
     def _function_parts(self, function: types.FunctionType) -> list[object]:
-        home = function.__globals__.get("__name__")
-        defaults = function.__defaults__, function.__kwdefaults__
-        parts = ["function", function.__code__, function.__closure__, *defaults, vars(function)]
-        if not _is_users(function):
-            return [*parts, home, release_of(home)]
-        self.modules.add(str(home))
-        return [*parts, *self._read_by(function.__code__, function.__globals__)]
+        code, home = function.__code__, str(function.__globals__.get("__name__"))
+        last = code.co_varnames[: code.co_argcount][::-1]
+        defaults = dict(zip(last, reversed(function.__defaults__ or ())))
+        defaults |= function.__kwdefaults__ or {}
+        defaults = _unnamed(defaults) if code.co_name == "__init__" else defaults
+        parts = ["function", code, function.__closure__, defaults, _unnamed(vars(function))]
+        self.modules.add(home)
+        return [*parts, _release_of(home) or list(self._read_by(code, function.__globals__))]
 
     def _read_by(self, code: types.CodeType, namespace: dict[str, object]) -> Iterator[object]:
         """The globals that code reads, and what it imports. Of `module.name`, only that member."""
-        if indirect := _INDIRECT_ATTRIBUTES.intersection(code.co_names):
-            raise Unknowable(f"it uses {min(indirect)}")
-        if {"sys", "modules"} <= {*code.co_names}:
-            raise Unknowable("it uses sys.modules")
-        steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+        if _INDIRECT_NAMES & {*code.co_names} or {"sys", "modules"} <= {*code.co_names}:
+            raise ValueError(f"{code.co_name} looks up code by its name")
+        steps = _steps(code)
         for at, step in enumerate(steps):
-            if step.opname in _READS_GLOBAL:
+            if step.opname in ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS"):
                 found = namespace.get(step.argval, getattr(builtins, step.argval, "<undefined>"))
                 for following in steps[at + 1 :]:
                     is_member = following.opname in ("LOAD_ATTR", "LOAD_METHOD")
@@ -176,13 +146,15 @@ class Fingerprint:
                 try:
                     module = __import__(step.argval, namespace, None, members, level)
                 except ImportError:
-                    yield "<undefined>"
-                else:
-                    self.imported.add(module.__name__)
-                    yield [getattr(module, x, "<undefined>") for x in members or ()] or module
-        for constant in code.co_consts:
-            if isinstance(constant, types.CodeType):
-                yield from self._read_by(constant, namespace)
+                    continue
+                self.imported.add(module.__name__)
+                yield [getattr(module, x, "<undefined>") for x in members or ()] or module
+            elif isinstance(step.argval, types.CodeType):
+                yield from self._read_by(step.argval, namespace)
+
+
+def _unnamed(members: Mapping[str, object]) -> dict[str, object]:
+    return {key: value for key, value in members.items() if key != "name"}
 
 
 def _cells(array: np.ndarray) -> object:
@@ -191,57 +163,70 @@ def _cells(array: np.ndarray) -> object:
     return hashlib.sha256(array.ravel().view(np.uint8).data).hexdigest()
 
 
-def _members(holder: type | types.ModuleType) -> dict[str, object]:
-    return {name: x for name, x in vars(holder).items() if name not in _BOOKKEEPING}
+def _steps(code: types.CodeType) -> list[dis.Instruction]:
+    return [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
 
 
 def _code_parts(code: types.CodeType) -> list[object]:
-    names = code.co_name, code.co_names, code.co_varnames, code.co_freevars, code.co_cellvars
-    signature = code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount, code.co_flags
-    return ["code", code.co_code, code.co_exceptiontable, code.co_consts, *names, *signature]
-
-
-def _is_users(thing: object) -> bool:
-    """Whether this is a function that no library defined."""
-    if not isinstance(thing, types.FunctionType):
-        return False
-    return not release_of(thing.__globals__.get("__name__"))
-
-
-def _name_in_library(thing: object) -> tuple[str, str, str] | None:
-    """The module, the name and the release, if a library offers this very thing by name."""
-    # The state of a global generator is set by its user's seed.
-    if _is_users(thing) or isinstance(thing, Random | np.random.RandomState):
-        return None
-    homes = [getattr(thing, "__module__", None), type(thing).__module__]
-    if isinstance(thing, np.ufunc):
-        homes = ["numpy", "scipy.special"]
-    for home in homes:
-        if home in sys.modules and (release := release_of(home)):
-            module = sys.modules[home]
-            path = str(getattr(thing, "__qualname__", getattr(thing, "__name__", "")))
-            with suppress(AttributeError):
-                if attrgetter(path)(module) is thing:
-                    return home, path, release
-            for name, member in list(vars(module).items()):
-                if member is thing and name != "_":  # the prompt's last result
-                    return home, name, release
-    return None
+    """The steps with the constants that they use. No step uses a function's docstring."""
+    signature = code.co_argcount, code.co_kwonlyargcount, code.co_varnames, code.co_exceptiontable
+    parts: list[object] = ["code", *signature]
+    for step in _steps(code):
+        if step.opname == "STORE_NAME" and step.argval in _BOOKKEEPING:
+            del parts[-2:]  # in a class's body, with the step that loaded it
+        elif (step.opname, step.argval, code.co_name) == ("STORE_ATTR", "name", "__init__"):
+            del parts[-4:]  # self.name = "mine"
+        elif step.opcode in dis.hasconst:
+            parts += step.opname, code.co_consts[step.arg or 0]
+        else:
+            parts += step.opname, step.argrepr or step.arg
+    return parts
 
 
 def _object_parts(thing: object) -> list[object]:
     """Any other object counts as the recipe by which `copy` would build it again."""
     kind = type(thing)
-    is_output = isinstance(thing, io.IOBase) and (thing.closed or not thing.readable())
-    if is_output or thing is sys.stdout or thing is sys.stderr:
-        return ["output"]
-    if isinstance(thing, _INERT):
+    try:
+        recipe = copyreg.dispatch_table.get(kind, lambda x: x.__reduce_ex__(4))(thing)
+    except TypeError:  # a stream, a lock or a connection
         return [kind]
-    recipe = copyreg.dispatch_table.get(kind, lambda x: x.__reduce_ex__(4))(thing)
-    if isinstance(recipe, str):
-        raise Unknowable(f"it uses {recipe}, whose code cannot be read")
     # From its fourth place on, a recipe has iterators over a container's items.
-    items = [list(x) if isinstance(x, Iterator) else x for x in recipe[3:]]
-    parts = [kind, *recipe[:3], *items]
+    parts = [kind, *(list(x) if isinstance(x, Iterator) else x for x in recipe)]
     # A user's own recipe may leave something out.
-    return parts if release_of(kind.__module__) else [*parts, attributes_of(thing)]
+    return parts if _release_of(kind.__module__) else [*parts, attributes_of(thing)]
+
+
+def _is_users(thing: object) -> bool:
+    """Whether this is a function that no library defined."""
+    is_function = isinstance(thing, types.FunctionType)
+    return is_function and not _release_of(thing.__globals__.get("__name__"))  # type: ignore[attr-defined]
+
+
+def _name_in_library(thing: object) -> str:
+    """The module, its version and the name, if a library offers this very thing."""
+    for home in (getattr(thing, "__module__", None), type(thing).__module__):
+        if (release := _release_of(home)) and home in sys.modules and not _is_users(thing):
+            for name, member in list(vars(sys.modules[home]).items()):
+                if member is thing and name != "_":  # the prompt's last result
+                    return f"{home} {release} {name}"
+    return ""
+
+
+def _release_of(module_name: object) -> str:
+    """The library of a loaded module, with its version. Empty if the module is a user's own."""
+    name = str(module_name).partition(".")[0]
+    members = getattr(sys.modules.get(name), "__dict__", {})
+    place = members.get("__file__") or next(iter(members.get("__path__", ())), "")
+    is_installed = "site-packages" in place or "dist-packages" in place or name == "satsuma"
+    is_standard = name in sys.stdlib_module_names and (
+        not place or place.startswith(os.path.dirname(os.__file__))
+    )
+    is_library = (is_installed or is_standard) and name != "__main__"
+    return f"{name} {members.get('__version__')}" if is_library else ""
+
+
+@cache
+def _own_source() -> str:
+    """It stands for Satsuma's version, which an edited copy would keep."""
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
+    return hashlib.sha256(b"".join(sources)).hexdigest()

@@ -6,21 +6,20 @@ import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import combinations
+from typing import cast
 
+import attrs
 import numpy as np
 
 from satsuma.comparison.significance import tables_for_wilcoxon
 from satsuma.comparison.standings import Standings
 from satsuma.display import Cell, Figure, Grid, counted, figure
-from satsuma.errors import UndefinedScore, check_number
+from satsuma.errors import UndefinedScore, check_number, listing
 
 ALPHA = 0.05
 _MOST_PAIRS = 10
 _MOST_TABLES = 14
-_NOT_AS_ABOVE = (
-    "Each difference is a mean over folds. The scores above combine the folds in another "
-    "way, so they do not differ by quite the same."
-)
+_BETTER, _WORSE, _UNTESTED = "▲", "▼", "?"
 
 
 def _record(found: Standings, learner: str, others: Iterable[str]) -> str:
@@ -74,9 +73,18 @@ def _footer(found: Standings) -> list[list[Cell]]:
     return [*footer, ["wins/ties/losses", *records]]
 
 
+def _set_aside(found: Standings) -> list[str]:
+    """One line for the columns that a reader took for no features."""
+    parts = []
+    for table, results in found.results.items():
+        if names := [x.name for x in results._splits.table.domain.metas if x._reason]:
+            parts.append(f"{listing(names)} of {table}")
+    return [f"Set aside by a guess, and not learned from: {'; '.join(parts)}."] if parts else []
+
+
 def score_table(found: Standings, notes: Sequence[str] = ()) -> Grid:
     """The scores, and what a reader of them should know."""
-    notes = list(notes)
+    notes = [*notes, *_set_aside(found)]
     with suppress(UndefinedScore):
         if (used := len(found.complete()[1])) < len(found.tables):
             tables = counted(used, "table")
@@ -94,11 +102,37 @@ def score_table(found: Standings, notes: Sequence[str] = ()) -> Grid:
     return Grid(title, header, _rows(found), notes, _MOST_TABLES, _footer(found))
 
 
-def paper_table(found: Standings, digits: int = 3) -> Grid:
+def paper_table(found: Standings, digits: int = 3, control: int | str | None = None) -> Grid:
     """Each score with its deviation over the folds, the best in bold, and the ranks below."""
     check_number("digits", digits, 0)
     corner = found.label if _table_names(found) == found.tables else found.score.name
-    return Grid("", [corner, *found.learners], _rows(found, digits), footer=_footer(found))
+    grid = Grid("", [corner, *found.learners], _rows(found, digits), footer=_footer(found))
+    return grid if control is None else _marked(grid, found, found._name(control))
+
+
+def _marked(grid: Grid, found: Standings, control: str) -> Grid:
+    """With a mark in each cell that differs from the control's, their counts, and a note."""
+    rows, counts = [list(row) for row in grid.rows], [f"better/same/worse than {control}"]
+    methods, obstacle = dict[str, None](), ""
+    for column, name in enumerate(found.learners, 1):
+        marks = []
+        for row, table in zip(rows, found.tables if name != control else ()):
+            try:
+                test = found.t_test(name, control, table)
+                is_better = (test.difference > 0) == found.score.higher_is_better
+                marks.append("" if test.p >= ALPHA else _BETTER if is_better else _WORSE)
+                methods[test.method] = None
+            except UndefinedScore as error:
+                marks.append(_UNTESTED)
+                obstacle = obstacle or f" {_UNTESTED} not tested: {error}"
+            cell = cast(Figure, row[column])
+            row[column] = attrs.evolve(cell, text=f"{cell.text} {marks[-1]}")
+        counts.append("/".join(str(marks.count(x)) for x in (_BETTER, "", _WORSE)) if marks else "")
+    caption = (
+        f"{_BETTER} better and {_WORSE} worse than {control}, by the two-sided "
+        f"{' or '.join(methods) or 't-test'} at {ALPHA}, for each cell alone.{obstacle}"
+    )
+    return attrs.evolve(grid, rows=rows, footer=[*grid.footer, counts], caption=caption)
 
 
 def paper_table_of_scores(several: Sequence[Standings], digits: int = 3) -> Grid:
@@ -110,7 +144,7 @@ def paper_table_of_scores(several: Sequence[Standings], digits: int = 3) -> Grid
     return Grid("", ["learner", *(found.label for found in several)], rows)
 
 
-def significance_tables(found: Standings) -> list[Grid]:
+def pair_tables(found: Standings, every_p: bool = False) -> list[Grid]:
     """The tests that suit the number of tables; none if there are not two learners to test."""
     try:
         names = found.complete()[0]
@@ -118,38 +152,32 @@ def significance_tables(found: Standings) -> list[Grid]:
         return []
     if len(names) < 2:
         return []
-    return [_on_one_table(found, names) if len(found.tables) == 1 else _on_many(found)]
+    grid = _on_one_table(found, names) if len(found.tables) == 1 else _on_many(found, every_p)
+    return [attrs.evolve(grid, most_rows=_MOST_PAIRS, whole="pairs().to_markdown() gives all")]
 
 
 def _on_one_table(found: Standings, names: list[str]) -> Grid:
-    title = "Corrected t-test, for each pair alone"
-    header = ["pair", "difference", "2.5%", "97.5%", "p"]
     # A fixed region of equivalence has no meaning for errors in the class's own units.
-    if is_bayesian := found.score.task == "classification":
-        title += "; Bayesian t-test, equivalent within 0.01"
-        header += ["better", "equivalent", "worse"]
-    rows, notes = [], dict[str, None]()
+    chances = ["better", "equivalent", "worse"] if found.score.task == "classification" else []
+    rows, notes, methods = [], dict[str, None](), dict[str, None]()
     for pair in combinations(names, 2):
         try:
-            test, chances = found.t_test(*pair), found.bayesian_test(*pair)
+            difference = found._difference(*pair, None)
         except UndefinedScore as error:
             notes[str(error)] = None
             continue
-        first, second = found.scores[0, [found.learners.index(name) for name in pair]]
-        if not math.isclose(first - second, test.difference, abs_tol=5e-4):
-            notes[_NOT_AS_ABOVE] = None
-        row: list[Cell] = [" - ".join(pair), test.difference, *test.interval, test.p]
-        if is_bayesian:
-            row += [
-                Figure(x, f"{x:.2f}") for x in (chances.better, chances.equivalent, chances.worse)
-            ]
-        rows.append(row)
+        test, bayesian = difference.t_test(), difference.bayesian_test()
+        methods[test.method] = None
+        figures = [Figure(x, f"{x:.2f}") for x in (getattr(bayesian, name) for name in chances)]
+        rows.append([" - ".join(pair), test.difference, *test.interval, test.p, *figures])
     if not rows:
         return Grid("", notes=list(notes))
-    return Grid(title, header, rows, list(notes), _MOST_PAIRS)
+    title = f"{' or '.join(methods).capitalize()}, for each pair alone"
+    title += "; Bayesian t-test, equivalent within 0.01" if chances else ""
+    return Grid(title, ["pair", "difference", "2.5%", "97.5%", "p", *chances], rows, list(notes))
 
 
-def _on_many(found: Standings) -> Grid:
+def _on_many(found: Standings, every_p: bool) -> Grid:
     tables, learners = found.complete()[1].shape
     too_few = f"too few tables ({tables}) for it ever to reject at {ALPHA}"
     notes = []
@@ -167,5 +195,6 @@ def _on_many(found: Standings) -> Grid:
     ]
     if tables < (needed := tables_for_wilcoxon(len(p_values), ALPHA)):
         notes.append(f"Wilcoxon-Holm: {too_few}; {learners} learners need at least {needed}.")
-        header, rows = header[:-1], [row[:-1] for row in rows]
-    return Grid("", header, rows, notes, _MOST_PAIRS)
+        if not every_p:
+            header, rows = header[:-1], [row[:-1] for row in rows]
+    return Grid("", header, rows, notes)

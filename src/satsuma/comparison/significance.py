@@ -182,19 +182,3 @@ def holm(p_values: list[float]) -> list[float]:
 def tables_for_wilcoxon(pairs: int, alpha: float) -> int:
     """The fewest tables on which Wilcoxon-Holm can reject: its least p is pairs * 2^(1 - n)."""
     return math.ceil(1 + math.log2(pairs / alpha))
-
-
-def _given(names, estimate):  # type: ignore[no-untyped-def]
-    difference = Difference.__new__(Difference)
-    difference._names, difference._sign, difference._estimate = names, 1, estimate
-    return difference
-
-
-def t_test(names, estimate, level):  # type: ignore[no-untyped-def]
-    """Until standings.py uses `Difference`."""
-    return _given(names, estimate).t_test(level)
-
-
-def bayesian_test(names, estimate, rope):  # type: ignore[no-untyped-def]
-    """Until standings.py uses `Difference`."""
-    return _given(names, estimate).bayesian_test(rope)

@@ -11,14 +11,17 @@ import numpy as np
 
 from satsuma.arrays import Array, read_only
 from satsuma.comparison import significance
-from satsuma.data import Discrete
-from satsuma.errors import UndefinedScore, check_choice, check_number
-from satsuma.evaluation import Estimate, Results, Score, check_applies, comparable, corrected
+from satsuma.comparison.significance import Difference
+from satsuma.errors import UndefinedScore, check_choice
+from satsuma.evaluation import Results, Score
+
+#: A learner's position or name.
+_Which = int | str
 
 
 @attrs.frozen(slots=False, eq=False, repr=False)
 class Standings:
-    """Scores of learners on tables. A learner is given by its name or its position."""
+    """Scores of learners on tables."""
 
     learners: list[str]
     tables: list[str]
@@ -79,8 +82,7 @@ class Standings:
     @cached_property
     def merits(self) -> Array:
         """The scores, rounded so that ties are real, and negated if lower is better."""
-        sign = 1 if self.score.higher_is_better else -1
-        return read_only(np.array([[sign * comparable(x) for x in row] for row in self.scores]))
+        return read_only(np.array([list(map(self.score._merit, row)) for row in self.scores]))
 
     def complete(self) -> tuple[list[str], Array]:
         """What ranks and tests use: the learners that ever ran, on the tables where all did."""
@@ -98,19 +100,19 @@ class Standings:
         ranks = dict(zip(names, significance.ranks_of(merits).mean(axis=0)))
         return np.array([ranks.get(name, np.nan) for name in self.learners])
 
-    def _name(self, learner: int | str) -> str:
+    def _name(self, learner: _Which) -> str:
         if isinstance(learner, int | np.integer):
             return self.learners[learner]
         check_choice("learner", learner, self.learners)
         return learner
 
-    def wins(self, first: int | str, second: int | str) -> tuple[int, int, int]:
+    def wins(self, first: _Which, second: _Which) -> tuple[int, int, int]:
         """On how many tables the first learner wins, ties and loses against the second."""
         a, b = (self.merits[:, self.learners.index(self._name(x))] for x in (first, second))
         return int((a > b).sum()), int((a == b).sum()), int((a < b).sum())
 
-    def _difference(self, names: tuple[str, str], table: str | None) -> Estimate:
-        """The first learner's score less the second's, from the folds of one table."""
+    def _difference(self, first: _Which, second: _Which, table: str | None) -> Difference:
+        names = self._name(first), self._name(second)
         if table is None and len(self.tables) > 1:
             raise ValueError(
                 f"This test is for one table. Name it, as in table={self.tables[0]!r}."
@@ -120,44 +122,19 @@ class Standings:
         for name in names:
             if not self.has_run(table, name):
                 raise UndefinedScore(f"There is no test for {name!r}, which failed on {table!r}.")
-        results = self.results[table]
-        check_applies(results._splits)
-        try:
-            a, b = (self.score._of_folds(results, results.names.index(name)) for name in names)
-        except UndefinedScore as error:
-            raise UndefinedScore(
-                f"The t-test needs {self.score.name} in every fold, but {error}"
-            ) from None
-        differences = [
-            0 if comparable(x) == comparable(y) != np.inf else x - y for x, y in zip(a, b)
-        ]
-        if not any(differences) and not isinstance(results.class_var, Discrete):
-            return Estimate(0.0, 0.0, len(differences) - 1)
-        return corrected(differences, results._splits)
+        return Difference(self.results[table], self.score, names)
 
     def t_test(
-        self,
-        first: int | str = 0,
-        second: int | str = 1,
-        table: str | None = None,
-        level: float = 0.95,
+        self, first: _Which = 0, second: _Which = 1, table: str | None = None, level: float = 0.95
     ) -> significance.TTest:
-        """The corrected resampled t-test of two learners on one table."""
-        names = self._name(first), self._name(second)
-        return significance.t_test(names, self._difference(names, table), level)
+        """The t-test of two learners on one table."""
+        return self._difference(first, second, table).t_test(level)
 
     def bayesian_test(
-        self,
-        first: int | str = 0,
-        second: int | str = 1,
-        table: str | None = None,
-        rope: float = 0.01,
+        self, first: _Which = 0, second: _Which = 1, table: str | None = None, rope: float = 0.01
     ) -> significance.BayesianTest:
-        """The Bayesian correlated t-test. Differences within `rope` count as none."""
-        check_number("rope", rope, 0, whole=False)
-        names = self._name(first), self._name(second)
-        gain = self._difference(names if self.score.higher_is_better else names[::-1], table)
-        return significance.bayesian_test(names, gain, rope)
+        """The Bayesian t-test. Differences within `rope` count as none."""
+        return self._difference(first, second, table).bayesian_test(rope)
 
     def friedman(self) -> significance.Friedman:
         """Whether the learners' ranks differ at all."""
@@ -170,7 +147,7 @@ class Standings:
             raise UndefinedScore("A critical difference needs at least 2 learners.")
         return significance.critical_difference(learners, tables, alpha)
 
-    def wilcoxon(self, control: int | str | None = None) -> dict[tuple[str, str], float]:
+    def wilcoxon(self, control: _Which | None = None) -> dict[tuple[str, str], float]:
         """Wilcoxon's p over the tables, for all pairs or for `control` against each of the others.
 
         Holm's method adjusts it for the pairs that are tested.

@@ -5,137 +5,139 @@ from __future__ import annotations
 import hashlib
 import json
 import math
-import pickle
-import random
 import sys
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from collections import Counter
+from collections.abc import Collection, Mapping
+from contextlib import ExitStack, suppress
 from os import PathLike
 from pathlib import Path
 
 import cloudpickle
 import numpy as np
 
-from satsuma.atomic import replacing
-from satsuma.comparison.fingerprint import Fingerprint, Unknowable
+from satsuma.atomic import check_writable, replacing
+from satsuma.comparison.fingerprint import Fingerprint
 from satsuma.display import counted
-from satsuma.evaluation import Results, Splits
-from satsuma.protocol import LearnerLike
+from satsuma.errors import listing
+from satsuma.evaluation import Job, Runner
+from satsuma.protocol import TIE
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Store:
-    """The entries for the named learners on the named splits. Without a folder, it keeps none."""
+    """The entries for some jobs, each of which is given with its table's name."""
 
     def __init__(
-        self,
-        folder: str | PathLike[str] | None,
-        learners: Mapping[str, LearnerLike],
-        splits: Mapping[str, Splits],
-        uses_workers: bool,
+        self, folder: str | PathLike[str], jobs: Mapping[Job, str], runner: Runner
     ) -> None:
-        self.splits, self.uses_workers = splits, uses_workers
-        self.reused = self._asked = 0
-        self._given, self._folder = folder, Path(folder or "").expanduser().absolute()
-        self._remarks: list[str] = []
-        self._modules: set[str] = set()
-        self._keys: dict[tuple[str, str], str] = {}
-        if folder is None:
-            return
-        if self._folder.is_file():
+        self._folder, self._jobs, self._runner = folder, jobs, runner
+        home = Path(folder).expanduser().absolute()
+        if home.is_file():
             raise NotADirectoryError(f"The store {folder} is a file. Give the name of a folder.")
-        self._folder.mkdir(parents=True, exist_ok=True)
+        home.mkdir(parents=True, exist_ok=True)
+        check_writable(home / "results")
+        #: Why each job that is not reused is computed.
+        self._reasons = dict.fromkeys(jobs, "not stored, since a change could go unseen")
+        self._paths: dict[Job, Path] = {}
         # All digests are taken now, before any training can change a global.
-        self._first_state = self._latest_state = _random_state()
+        learners = {job.name: job.learner for job in jobs}
         of_learners = {name: self._digest(name, x) for name, x in learners.items()}
-        for table, each in splits.items():
-            of_table = self._digest(table, [each.table, each.fingerprint()])
-            for learner, of_learner in of_learners.items():
-                if of_table and of_learner:
-                    self._keys[table, learner] = f"{FORMAT} {of_table} {of_learner}"
+        of_tables = {
+            x: self._digest(table, [x.table, getattr(x, "train", None), x.fingerprint()])
+            for x, table in {job.splits: table for job, table in jobs.items()}.items()
+        }
+        taken = Counter[str]()
+        for job in jobs:
+            if of_learners[job.name] and of_tables[job.splits]:
+                key = f"{FORMAT} {of_learners[job.name]} {of_tables[job.splits]}"
+                taken[key] += 1  # twins may differ in what the digest does not see
+                name = hashlib.sha256(f"{key} {taken[key]}".encode()).hexdigest()
+                self._paths[job] = home / f"{name}.run"
 
-    def _digest(self, name: str, thing: object) -> str | None:
+    def _digest(self, name: str, thing: object) -> str:
         try:
             found = Fingerprint(thing)
-            if self.uses_workers and found.modules:
-                _check_travels(thing, found)
-                self._modules |= found.modules
-        except Unknowable as reason:
-            self._remark(f"{name!r} is not stored, since a change would go unseen: {reason}.")
-            return None
+            if self._runner.workers and found.modules:
+                self._send_code(thing, found)
+        except Exception as error:
+            message = f"{name!r} is not stored, since a change could go unseen: {error}."
+            warnings.warn(message, stacklevel=2)
+            return ""
         return found.digest
 
-    def _remark(self, text: str) -> None:
-        """A warning too, since the results may be hours away."""
-        if text not in self._remarks:
-            self._remarks.append(text)
-            warnings.warn(text, stacklevel=2)
+    def _send_code(self, thing: object, found: Fingerprint) -> None:
+        """Have it pickled itself. By name, a worker would run whichever version it imported."""
+        if found.imported:
+            raise ValueError(f"each worker would import its own {min(found.imported)}")
+        with ExitStack() as registered:
+            for name in found.modules - cloudpickle.list_registry_pickle_by_value():
+                cloudpickle.register_pickle_by_value(sys.modules[name])
+                registered.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
+            try:
+                cloudpickle.dumps(thing)
+            except Exception as error:
+                raise ValueError(f"its code cannot be sent to workers ({error})") from error
+            self._runner.push(registered.pop_all())
 
-    def _path(self, key: str) -> Path:
-        return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()}.run"
+    def recall(self, rerun: Collection[str], verify: bool) -> None:
+        """Give the jobs the outcomes that can be reused."""
+        for job, path in self._paths.items():
+            try:
+                read_entry(path, job)
+                del self._reasons[job]
+            except FileNotFoundError:
+                self._reasons[job] = "new, or with other code, settings, data or folds"
+            except (OSError, ValueError):
+                self._reasons[job] = "the entry was damaged"
+        for name in rerun:
+            self._discard(name, "asked for by rerun")
+        # The last fold: of forward folds, it has the most rows.
+        stored = [job for job in self._paths if job.outcomes and verify]
+        checks = [Job(job.name, job.learner, job.splits, job.numbers[-1:]) for job in stored]
+        self._runner.perform(checks, lambda _: None)
+        for job, check in zip(stored, checks):
+            if check.error:  # the entry stays, since the cause may pass
+                job.outcomes, self._reasons[job] = {}, "a stored fold could not be run again"
+            elif job.outcomes and not _agrees(check, job):
+                self._discard(job.name, f"a stored fold of {self._jobs[job]!r} gave other answers")
 
-    def find(self, table: str, learner: str) -> Results | None:
-        """What was kept, unless it is missing or damaged."""
-        self._asked += 1
-        if key := self._keys.get((table, learner)):
-            for path in (self._path(key), self._path(key + self._first_state)):
-                with suppress(OSError, ValueError, LookupError, TypeError):
-                    results = read_entry(path, self.splits[table], learner)
-                    self.reused += 1
-                    return results
-            self._latest_state = _random_state()
-        return None
+    def _discard(self, learner: str, why: str) -> None:
+        """On all tables, and from the disk too, so that a run that is cut short leaves none."""
+        for job, path in self._paths.items():
+            if job.name == learner:
+                job.outcomes, self._reasons[job] = {}, why
+                with suppress(OSError):
+                    path.unlink()
 
-    def keep(self, table: str, results: Results) -> None:
-        """Keep what was computed after `find` found nothing."""
-        (learner,) = results.names
-        if key := self._keys.get((table, learner)):
-            if not self.uses_workers and _random_state() != self._latest_state:
-                key += self._first_state
-                self._remark(
-                    f"{learner!r} draws from the global random generator, so it is reused only "
-                    "after the same seed. Give it a seeded generator of its own."
-                )
-            write_entry(self._path(key), results)
+    def keep(self, job: Job) -> None:
+        """Write a finished job's entry. If that fails, the run goes on."""
+        try:
+            if job in self._paths:
+                write_entry(self._paths[job], job)
+        except OSError as error:
+            message = f"Results are not being kept in the store {self._folder}: {error.strerror}."
+            warnings.warn(message, stacklevel=1)
 
-    def notes(self) -> tuple[str, ...]:
-        """How much was reused, and what cannot be."""
-        if self._given is None:
-            return ()
-        share = f"{self.reused:,} of {counted(self._asked, 'result')}"
-        return f"Reused {share} from the store {self._given}.", *self._remarks
-
-    def sending_code(self) -> AbstractContextManager[None]:
-        """A context in which workers get the very code that was fingerprinted."""
-        return _by_value(self._modules)
-
-
-def _random_state() -> str:
-    """A digest of Python's and NumPy's global generators, which libraries draw from unasked."""
-    state = random.getstate(), np.random.get_state()  # noqa: NPY002
-    return hashlib.sha256(pickle.dumps(state)).hexdigest()
-
-
-@contextmanager
-def _by_value(modules: Iterable[str]) -> Iterator[None]:
-    """Pickle the code itself. By name, a worker would run whichever version it once imported."""
-    with ExitStack() as stack:
-        for name in set(modules) - cloudpickle.list_registry_pickle_by_value():
-            cloudpickle.register_pickle_by_value(sys.modules[name])
-            stack.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
-        yield
+    def summary(self) -> str:
+        """What was reused, and what was computed and why."""
+        reused, asked = len(self._jobs) - len(self._reasons), counted(len(self._jobs), "result")
+        line = f"Reused {reused:,} of {asked} from the store {self._folder}."
+        for why in dict.fromkeys(self._reasons.values()):
+            names = [job.name for job, own in self._reasons.items() if own == why]
+            line += f" Computed {len(names):,} of {listing(dict.fromkeys(names), 3)}: {why}."
+        return line
 
 
-def _check_travels(thing: object, found: Fingerprint) -> None:
-    if found.imported:
-        raise Unknowable(f"each worker would import its own {min(found.imported)}")
-    try:
-        with _by_value(found.modules):
-            cloudpickle.dumps(thing)
-    except Exception as error:
-        raise Unknowable(f"its code cannot be sent to workers ({error})") from error
+def _agrees(check: Job, stored: Job) -> bool:
+    """Whether the fold gave the stored predictions, but for the order of additions."""
+    ((number, outcome),) = check.outcomes.items()
+    new = outcome.prediction.given()
+    old = stored.outcomes[number].prediction.given() if number in stored.outcomes else {}
+    return old.keys() == new.keys() and all(
+        old[x].shape == new[x].shape and np.allclose(old[x], new[x], rtol=TIE, atol=0) for x in old
+    )
 
 
 def _seal(path: Path, body: bytes) -> bytes:
@@ -144,32 +146,31 @@ def _seal(path: Path, body: bytes) -> bytes:
     return f"satsuma-store {FORMAT} {checksum}".encode()
 
 
-def write_entry(path: Path, results: Results) -> None:
-    """Write one learner's results, all at once or not at all."""
-    given = [prediction.given() for prediction in results._predictions[0]]
-    about = {
-        "learner": results.names[0],
-        "table": results.table_name,
-        "seconds": [results.training_seconds[0], results.prediction_seconds[0]],
-        "shapes": [{name: array.shape for name, array in fold.items()} for fold in given],
-    }
-    numbers = [array.astype("<f8").tobytes("F") for fold in given for array in fold.values()]
+def write_entry(path: Path, job: Job) -> None:
+    """Write a job's outcomes, all at once or not at all."""
+    folds, numbers = [], []
+    for _, outcome in sorted(job.outcomes.items()):
+        given = outcome.prediction.given()
+        seconds = outcome.training_seconds, outcome.prediction_seconds
+        shapes = {name: array.shape for name, array in given.items()}
+        folds.append({"seconds": seconds, "shapes": shapes})
+        numbers += [array.astype("<f8").tobytes("F") for array in given.values()]
+    about = {"learner": job.name, "table": job.splits.table.name, "folds": folds}
     body = b"".join([json.dumps(about).encode(), b"\n", *numbers])
     with replacing(path) as file:
         file.write(_seal(path, body) + b"\n" + body)
 
 
-def read_entry(path: Path, splits: Splits, learner: str) -> Results:
-    """The results in an entry. It is a ValueError if that is damaged or of another format."""
+def read_entry(path: Path, job: Job) -> None:
+    """Give a job an entry's outcomes. One that is damaged or of another format is a ValueError."""
     seal, _, body = path.read_bytes().partition(b"\n")
     if seal != _seal(path, body):
         raise ValueError(f"{path} is not a whole entry of format {FORMAT}.")
     line, _, rest = body.partition(b"\n")
-    about, numbers, given = json.loads(line), np.frombuffer(rest, "<f8"), []
-    for shapes in about["shapes"]:
-        fold = {}
-        for name, shape in shapes.items():
+    numbers = np.frombuffer(rest, "<f8")
+    for fold in json.loads(line)["folds"]:
+        arrays = {}
+        for name, shape in fold["shapes"].items():
             size = math.prod(shape)
-            fold[name], numbers = numbers[:size].reshape(shape, order="F"), numbers[size:]
-        given.append(fold)
-    return Results._of(splits, learner, given, *about["seconds"])
+            arrays[name], numbers = numbers[:size].reshape(shape, order="F"), numbers[size:]
+        job.restore(arrays, fold["seconds"])

@@ -2,7 +2,6 @@
 
 from satsuma.evaluation import scoring as scoring
 from satsuma.evaluation import testing as testing
-from satsuma.evaluation.answers import Answers as Answers
 from satsuma.evaluation.class_column import positive_class as positive_class
 from satsuma.evaluation.confusion import ConfusionMatrix as ConfusionMatrix
 from satsuma.evaluation.curve import LearningCurve as LearningCurve
@@ -12,16 +11,14 @@ from satsuma.evaluation.fold_options import as_folds as as_folds
 from satsuma.evaluation.fold_options import inner_splits as inner_splits
 from satsuma.evaluation.fold_options import make_splits as make_splits
 from satsuma.evaluation.forward import ForwardFolds as ForwardFolds
-from satsuma.evaluation.intervals import Estimate as Estimate
-from satsuma.evaluation.intervals import check_applies as check_applies
-from satsuma.evaluation.intervals import corrected as corrected
+from satsuma.evaluation.jobs import Job as Job
+from satsuma.evaluation.naming import Learners as Learners
+from satsuma.evaluation.naming import distinct_names as distinct_names
+from satsuma.evaluation.naming import named_learners as named_learners
 from satsuma.evaluation.prediction_table import predictions as predictions
 from satsuma.evaluation.progress_bar import progress as progress
 from satsuma.evaluation.results import Results as Results
-from satsuma.evaluation.running import Learners as Learners
-from satsuma.evaluation.running import dask_client as dask_client
-from satsuma.evaluation.running import distinct_names as distinct_names
-from satsuma.evaluation.running import named_learners as named_learners
+from satsuma.evaluation.running import Runner as Runner
 from satsuma.evaluation.running import run as run
 from satsuma.evaluation.score_protocol import Score as Score
 from satsuma.evaluation.score_protocol import ScoreLike as ScoreLike
@@ -44,7 +41,6 @@ from satsuma.evaluation.scoring import confusion_matrices as confusion_matrices
 from satsuma.evaluation.scoring import default_score as default_score
 from satsuma.evaluation.scoring import logloss as logloss
 from satsuma.evaluation.scoring import score as score
-from satsuma.evaluation.splits import Splits as Splits
 from satsuma.evaluation.testing import cross_validation as cross_validation
 from satsuma.evaluation.testing import learn_and_test_on_test_data as learn_and_test_on_test_data
 from satsuma.evaluation.testing import learning_curve as learning_curve

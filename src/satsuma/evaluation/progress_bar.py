@@ -6,20 +6,10 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 
-from satsuma.protocol import is_inner
+from satsuma.data import is_inner
 
 DELAY = 1.0
-
-Advance = Callable[[int], object]
-
-#: Where finished folds are reported; None outside any run.
-_reporter: ContextVar[Advance | None] = ContextVar("reporter", default=None)
-
-
-def _unreported(_: int) -> None:
-    pass
 
 
 def _is_watched() -> bool:
@@ -28,21 +18,18 @@ def _is_watched() -> bool:
 
 
 @contextmanager
-def progress(total: int, unit: str = "fold") -> Iterator[Advance]:
+def progress(total: int, unit: str = "fold") -> Iterator[Callable[[int], object]]:
     """A function to call with each number of finished folds."""
-    outer = _reporter.get()
-    if is_inner() or outer is not None or not _is_watched():
-        yield _unreported if is_inner() else outer or _unreported
+    if is_inner() or not _is_watched():
+        yield lambda _: None
         return
     from tqdm import tqdm
 
     with tqdm(total=total, delay=DELAY, leave=False, unit=unit, miniters=0) as bar:
         # tqdm draws only when told of progress, and the first fold may take long.
         timer = threading.Timer(DELAY + 0.1, bar.update, [0])
-        token = _reporter.set(bar.update)
         try:
             timer.start()
             yield bar.update
         finally:
             timer.cancel()
-            _reporter.reset(token)

@@ -7,15 +7,15 @@ from collections.abc import Iterable, Mapping, Sequence
 import attrs
 import numpy as np
 
-from satsuma.data import Discrete, Domain, Table, Unseen, inner, unseen_labels
+from satsuma.data import Discrete, Domain, Table, Unseen, unseen_labels
 from satsuma.errors import DataError, check_number
 from satsuma.evaluation.class_column import check_trained, positive_class, with_class
 from satsuma.evaluation.curve import LearningCurve
 from satsuma.evaluation.dealing import check_not_counted, draw_part, unit_count
 from satsuma.evaluation.fold_options import Folds, make_splits
-from satsuma.evaluation.progress_bar import progress
+from satsuma.evaluation.naming import Learners, distinct_names, named_learners
 from satsuma.evaluation.results import Results
-from satsuma.evaluation.running import Learners, distinct_names, named_learners, run
+from satsuma.evaluation.running import run, run_on_each
 from satsuma.evaluation.splits import Apart, Dealt, Listed, Splits
 from satsuma.protocol import ClassifierLike, PyClassifier, domain_of, name_of, require_table
 
@@ -158,8 +158,7 @@ def learning_curve(
     ]
     count = len(steps)
     steps += [_on_training_rows(step) for step in steps if training]
-    with progress(len(steps) * len(named) * len(whole)), inner():
-        results = [run(named, step, n_jobs, store_classifiers) for step in steps]
+    results = run_on_each(named, steps, n_jobs, store_classifiers)
     return LearningCurve(proportions, results[:count], results[count:])
 
 
