@@ -219,6 +219,10 @@ def test_the_scores_never_replace_the_data(run, tmp_path, iris):
     assert "is a folder" in run("iris --out folder.csv")[2]
 
 
+class Unweighted(s.MajorityLearner):
+    takes_weights = False
+
+
 @pytest.mark.parametrize(
     ("line", "remedy"),
     [
@@ -227,9 +231,69 @@ def test_the_scores_never_replace_the_data(run, tmp_path, iris):
         ("auto-mpg --folds origin --repeats 2", "Leave out --repeats"),
         ("auto-mpg --groups origin --folds 3 --repeats 2", "Use --repeats 1"),
         ("auto-mpg --folds origin --groups cylinders", "leave out --groups"),
-        ("iris --weights 'sepal width' --learners knn", "leave out --weights"),
+        (f"iris --weights 'sepal width' --learners {__name__}:Unweighted", "leave out --weights"),
+        ("iris --counts 'sepal width'", "--counts needs whole"),
+        ("iris --counts 'sepal width' --weights 'petal width'", "not both"),
     ],
 )
 def test_a_remedy_is_one_that_a_shell_can_follow(run, line, remedy):
     status, _, err = run(line)
     assert status == 1 and remedy in err
+
+
+def test_counts_give_the_scores_of_their_rows(run, titanic):
+    counts = titanic.to_pandas().value_counts().reset_index(name="n")
+    counts.to_csv("counts.csv", index=False)
+    out = run("counts.csv --counts n --target survived --learners nbc")[1]
+    rows = s.Table("counts.csv", weights="n", target="survived").repeat()
+    expected = s.AUC(s.cross_validation(s.NaiveLearner, rows))[0]
+    assert "2,201 rows" in out and scores_in(out)["nbc"][0] == f"{expected:.3f}"
+    assert expected > 0.7
+    assert "Use --counts in place" in run("counts.csv --weights n --target survived")[2]
+
+
+def test_learners_can_be_rerun_and_the_check_skipped(run):
+    line = "iris --folds 2 --store runs --learners nbc satsuma:MajorityLearner"
+    run(line)
+    assert "Reused 2 of 2" in run(f"{line} --no-verify")[1]
+    assert "Reused 1 of 2" in run(f"{line} --rerun satsuma:MajorityLearner")[1]
+    assert "Reused 0 of 2" in run(f"{line} --rerun nbc,majority")[1]
+
+
+@pytest.mark.parametrize("flag", ["--out a.md", "--plot a.png"])
+def test_a_read_only_output_is_refused_before_any_training(run, tmp_path, flag):
+    (path := tmp_path / flag.split()[1]).write_text("precious")
+    path.chmod(0o444)
+    status, out, err = run(f"iris {flag}")
+    assert (status, out, path.read_text()) == (1, "", "precious") and "read-only" in err
+
+
+def test_the_scores_are_printed_though_the_disk_is_full(run, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full)
+    status, out, err = run("iris --learners nbc --out a.md")
+    assert status == 1 and "nbc" in scores_in(out) and "a.md" in err
+
+
+@pytest.mark.parametrize("name", ["n_jobs", "n_jobs=2", "ignore=['a']", "repeat needs"])
+def test_a_columns_name_is_never_rewritten(run, tmp_path, name):
+    rows = "".join(f"{at},{'ab'[at % 2]}\n" for at in range(5, 30))
+    (tmp_path / "runs.csv").write_text(f"{name},y\n{rows}many,a\n")
+    status, _, err = run("runs.csv")
+    assert status == 1 and f"column {name!r}" in err and "--unknown many" in err
+
+
+def test_one_line_names_the_columns_that_were_set_aside(run, iris):
+    for name in ("a", "b"):
+        iris.to_pandas().to_csv(f"{name}.csv", index_label="id")
+    for files in ("a.csv", "a.csv b.csv"):
+        lines = run(f"{files} --learners nbc --folds 2")[1].splitlines()
+        (line,) = (x for x in lines if "'id'" in x)
+        assert "aside" in line
+
+
+def test_a_tree_and_neighbours_need_no_scikit_learn(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "sklearn", None)
+    assert list(scores_in(run("iris --learners tree knn --folds 2")[1])) == ["tree", "knn"]

@@ -15,7 +15,9 @@ from satsuma.cli import learners, output, reading
 from satsuma.comparison import compare, in_one_line
 from satsuma.data import Discrete
 from satsuma.errors import import_extra, not_found
-from satsuma.evaluation import CA, MAE, SCORES, Score, distinct_names
+from satsuma.evaluation import CA, MAE, Score, distinct_names, scoring
+
+_SCORES = {name: x for name, x in vars(scoring).items() if isinstance(x, Score)}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -35,25 +37,25 @@ def _parser() -> argparse.ArgumentParser:
     known = ", ".join([*learners.built_in(), *learners.FROM_SKLEARN])
     add("data", nargs="+", metavar="DATA", help="a data set's name or a file's path")
     add("--learners", nargs="+", action="extend", metavar="NAME", help=f"{known}, or module:Class")
-    add("--score", "--scores", nargs="+", action="extend", metavar="NAME", help=", ".join(SCORES))
+    add("--score", "--scores", nargs="+", action="extend", metavar="NAME", help=", ".join(_SCORES))
     add("--folds", type=_number_or_column, default=10, help="a number or a column (default: 10)")
     add("--repeats", type=int, default=1, help="default: 1")
     add("--seed", type=int, default=0, help="default: 0")
     add("--jobs", type=int, default=1, help="processes; -1 for all cores (default: 1)")
     add("--store", metavar="FOLDER", help="keep predictions there, and reuse those it has")
+    add("--rerun", nargs="+", action="extend", metavar="NAME", help="learners to compute afresh")
+    add("--no-verify", action="store_true", help="reuse without running a fold again")
     add("--out", type=Path, metavar="FILE", help="write the scores as .csv, .md or .tex")
-    add(
-        "--plot", type=Path, metavar="FILE", help="draw the scores, or for several tables the ranks"
-    )
+    add("--plot", type=Path, metavar="FILE", help="draw the scores, or the ranks on several tables")
     reading.add_flags(command)
     return parser
 
 
 def _score_named(name: str) -> Score:
-    for known, score in SCORES.items():
+    for known, score in _SCORES.items():
         if known.lower() == name.lower():
             return score
-    raise not_found("score", name, SCORES)
+    raise not_found("score", name, _SCORES)
 
 
 def _compare(given: argparse.Namespace) -> None:
@@ -79,11 +81,13 @@ def _compare(given: argparse.Namespace) -> None:
         score._check(class_var)
     usual = learners.FOR_CLASSES if is_discrete else learners.FOR_NUMBERS
     names = reading.split_commas(given.learners or ()) or usual
-    labels, chosen = zip(*(learners.learner_named(name, is_discrete) for name in names))
+    own, chosen = zip(*(learners.learner_named(name, is_discrete) for name in names))
+    labels = distinct_names(list(own))
+    rerun = [dict(zip(names, labels)).get(x, x) for x in reading.split_commas(given.rerun or ())]
 
     # It runs under a score that is always defined, so that an undefined one costs only its cell.
     found = compare(
-        dict(zip(distinct_names(list(labels)), chosen)),
+        dict(zip(labels, chosen)),
         tables,
         CA if is_discrete else MAE,
         given.folds,
@@ -91,6 +95,8 @@ def _compare(given: argparse.Namespace) -> None:
         given.seed,
         given.jobs,
         store=given.store,
+        rerun=rerun,
+        verify=not given.no_verify,
     )
     several = [attrs.evolve(found, on_error="record").using(score) for score in scores]
     output.show(several)

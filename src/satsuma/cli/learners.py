@@ -13,7 +13,7 @@ from satsuma.protocol import Learner, LearnerLike, as_learner, name_of
 
 FOR_CLASSES = ["opt_small", "small", "nbc", "logreg", "majority"]
 FOR_NUMBERS = ["linear", "mean"]
-FROM_SKLEARN = ["tree", "forest", "knn", "svm"]
+FROM_SKLEARN = ["forest", "svm"]
 
 
 def built_in() -> dict[str, Learner]:
@@ -57,17 +57,12 @@ def _imported(module_name: str, attribute: str) -> tuple[str, LearnerLike]:
 
 def _from_sklearn(name: str, is_discrete: bool) -> Learner:
     import_extra("sklearn", "sklearn")
-    from sklearn import compose, ensemble, neighbors, preprocessing, svm, tree
+    from sklearn import compose, ensemble, preprocessing, svm
 
-    # The margin of SVR is in the class's units, so the class is scaled too.
+    if name == "forest":
+        forest = ensemble.RandomForestClassifier if is_discrete else ensemble.RandomForestRegressor
+        return satsuma.SklearnLearner(forest(), name=name)
+    # It measures distances, and the margin of SVR is in the class's units, so both are scaled.
     svr = compose.TransformedTargetRegressor(svm.SVR(), transformer=preprocessing.StandardScaler())
-    classifier, regressor = {
-        "tree": (tree.DecisionTreeClassifier(), tree.DecisionTreeRegressor()),
-        "forest": (ensemble.RandomForestClassifier(), ensemble.RandomForestRegressor()),
-        "knn": (neighbors.KNeighborsClassifier(), neighbors.KNeighborsRegressor()),
-        "svm": (svm.SVC(), svr),
-    }[name]
-    learner = satsuma.SklearnLearner(classifier if is_discrete else regressor, name=name)
-    if name in ("knn", "svm"):  # they measure distances
-        return satsuma.PreprocessedLearner(learner, [satsuma.Normalize()], name=name)
-    return learner
+    learner = satsuma.SklearnLearner(svm.SVC() if is_discrete else svr, name=name)
+    return satsuma.PreprocessedLearner(learner, [satsuma.Normalize()], name=name)

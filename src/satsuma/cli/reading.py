@@ -8,6 +8,7 @@ import csv
 import re
 import shlex
 from collections.abc import Iterable
+from typing import Any
 
 from satsuma.data import Table
 from satsuma.errors import NotFound
@@ -17,17 +18,21 @@ _WORDS = ("target", "header", "delimiter", "decimal", "encoding", "sheet", "weig
 
 _TEXT = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _LITERAL = rf"{_TEXT}|\[(?:{_TEXT}|[, ])*\]|\{{(?:{_TEXT}|[,: ])*\}}|\d+|False"
-_REMEDY = re.compile(rf"(?<![\w'\"-])({'|'.join(_LISTS + _WORDS)})=({_LITERAL})")
-# The remedies that are no option of the reader.
+_OPTIONS = "|".join([*_LISTS, *_WORDS, "n_jobs", "repeats"])
+# The remedies that are no keyword with a value.
 _IN_A_SHELL = {
-    "n_jobs=": "--jobs ",
-    "n_jobs": "--jobs",
-    "Use repeats=1": "Use --repeats 1",
+    "n_jobs must": "--jobs must",
+    "repeat needs": "--counts needs",
+    "repeat would give": "--counts would give",
+    "data.repeat(), or the command's --counts": "--counts in place of --weights",
     "Leave repeats at 1": "Leave out --repeats",
     ", or leave_one_out": "",
     "drop them with data.with_weights(None)": "leave out --weights",
     "drop the groups with data.with_groups(None)": "leave out --groups",
 }
+_PHRASES = "|".join(map(re.escape, _IN_A_SHELL))
+# Quoted text is the user's own, and is matched only to be passed over.
+_REMEDY = re.compile(rf"(?<![\w-])(?:({_OPTIONS})=({_LITERAL})|{_TEXT})|{_PHRASES}")
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -49,6 +54,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add("--encoding", metavar="NAME", help="such as cp1250")
     add("--sheet", metavar="NAME", help="a sheet's name, or its position from 0")
     add("--weights", metavar="COLUMN", help="the rows' weights")
+    add("--counts", metavar="COLUMN", help="how many times each row occurs")
     add("--groups", metavar="COLUMN", help="rows with the same value stay in one fold")
 
 
@@ -59,7 +65,7 @@ def split_commas(words: Iterable[str]) -> list[str]:
 
 def read(source: str, given: argparse.Namespace) -> Table:
     """The table, read as the flags say."""
-    options = {name: getattr(given, name) for name in _WORDS}
+    options: dict[str, Any] = {name: getattr(given, name) for name in _WORDS}
     options |= {name: split_commas(getattr(given, name) or ()) for name in _LISTS}
     for word in given.unknown or ():
         if re.fullmatch(r"-?\d+,\d+", word):
@@ -73,20 +79,30 @@ def read(source: str, given: argparse.Namespace) -> Table:
     options["types"] = dict(word.rsplit("=", 1) for word in options["types"])
     if given.delimiter in (r"\t", "tab"):
         options["delimiter"] = "\t"
+    if given.counts:
+        if given.weights:
+            raise ValueError("Give --counts or --weights, not both.")
+        options["weights"] = given.counts
     options = {name: x for name, x in options.items() if x not in (None, [], {})}
     try:
-        return Table(source, **options)
+        table = Table(source, **options)
     except NotFound as error:
         if not (f"sheet {given.sheet!r}" in str(error) and given.sheet.isdecimal()):
             raise
-    return Table(source, **options | {"sheet": int(given.sheet)})
+        options["sheet"] = int(given.sheet)
+        table = Table(source, **options)
+    return table.repeat() if given.counts else table
 
 
 def with_flags(message: str) -> str:
     """The message, with each remedy such as `ignore=['id']` as it is typed in a shell."""
-    for in_python, in_a_shell in _IN_A_SHELL.items():
-        message = message.replace(in_python, in_a_shell)
-    return _REMEDY.sub(lambda found: _flag(found[1], ast.literal_eval(found[2])), message)
+
+    def typed(found: re.Match[str]) -> str:
+        if found[1]:
+            return _flag(found[1].removeprefix("n_"), ast.literal_eval(found[2]))
+        return _IN_A_SHELL.get(found[0], found[0])
+
+    return _REMEDY.sub(typed, message)
 
 
 def _flag(option: str, value: object) -> str:
