@@ -22,16 +22,19 @@ def main():
         running = min(seconds(compare, LogRegLearner, tables())[0] for _ in range(3))
         with tempfile.TemporaryDirectory() as folder:
 
-            def stored(data):
-                return compare(LogRegLearner, data, store=folder)
+            def stored(data, verify=True):
+                return compare(LogRegLearner, data, store=folder, verify=verify)
 
-            stored(tables())
-            reusing, found = min((seconds(stored, tables()) for _ in range(3)), key=lambda x: x[0])
+            count = len(stored(tables()).tables)
+            checking, trusting = (
+                min(seconds(stored, tables(), verify)[0] for _ in range(3))
+                for verify in (True, False)
+            )
             setup = f"from {__name__} import *; data = {tables.__name__}()"
             work = f"assert compare(LogRegLearner, data, store={folder!r}).reused == len(data)"
             first = min(in_new_process(setup, work)[0] for _ in range(3))
         print(
-            f"{len(found.tables)} {tables.__name__} tables: running {running:.3f}s; reusing "
-            f"{found.reused} results {reusing:.3f}s, {reusing / running:.3f}x; "
-            f"as a process's first call {first:.3f}s, {first / running:.3f}x"
+            f"{count} {tables.__name__} tables: running {running:.3f}s; reusing "
+            f"{checking / running:.3f}x, as a process's first call {first / running:.3f}x, "
+            f"with verify=False {trusting / running:.3f}x"
         )
