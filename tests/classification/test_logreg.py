@@ -81,17 +81,34 @@ def test_the_estimate_for_new_rows_is_near_to_leaving_one_out(classes, is_exact,
     assert gap == pytest.approx(refitted - fit.loss, rel=0.15)
 
 
-def test_clustered_errors_follow_the_sandwich_formula():
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("count", [10, 100])
+def test_clustered_errors_are_near_to_those_of_refitting_without_each_group(classes, count):
     random = np.random.default_rng(0)
-    groups = np.arange(200) // 5
-    x, z = random.normal(size=(2, 40))[:, groups] + random.normal(size=(2, 200))
-    data = s.Table.from_numpy(x[:, None], (x + z > 0) * 1)
-    model = s.LogRegLearner(data.with_groups(groups), ridge=0)
-    X, p = np.column_stack([np.ones(200), x]), model(data, s.GetProbabilities)[:, 1]
-    sums = (X.T * (data.y - p)).reshape(2, 40, 5).sum(axis=2)
-    bread = np.linalg.inv(X.T * (p * (1 - p)) @ X)
-    variances = (bread @ sums @ sums.T @ bread).diagonal() * 40 / 39
-    np.testing.assert_allclose(model.standard_errors.values[:, 0], np.sqrt(variances))
+    groups, y = np.arange(400) % count, random.integers(0, classes, 400)
+    data = s.Table.from_numpy((random.normal(size=400) + y / 2)[:, None], y)
+    plain = s.LogRegLearner(ridge=0)
+    model = plain(data.with_groups(groups))
+    refitted = np.array([plain(data[groups != x]).coefficients.values for x in range(count)])
+    variances = ((refitted - model.coefficients.values) ** 2).sum(axis=0) * (count - 1) / count
+    np.testing.assert_allclose(model.standard_errors.values, np.sqrt(variances), rtol=0.02)
+
+
+def test_an_interval_of_independent_rows_is_walds(titanic, iris):
+    model = s.LogRegLearner(titanic)
+    reach = 1.959964 * model.standard_errors["sex=female"] * np.array([-1, 1])
+    assert model.interval("sex=female") == pytest.approx(model.coefficients["sex=female"] + reach)
+    model = s.LogRegLearner(iris)
+    low, high = model.interval("petal width")
+    assert model.to_pandas().loc["petal width", "Iris-virginica 95% high"] == high[1] > low[1]
+
+
+@pytest.mark.parametrize("ridge", ["auto", 0, 0.1])
+def test_a_frequency_table_has_the_model_and_the_errors_of_its_rows(titanic, ridge):
+    frame = titanic.to_pandas().value_counts().reset_index()
+    counted = s.Table(frame[frame["count"] > 0], target="survived", weights="count")
+    ours, rows = (s.LogRegLearner(x, ridge=ridge).to_pandas() for x in (counted, counted.repeat()))
+    np.testing.assert_allclose(ours, rows, rtol=1e-5)
 
 
 def test_the_plain_fit_is_refused_where_there_is_none(iris, zoo):

@@ -1,5 +1,7 @@
 """What linear and logistic regression share, tried on both."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +12,7 @@ import satsuma as s
 from satsuma.linear import matrix
 from tests.tables import ROOT
 
-pytestmark = pytest.mark.filterwarnings("ignore:Labels that training never saw")
+pytestmark = pytest.mark.filterwarnings("ignore:.* that training never saw")
 
 
 @pytest.fixture(params=[s.LogRegLearner, s.LinearRegressionLearner], scope="module")
@@ -43,7 +45,9 @@ def messy(kind, seed, rows):
     x, label = random.normal(size=rows), random.choice(["a", "b", "c", None], rows)
     scores = 2 * x + (label == "a")
     x[:2] = np.nan, random.choice([0, 999999])
-    return table(kind, scores, seed, x=x, label=label, **noise(rows, random.choice([1, 30]), seed))
+    return table(
+        kind, scores, seed, x=x, label=label, **noise(rows, random.choice([1, 30]), seed + 1)
+    )
 
 
 def test_plenty_of_rows_keep_the_plain_fit_and_few_get_a_ridge(kind):
@@ -65,21 +69,41 @@ def test_the_chosen_ridge_given_as_a_number_gives_the_same_model(kind, seed, row
 
 
 @settings(max_examples=12)
-@given(st.integers(0, 99), st.sampled_from([20, 150]), st.booleans())
-def test_units_order_and_the_splitting_of_rows_make_no_difference(kind, seed, rows, are_counts):
-    weights = np.random.default_rng(seed).uniform(0.1, 3, rows)
-    data = messy(kind, seed, rows).with_weights(np.ceil(weights) if are_counts else weights)
+@given(st.integers(0, 99), st.sampled_from([20, 150]))
+def test_units_and_the_order_of_rows_make_no_difference(kind, seed, rows):
+    data = messy(kind, seed, rows).with_weights(np.random.default_rng(seed).uniform(0.1, 3, rows))
     stretch = [-1e3 if isinstance(v, s.Continuous) else 1 for v in data.domain.features]
-    other = s.Table.from_numpy(data.X * stretch, data.y, data.domain).with_weights(data.weights / 2)
-    model = kind(other[np.arange(rows).repeat(2)[::-1]])
-    np.testing.assert_allclose(score(model, other), score(kind(data), data), atol=1e-6)
+    other = s.Table.from_numpy(data.X * stretch, data.y, data.domain).with_weights(data.weights)
+    np.testing.assert_allclose(score(kind(other[::-1]), other), score(kind(data), data), atol=1e-6)
 
 
-def test_weights_that_sum_to_one_are_shares(kind):
-    data = messy(kind, 0, 150)
-    model, shared = kind(data), kind(data, np.full(150, 1 / 150))
-    assert shared.ridge == model.ridge
-    assert dict(shared.standard_errors) == pytest.approx(dict(model.standard_errors))
+@settings(max_examples=20)
+@given(
+    st.integers(0, 99),
+    st.sampled_from([20, 150]),
+    st.sampled_from([1e-9, 1 / 149, 50, 1e12]),
+    st.sampled_from([1, 4]),
+    st.sampled_from(["auto", 0.01]),
+    st.booleans(),
+)
+def test_only_the_ratios_of_weights_matter(kind, seed, rows, unit, most, ridge, has_groups):
+    data = messy(kind, seed, rows).with_groups(np.arange(rows) % 7 if has_groups else None)
+    weights = np.random.default_rng(seed).integers(1, most + 1, rows)
+    model, other = (kind(data, weights * x, ridge=ridge) for x in (1, unit))
+    assert other.ridge == model.ridge and other.coefficients.notes == model.coefficients.notes
+    np.testing.assert_allclose(other.to_pandas(), model.to_pandas(), rtol=1e-5, atol=1e-9)
+    np.testing.assert_allclose(list(other.limits.values()), list(model.limits.values()))
+
+
+@settings(max_examples=20)
+@given(st.integers(0, 99), st.sampled_from([20, 150]))
+def test_with_a_given_ridge_a_weight_of_two_is_a_repeated_row(kind, seed, rows):
+    data = messy(kind, seed, rows).with_weights(np.random.default_rng(seed).integers(0, 4, rows))
+    learner = kind(ridge=0.01)
+    assert kind().weighs_evidence and not learner.weighs_evidence
+    ours, theirs = learner(data).coefficients, learner(data.repeat()).coefficients
+    assert ours.notes == theirs.notes
+    np.testing.assert_allclose(ours.values, theirs.values, rtol=1e-5, atol=1e-6)
 
 
 @pytest.mark.parametrize("ridge", [0, 0.1])
@@ -155,12 +179,34 @@ def test_a_long_tail_is_capped_only_where_the_class_does_not_follow_it():
     assert "are capped" in repr(kind(table(kind, np.minimum(x, 30), x=x)))
 
 
-def test_only_the_plain_fit_extrapolates_without_limit(kind):
+@pytest.mark.parametrize("ridge", ["auto", 0.01, 0])
+def test_a_number_is_followed_for_ten_ranges_and_then_ignored_with_a_warning(kind, ridge):
     x = np.append([0, 1], np.linspace(0.3, 0.7, 198))
-    data = table(kind, 10 * x - 5, x=x)
-    plain, penalised = kind(data, ridge=0), kind(data, ridge=0.01)
-    assert plain.limits == {} and penalised.limits == {"x": (-1, 2)}
-    assert score(penalised, {"x": 5}) == score(penalised, {"x": 2}) < score(plain, {"x": 5}) / 2
+    model = kind(table(kind, 3 * x - 1.5, x=x), ridge=ridge)
+    intercept, slope = dict(model.coefficients).values()
+    assert model.limits["x"] == pytest.approx((-10, 11))
+    with warnings.catch_warnings(action="error"):
+        assert score(model, {"x": 11}) == pytest.approx(intercept + 11 * slope)
+    with pytest.warns(UserWarning, match=f"'x' was {'ignored' if ridge else 'followed'} in 1 row"):
+        far = score(model, {"x": -12})
+    assert far == pytest.approx(intercept + (x.mean() if ridge else -12) * slope)
+
+
+def test_a_number_that_was_constant_is_ignored_when_it_differs(kind):
+    x = noise(50, 1)["n0"]
+    model = kind(table(kind, x, x=x, same=np.full(50, 2.5)))
+    with pytest.warns(UserWarning, match="'same' was ignored"):
+        assert score(model, {"x": 1, "same": 3}) == score(model, {"x": 1, "same": 2.5})
+
+
+def test_a_number_is_capped_at_its_printed_fences_with_a_warning(kind):
+    x = noise(600, 1)["n0"]
+    model = kind(table(kind, 2 * x, x=np.append(999999, x[1:])))
+    low, high = model.limits["x"]
+    assert f"are capped. Its fences: {low:g} and {high:g}." in repr(model) and high < 6
+    with pytest.warns(UserWarning, match="'x' was capped in 1 row"):
+        capped = score(model, {"x": 7})
+    assert capped == pytest.approx(model.coefficients["intercept"] + high * model.coefficients["x"])
 
 
 def test_a_penalised_fit_follows_a_trend(kind):
@@ -177,6 +223,67 @@ def test_a_small_difference_between_two_large_features_is_found(kind, seconds):
     label = np.where(np.arange(600) == 0, "rare", "common")
     data = table(kind, 3 * lasted - 3, start=start, end=start + seconds * lasted, label=label)
     assert kind(data).coefficients["end"] * seconds == pytest.approx(3, abs=0.6)
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 99), st.sampled_from([1, 2, 5]), st.sampled_from([40, 1500]))
+def test_rounding_between_a_total_and_its_parts_is_not_learned(kind, seed, digits, rows):
+    a, b, other = np.random.default_rng(seed).normal(50, 10, (3, rows))
+    parts = {"a": a.round(digits), "b": b.round(digits), "total": (a + b).round(digits)}
+    model = kind(table(kind, (a - 50) / 10, seed, **parts, other=other))
+    assert abs(model.coefficients["total"]) < 0.3 and "left out as noise" in repr(model)
+    assert np.isfinite(model.standard_errors["other"])
+
+
+def test_a_real_difference_is_kept_beside_rounding_and_counts_only_where_it_is_known(kind):
+    random = np.random.default_rng(0)
+    start, lasted = 1.7e9 + random.uniform(0, 3e7, 600), random.normal(size=600)
+    a, b = random.normal(size=(2, 600))
+    columns = {"start": start, "end": start + lasted, "a": a, "b": b, "total": (a + b).round(2)}
+    data = table(kind, lasted + a, **columns)
+    model = kind(data.with_groups(np.arange(600) % 4))
+    assert model.coefficients["end"] == pytest.approx(1, abs=0.3)
+    assert "left out as noise" in repr(model) and "between 'start', 'end'" in repr(model)
+    row = {name: column[0] for name, column in columns.items()}
+    for cell in ({"end": None}, {"start": None}, {"end": 1e15}):
+        assert score(model, row | cell) == pytest.approx(a[0], abs=0.6)
+    assert abs(score(model, row | {"total": None})) < 3
+
+
+def test_a_rare_label_is_no_nearly_constant_combination(kind):
+    x, label = noise(6000, 1)["n0"], np.where(np.arange(6000) < 4, "rare", "common")
+    assert "noise" not in repr(kind(table(kind, x, x=x, label=label)))
+
+
+@pytest.mark.parametrize("count", [4, 10, 30])
+def test_a_useless_column_is_seldom_significant_with_few_groups(kind, count):
+    random, groups, alarms = np.random.default_rng(0), np.arange(count).repeat(20), 0
+    for _ in range(200):
+        x, effects = random.normal(size=(2, count))[:, groups]
+        x = x + random.normal(size=len(x)) / 2
+        y = effects + random.logistic(size=len(x))
+        data = s.Table.from_numpy(x[:, None], 1 * (y > 0) if kind is s.LogRegLearner else y)
+        low, high = kind(data.with_groups(groups), ridge=0).interval("x0")
+        alarms += low * high > 0
+    assert alarms <= 0.08 * 200
+
+
+def test_a_coefficient_that_one_group_alone_determines_has_no_error(kind):
+    x, groups = noise(200, 1)["n0"], np.arange(200) % 5
+    data = table(kind, x, x=x, label=np.where(groups == 0, "first", "other"))
+    model = kind(data.with_groups(groups), ridge=0)
+    assert model.interval("label=first") == (-np.inf, np.inf)
+    assert np.isfinite([*model.interval("x"), *model.interval("intercept")]).all()
+
+
+def test_a_model_prints_its_intervals_and_refuses_a_wrong_term_or_level(kind):
+    x = noise(200, 1)["n0"]
+    model = kind(table(kind, x, x=x))
+    assert all(f"{end:.3f}" in repr(model) for end in model.interval("x"))
+    with pytest.raises(ValueError, match="level"):
+        model.interval("x", level=95)
+    with pytest.raises(ValueError, match="term"):
+        model.interval("z")
 
 
 def test_uneven_weights_are_not_taken_for_likeness_within_groups():
@@ -240,3 +347,5 @@ def test_a_model_of_format_1_prints_and_is_saved_again(mpg, tmp_path):
     s.save(old, tmp_path / "model")
     np.testing.assert_array_equal(s.load(tmp_path / "model")(mpg), old(mpg))
     assert "std. error" in repr(old.members[0])
+    with pytest.raises(s.DataError, match="no intervals. Train it again"):
+        old.members[0].interval("intercept")

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import linregress
+from scipy.stats import linregress, t
 from sklearn.linear_model import LinearRegression, Ridge
 
 import satsuma as s
+from satsuma.linear import Design
 from satsuma.regression.linear import LeastSquares
 
 plain = s.LinearRegressionLearner(ridge=0)
@@ -38,42 +39,54 @@ def test_a_ridge_and_its_posterior_deviations_follow_the_formula(width):
 
 
 @pytest.mark.parametrize("weights", [[1], [1, 2, 3], [0.3, 1.6]])
-def test_leaving_one_out_equals_refitting_without_a_copy_or_a_fractional_row(weights):
+def test_leaving_one_out_equals_refitting_without_the_whole_row(weights):
     random = np.random.default_rng(0)
     X, y, weights = random.normal(size=(12, 4)), random.normal(size=12), np.resize(weights, 12)
     Z = X / np.sqrt(np.cov(X.T, aweights=weights, ddof=0).diagonal())
     misses = []
     for at, weight in enumerate(weights):
-        rest = weights - (np.arange(12) == at) * (weight if weight % 1 else 1)
+        rest = weights - (np.arange(12) == at) * weight
         misses.append(y[at] - Ridge(0.1 * weights.sum()).fit(Z, y, rest).predict(Z)[at])
-    squares = LeastSquares(s.Table.from_numpy(X, y).with_weights(weights))
+    squares = LeastSquares(Design(s.Table.from_numpy(X, y).with_weights(weights)))
     expected = np.average(np.square(misses), weights=weights)
     assert squares.losses_on_new_rows(np.array([0.1])) == pytest.approx(expected)
 
 
-def test_standard_errors_agree_with_scipy_and_read_weights_as_counts(mpg):
-    weights = np.arange(len(mpg)) % 3
-    model = s.LinearRegressionLearner(mpg.select("weight"), weights)
-    line = linregress(mpg.column("weight").repeat(weights), mpg.y.repeat(weights))
+def test_standard_errors_and_intervals_agree_with_scipy(mpg):
+    model = s.LinearRegressionLearner(mpg.select("weight"))
+    line = linregress(mpg.column("weight"), mpg.y)
     assert dict(model.coefficients) == pytest.approx(
         {"intercept": line.intercept, "weight": line.slope}
     )
     assert dict(model.standard_errors) == pytest.approx(
         {"intercept": line.intercept_stderr, "weight": line.stderr}
     )
+    expected = t.interval(0.9, len(mpg) - 2, line.slope, line.stderr)
+    assert model.interval("weight", level=0.9) == pytest.approx(expected)
 
 
-def test_clustered_errors_follow_the_sandwich_formula():
+@pytest.mark.parametrize("count", [4, 25, None])
+def test_errors_of_groups_or_of_uneven_weights_are_those_of_refitting_without_each(count):
     random = np.random.default_rng(0)
-    groups = np.arange(120) // 6
-    x, y = random.normal(size=(2, 20))[:, groups] + random.normal(size=(2, 120))
-    model = plain(s.Table.from_numpy(x[:, None], y).with_groups(groups))
-    X = np.column_stack([np.ones(120), x])
-    sums = (X.T * (y - X @ np.linalg.lstsq(X, y)[0])).reshape(2, 20, 6).sum(axis=2)
-    bread = np.linalg.inv(X.T @ X)
-    variances = (bread @ sums @ sums.T @ bread).diagonal() * 20 / 19 * 119 / 118
-    np.testing.assert_allclose(model.standard_errors.values[:, 0], np.sqrt(variances))
-    assert "clustered by 20 groups" in repr(model)
+    X, y, weights = random.normal(size=(90, 3)), random.normal(size=90), random.random(90)
+    units = (
+        np.arange(90)
+        if count is None
+        else np.unique(random.integers(0, count, 90), return_inverse=True)[1]
+    )
+    model = plain(s.Table.from_numpy(X, y).with_groups(count and units), weights)
+
+    def coefficients(rows):
+        found = LinearRegression().fit(X[rows], y[rows], weights[rows])
+        return np.append(found.intercept_, found.coef_)
+
+    moves = np.array([coefficients(units != x) - coefficients(units >= 0) for x in set(units)])
+    errors = np.sqrt((moves**2).sum(axis=0) * (len(moves) - 1) / len(moves))
+    np.testing.assert_allclose(model.standard_errors.values[:, 0], errors, rtol=1e-6)
+    if count:
+        expected = t.interval(0.95, len(moves) - 1, model.coefficients["x0"], errors[1])
+        assert model.interval("x0") == pytest.approx(expected)
+        assert f"clustered by {len(moves)} groups" in repr(model)
 
 
 def test_a_nearly_exact_fit_keeps_the_digits_of_its_errors():
@@ -91,6 +104,7 @@ def test_a_coefficient_that_the_data_do_not_determine_has_an_infinite_error():
     assert "uses up all of the rows" in repr(plain(s.Table.from_numpy(np.c_[a, b], y)[:3]))
 
 
+@pytest.mark.filterwarnings("ignore:Numbers of a size")
 def test_merged_folds_give_the_model_of_the_rows_and_no_trace_of_a_tested_outlier():
     random = np.random.default_rng(0)
     X = np.column_stack([random.normal(size=(15_000, 2)), random.integers(0, 3, 15_000)])

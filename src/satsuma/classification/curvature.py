@@ -22,8 +22,8 @@ class Curvature:
 
     def __init__(self, design: Design, p: Array, basis: Array) -> None:
         self.design, turned = design, design.axes.shape[1]
-        work = len(basis) * turned**2 * (design.amount + 10 * turned)
-        has_few_rows = design.amount < _FEW_ROWS_EACH * turned + 0.5
+        work = len(basis) * turned**2 * (len(design.data) + 10 * turned)
+        has_few_rows = len(design.data) <= _FEW_ROWS_EACH * turned
         is_exact = not design.loose and work < (_AFFORDABLE if has_few_rows else _CHEAP)
         is_exact = is_exact and np.ptp(p, axis=1).any()  # or the diagonal is exact as well
         if len(p) > 2 and (is_exact or design.loose):

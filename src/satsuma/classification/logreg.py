@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property, partial
 
 import attrs
@@ -12,23 +13,8 @@ from satsuma.classification.curvature import Curvature
 from satsuma.data import Table
 from satsuma.display import Grid
 from satsuma.errors import DataError
-from satsuma.linear import (
-    CLEARLY,
-    PLENTY,
-    Coefficients,
-    Design,
-    LinearClassifier,
-    Predictor,
-    Ridge,
-    Terms,
-    candidates,
-    check_ridge,
-    clustered,
-    design_effect,
-    solve,
-    tamed,
-)
-from satsuma.protocol import Learner, Prediction
+from satsuma.linear import CLEARLY, Design, LinearClassifier, LinearLearner, Spread
+from satsuma.protocol import Prediction
 from satsuma.tags import register
 
 #: The most parameters that get errors, which need the whole Hessian: with ridge=0, and otherwise.
@@ -39,7 +25,7 @@ _WORTH_A_STEP = 0.005
 
 
 @attrs.define(slots=False, repr=False, eq=False, kw_only=True)
-class LogRegLearner(Learner):
+class LogRegLearner(LinearLearner):
     """Logistic regression, multinomial for more than two classes.
 
     It minimises the mean log loss plus `ridge` / 2 times the squared slopes. With "auto" it keeps
@@ -51,27 +37,22 @@ class LogRegLearner(Learner):
     (0.0, 2.42)
     """
 
-    ridge: Ridge = attrs.field(default="auto", validator=check_ridge)
     name: str = "logreg"
 
     def _fit(self, data: Table) -> LogRegClassifier:
-        tame = None if self.ridge == 0 else tamed(data)
-        start = Fit.of_priors(Design(data if tame is None else tame.data))
+        start = Fit.of_priors(self._design(data))
         if len(start.y) == 1:
             fit, ridge = start, 0.0 if self.ridge == "auto" else float(self.ridge)
         elif self.ridge == "auto":
-            fit, ridge = _best_fit(start, data)
+            fit, ridge = _best_fit(start, lambda: self._design(data, may_fence=False))
         else:
             fit, ridge = _converged(start, self.ridge), float(self.ridge)
-        tame, class_var = tame if ridge else None, data.domain._require_discrete_class()
+        class_var = data.domain._require_discrete_class()
         present = np.flatnonzero(np.bincount(data._stored(class_var)))
         parameters = np.zeros((len(class_var.values), fit.theta.shape[1]))
         parameters[:, 0], parameters[present] = -np.inf, fit.basis.T @ fit.theta
-        predictor = Predictor.of(fit.design, parameters, None if tame is None else tame.limits)
-        terms = Terms(fit.design, [class_var.values[at] for at in present[1:]])
-        coefficients = terms.coefficients(fit.against_first @ fit.theta, ridge, tame)
-        errors = _errors(fit, terms, ridge, MOST_ERRORS if self.ridge == 0 else MOST_ERRORS_UNASKED)
-        return LogRegClassifier(data.domain, self.name, ridge, predictor, coefficients, errors)
+        spread = partial(fit.spread, ridge, MOST_ERRORS if self.ridge == 0 else MOST_ERRORS_UNASKED)
+        return self._model(LogRegClassifier, data.domain, fit.design, ridge, parameters, spread)
 
 
 class Fit:
@@ -103,12 +84,7 @@ class Fit:
     @property
     def is_large(self) -> bool:
         """Whether steps take so long that the last digits are not worth them."""
-        return self.design.amount * self.theta.size > 5e6
-
-    @property
-    def against_first(self) -> Array:
-        """Turns `theta` into the log-odds of each other class against the first."""
-        return np.asarray((self.basis[:, 1:] - self.basis[:, :1]).T)
+        return len(self.design.data) * self.theta.size > 5e6
 
     @cached_property
     def gradient(self) -> Array:
@@ -126,8 +102,8 @@ class Fit:
         """The whole Hessian. Classes a and b share the block -X'W diag(p[a] p[b]) X."""
         classes, width = len(self.p), self.theta.shape[1]
         blocks = np.zeros((classes, classes, width, width))
-        for rows, lines in self.design.in_runs():
-            p = self.p[:, rows]
+        for rows in self.design.runs:
+            lines, p = self.design.lines_at(rows), self.p[:, rows]
             for a in range(1, classes):
                 rooted = lines * np.sqrt(p[a] * p[:a] * self.design.shares[rows])[:, None]
                 blocks[a, :a] -= rooted @ rooted.mT
@@ -146,7 +122,7 @@ class Fit:
         penalty = ridge * self.design.penalised
         gradient = self.gradient + penalty * self.theta
         roughly = partial(curvature.solve, ridge=ridge)
-        step, change = solve(self.design, self.weigh, ridge, roughly, -gradient, tolerance)
+        step, change = self.design.solve(self.weigh, ridge, roughly, -gradient, tolerance)
         gain, change = float(-np.vdot(gradient, step)), np.dot(self.basis.T, change)
 
         def cost(fit: Fit) -> float:
@@ -193,34 +169,68 @@ class Fit:
 
     def loss_on_new_rows(self, ridge: float, amount: float) -> float:
         """Leave-one-out, by one step of Newton's method for each row."""
-        reach = self.curvature.reach(ridge) * (self.design.units / amount)
+        reach = self.curvature.reach(ridge) * (self.design.shares * self.design.amount / amount)
         left = np.maximum(1 - (reach * self.curvature.doubt).max(axis=0), 0.01)
         to_blocks = self.curvature.directions
         scores = self.scores + to_blocks.T @ (reach / left * (to_blocks @ (self.p - self.y)))
         return Fit(self.design, self.y, self.basis, self.theta, scores).loss
 
+    def spread(self, ridge: float, most: int) -> Spread | str:
+        """What the errors follow from, or why there are none."""
+        if self.theta.size > most:
+            return (
+                f"the model has {self.theta.size:,} parameters. They are computed for up to "
+                f"{MOST_ERRORS_UNASKED}, or {MOST_ERRORS:,} with ridge=0"
+            )
+        hessian, penalty = self.hessian(), np.tile(ridge * self.design.penalised, len(self.theta))
+        lower = np.linalg.cholesky(hessian + np.diag(penalty + 1e-12 * hessian.diagonal() + 1e-30))
+        root = np.linalg.inv(lower).T.reshape(*self.theta.shape, self.theta.size)
 
-def _best_fit(start: Fit, data: Table) -> tuple[Fit, float]:
-    """The plain fit to `data` and 0, unless a ridge on the way from `start` is clearly better."""
-    amount = start.design.amount / design_effect(start.design, start.y - start.p)
-    is_tamed, size = start.design.data is not data, start.theta.size
+        def by_row(rows: Array) -> tuple[Array, Array]:
+            p, y = self.p.T[rows], self.y.T[rows]
+            roots = np.sqrt(np.maximum(p, 1e-16))
+            return roots[:, :, None] * (np.eye(len(self.p)) - p[:, None]), (y - p) / roots
+
+        return np.tensordot(self.basis.T, root, 1), 1 / self.design.amount, np.inf, by_row
+
+
+def _best_fit(start: Fit, unfenced: Callable[[], Design]) -> tuple[Fit, float]:
+    """The plain fit and 0, unless a ridge on the way from `start` is clearly better."""
+    design, size = start.design, start.theta.size
+    amount = design.amount / _design_effect(design, start.y - start.p)
     may_be_plain = size <= MOST_ERRORS and not _label_without_a_class(start)
-    if may_be_plain and not is_tamed and amount > PLENTY * size:
+    if may_be_plain and design.needs_no_search(amount / size):
         plain = start.converged(0, is_patient=False)
         if plain and size / amount < (CLEARLY - 1) * plain.loss:  # more than any ridge can save
             return plain, 0.0
     fit, ridge, loss = _best_ridge(start, amount)
     forecast = fit.loss + fit.curvature.forecasts(fit.theta, fit.gradient, np.zeros(1), amount)[0]
     if may_be_plain and forecast <= 1.01 * CLEARLY * loss:
-        plain = (Fit.of_priors(Design(data)) if is_tamed else fit).converged(0, is_patient=False)
+        plain = (Fit.of_priors(unfenced()) if design.fences else fit).converged(0, is_patient=False)
         if plain and plain.loss_on_new_rows(0, amount) <= CLEARLY * loss:
             return plain, 0.0
     return _converged(fit, ridge), ridge
 
 
+def _design_effect(design: Design, residuals: Array) -> float:
+    """How many rows of a group are worth one independent row: Moulton's factor."""
+    if design.groups is None or len(design.variances) == 1:
+        return 1.0
+    members = design.by_group(design.shares)
+    others = design.amount * (members.sum(axis=1) ** 2).sum() - 1
+    parts = (members[at : at + 2048] for at in range(0, members.shape[0], 2048))
+    between_x = sum((design.sums(part)[:, 1:] ** 2).sum() for part in parts)
+    # Each is the number of `others` in a group times a correlation within groups.
+    alike_x = design.amount * between_x / design.variances[1:].sum() - 1
+    alike_y = ((members @ residuals.T) ** 2).sum() / ((residuals * design.shares) ** 2).sum() - 1
+    if min(others, alike_x, alike_y) <= 1e-9:
+        return 1.0
+    return float(1 + alike_y * min(1, alike_x / others))
+
+
 def _best_ridge(start: Fit, amount: float) -> tuple[Fit, float, float]:
     """Walk from the most promising ridge while that pays. Gives a rough fit, ridge and loss."""
-    ridges = candidates(start.design.variances)[:: 2 if start.is_large else 1]
+    ridges = start.design.ridges()[:: 2 if start.is_large else 1]
     forecasts = start.curvature.forecasts(start.theta, start.gradient, ridges, amount)
     first = at = int((forecasts <= forecasts.min() + 1e-6 * start.loss).argmax())
     fit = start.nearly_converged(ridges[at])
@@ -260,38 +270,15 @@ def _label_without_a_class(fit: Fit) -> str:
     return f"no row with {feature.name}={label} has the class '{missing}'"
 
 
-def _errors(fit: Fit, terms: Terms, ridge: float, most: int) -> Coefficients:
-    design, (outcomes, width) = fit.design, fit.theta.shape
-    if reason := design.why_no_errors():
-        return terms.no_errors(reason)
-    if fit.theta.size > most:
-        return terms.no_errors(
-            f"the model has {fit.theta.size:,} parameters. They are computed for up to "
-            f"{MOST_ERRORS_UNASKED}, or {MOST_ERRORS:,} with ridge=0"
-        )
-    penalty = np.tile(ridge * design.penalised, outcomes)
-    hessian = fit.hessian()
-    inverse = np.linalg.inv(hessian + np.diag(penalty + 1e-15 * hessian.diagonal() + 1e-30))
-    if design.groups is None or not outcomes:
-        covariance = inverse / design.amount
-    else:
-        residuals = fit.basis @ (fit.p - fit.y)
-        covariance = clustered(design, inverse, residuals, penalty / design.amount)
-    blocks = covariance.reshape(2 * (outcomes, width))
-    odds = fit.against_first
-    covariances = list(np.einsum("ka,aibj,kb->kij", odds, blocks, odds, optimize=True))
-    return terms.errors(covariances, ridge, 2 / (ridge * design.amount) if ridge else np.inf)
-
-
 @register("logistic")
 class LogRegClassifier(LinearClassifier):
     """`coefficients` and `standard_errors` are for the log-odds of each class against the first."""
 
     def _predict(self, data: Table) -> Prediction:
-        return Prediction(logs=self.predictor(data))
+        return Prediction(logs=self._predictor(data))
 
     def _grids(self) -> list[Grid]:
         class_var = self.domain._require_discrete_class()
-        first = class_var.values[np.isfinite(self.predictor.offsets).argmax()]
+        first = class_var.values[np.isfinite(self._predictor.offsets).argmax()]
         title = f"{self.name}: log-odds of {class_var.name!r} against {first!r}"
-        return [self.coefficients.beside(self.standard_errors, title)]
+        return [self.coefficients._beside(self.standard_errors, title)]

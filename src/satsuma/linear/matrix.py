@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from satsuma.arrays import Array, ratio
-from satsuma.data import Table
+from satsuma.data import Continuous, Table
 from satsuma.errors import DataError
 from satsuma.linear.products import cross_products, indicators_of, numbers_of, runs, survey
 from satsuma.statistics import Slots, evidence
@@ -26,6 +26,8 @@ MOST_AXES = 10_000
 _SMALL = 2**18
 # With fewer rows, it is quicker to take the cross-products again than to merge them.
 _ROWS_TO_MERGE = 10_000
+# With this many rows for each parameter, no ridge is clearly better than the plain fit.
+_PLENTY = 500
 
 
 class Design:
@@ -39,10 +41,11 @@ class Design:
 
     def __init__(self, data: Table) -> None:
         self.data, self.survey = data, survey(data)
-        total = data.weights.sum()
-        self.shares: Array = data.weights / total
         #: How many rows' worth of evidence there is.
         self.amount = float(evidence(data).sum())
+        self.groups = None if data.groups is None else data._units
+        total = data.weights.sum()
+        self.shares: Array = data.weights / total
         self.scales = ratio(1, np.sqrt(self.survey.moments.variance()))
         self.with_gaps = np.flatnonzero(self.survey.has_gaps)
         self.known_shares = self.survey.moments.weight[self.with_gaps] / total
@@ -61,9 +64,38 @@ class Design:
             )
         variances, self.axes = self._axes_of_rows() if len(data) < width else self._axes(turned)
         self.variances = np.concatenate([[1], variances, self.label_shares[len(turned) :]])
-        #: 1 for the slopes, and 0 for the intercept.
-        self.penalised: Array = np.append(0, np.ones(len(self.variances) - 1))
         self._is_small = not self.loose and len(data) * len(self.variances) <= _SMALL
+        #: What screening found: fences, the columns of X that are nearly constant, the numbers
+        #: that those rest on, and the greatest variance of an axis that was dropped.
+        self.fences: dict[Continuous, Array] = {}
+        self.notes: list[str] = []
+        self.is_faint = np.zeros(len(self.variances), dtype=bool)
+        self.is_fragile = np.zeros(len(self.scales), dtype=bool)
+        self.dropped = 0.0
+
+    def drop(self, axes: Array) -> None:
+        """Do without the axes at these positions."""
+        self.dropped = self.variances[1 + axes].max()
+        self.axes = np.delete(self.axes, axes, axis=1)
+        self.variances = np.delete(self.variances, 1 + axes)
+        self.is_faint = np.delete(self.is_faint, 1 + axes)
+        self.with_class = None
+        vars(self).pop("lines", None)
+
+    @property
+    def penalised(self) -> Array:
+        """1 for the slopes, and 0 for the intercept."""
+        return np.arange(len(self.variances)) > 0
+
+    def ridges(self) -> Array:
+        """1000, 500, 200, 100 and so on, down to a ridge that is slight on the faintest axis."""
+        least = int(np.log10(min(1e-5, self.variances.min() / 30)))
+        powers = range(2, least - 2, -1)
+        return np.array([1000, *(float(f"{m}e{e}") for e in powers for m in (5, 2, 1))])
+
+    def needs_no_search(self, rows_each: float) -> bool:
+        """Whether the plain fit is safe with so many rows' worth for each parameter."""
+        return not self.fences and rows_each > _PLENTY
 
     def features_at(self, slots: Array) -> Array:
         """The position, among the discrete features, of each slot's feature."""
@@ -91,8 +123,8 @@ class Design:
         features = np.unique(self.features_at(slots))
         if faint > len(features) + np.count_nonzero(self.scales == 0):
             again, centre = np.zeros((faint, faint)), np.zeros(faint)
-            for rows in self._runs:
-                lines = self._along(axes[:, :faint], rows)
+            for rows in self.runs:
+                lines = self.along(axes[:, :faint], rows)
                 again += lines * self.shares[rows] @ lines.T
                 centre += lines @ self.shares[rows]
             variances[:faint], turn = np.linalg.eigh(again - np.outer(centre, centre))
@@ -126,10 +158,11 @@ class Design:
         return indicators_of(self.data, self.slots)
 
     @cached_property
-    def _runs(self) -> list[slice]:
+    def runs(self) -> list[slice]:
+        """The rows, in runs that are short enough for `lines_at`."""
         return runs(len(self.data), len(self.scales) + len(self.slots) - self.loose)
 
-    def _along(self, axes: Array, rows: slice) -> Array:
+    def along(self, axes: Array, rows: slice | Array) -> Array:
         """Some rows' positions along axes, as lines."""
         lines: Array = axes[: self.dense].T @ self.numbers[:, rows]
         if turned := len(axes) - self.dense:
@@ -137,18 +170,16 @@ class Design:
             lines -= (self.label_shares[:turned] @ axes[self.dense :])[:, None]
         return lines
 
-    def in_runs(self) -> Iterator[tuple[slice, Array]]:
-        """Runs of rows, each with its columns of X as lines, but for the loose ones."""
-        axes = np.insert(self.axes, 0, 0, axis=1)
-        for rows in self._runs:
-            lines = self._along(axes, rows)
-            lines[0] = 1
-            yield rows, lines
+    def lines_at(self, rows: slice | Array) -> Array:
+        """Some rows' columns of X as lines, but for the loose ones."""
+        lines = self.along(np.insert(self.axes, 0, 0, axis=1), rows)
+        lines[0] = 1
+        return lines
 
     @cached_property
     def lines(self) -> Array:
         """All of the runs together, for a small table."""
-        return np.hstack([lines for _, lines in self.in_runs()])
+        return self.lines_at(slice(None))
 
     def slopes(self, parameters: Array) -> Array:
         """The slopes of the encoded columns, for each line of parameters."""
@@ -177,42 +208,39 @@ class Design:
             sums = np.hstack([sums, lines @ self.indicators - totals * self.label_shares])
         return np.hstack([totals, sums[:, : len(self.axes)] @ self.axes, sums[:, len(self.axes) :]])
 
-    @cached_property
-    def groups(self) -> Array | None:
-        """Each row's group as a number from 0, in order of the groups' labels."""
-        groups = self.data.groups
-        return None if groups is None else np.unique(groups, return_inverse=True)[1]
-
     def by_group(self, line: Array) -> csr_array:
         """A line for each group, with the numbers of `line` at the group's rows."""
         from scipy.sparse import csr_array
 
         return csr_array((line, (self.groups, np.arange(len(line)))))
 
-    @cached_property
-    def units(self) -> Array:
-        """The weight that leaving one out takes from a row and the rows that equal it.
+    def solve(
+        self,
+        weigh: Callable[[Array], Array],
+        ridge: float,
+        roughly: Callable[[Array], Array],
+        b: Array,
+        tolerance: float,
+    ) -> tuple[Array, Array]:
+        """The x for which X' weigh(X x) + ridge x = b, by conjugate gradients; and its scores X x.
 
-        Whole weights are counts, so it is 1. Other weights also say how much a row matters, and
-        a heavy row must not predict itself: it loses all, or its share if all rows are heavy.
+        `roughly(b)` is a guess at x. The residual ends at `tolerance` times its first size.
         """
-        weights = evidence(self.data)
-        if not _are_whole(weights):
-            cells = np.nan_to_num(np.column_stack([self.data.X, self.data.y]), nan=np.inf)
-            alike = np.unique(cells, axis=0, return_inverse=True)[1].ravel()
-            if not _are_whole(merged := np.bincount(alike, weights)):
-                typical = merged.mean() if merged.mean() > 2.001 else 1
-                return np.asarray(np.minimum(merged, np.maximum(1, merged / typical))[alike])
-        return np.ones(len(weights))
-
-    def why_no_errors(self) -> str:
-        """The reason, if no model of this design can have standard errors."""
-        if self.loose:
-            return f"the features have {len(self.slots):,} labels, and the limit is {MOST_LABELS:,}"
-        if self.groups is not None and not self.groups.any():
-            return "all rows are in one group"
-        return ""
-
-
-def _are_whole(weights: Array) -> bool:
-    return bool((abs(weights - weights.round()) <= 1e-9 * weights).all())
+        x, scores, direction = np.zeros_like(b), np.zeros((len(b), len(self.data))), roughly(b)
+        size = first = np.vdot(b, direction)
+        penalty = ridge * self.penalised
+        for _ in range(100 + 2 * b.size):
+            change = self.scores(direction)
+            image = self.sums(weigh(change)) + penalty * direction
+            curvature = np.vdot(direction, image)
+            if curvature <= 0:  # nothing is left but rounding error
+                break
+            length = size / curvature
+            x, b = x + length * direction, b - length * image
+            scores += length * change
+            guess = roughly(b)
+            size, before = np.vdot(b, guess), size
+            if size <= tolerance**2 * first:
+                break
+            direction = guess + size / before * direction
+        return x, scores

@@ -1,13 +1,75 @@
-"""What the models of linear and logistic regression have in common."""
+"""What the learners and the models of linear and logistic regression have in common."""
 
 from __future__ import annotations
 
-import attrs
+from collections.abc import Callable
+from typing import Literal, TypeVar
 
-from satsuma.data import Domain
-from satsuma.linear.coefficients import Coefficients
+import attrs
+import numpy as np
+
+from satsuma.arrays import Array
+from satsuma.data import Discrete, Domain, Table
+from satsuma.errors import check_number
+from satsuma.linear.coefficients import Coefficients, Terms
+from satsuma.linear.errors import Spread, errors
+from satsuma.linear.matrix import Design
 from satsuma.linear.predictor import Predictor
-from satsuma.protocol import Classifier
+from satsuma.linear.screening import fenced, sift
+from satsuma.protocol import Classifier, Learner
+
+#: The plain fit is kept unless its estimated loss on new rows is this many times the ridge's.
+CLEARLY = 1.02
+
+Model = TypeVar("Model", bound="LinearClassifier")
+
+
+@attrs.define(slots=False, repr=False, eq=False, kw_only=True)
+class LinearLearner(Learner):
+    """A learner with a `ridge`: a number, or "auto"."""
+
+    ridge: float | Literal["auto"] = attrs.field(default="auto")
+
+    @ridge.validator
+    def _check_ridge(self, _: object, ridge: object) -> None:
+        if not (isinstance(ridge, str) and ridge == "auto"):
+            check_number('ridge, unless it is "auto",', ridge, 0, whole=False)
+
+    @property
+    def weighs_evidence(self) -> bool:
+        """Choosing a ridge takes judging how much data there is."""
+        return self.ridge == "auto"
+
+    def _design(self, data: Table, may_fence: bool = True) -> Design:
+        design = fenced(data) if may_fence and self.ridge != 0 else Design(data)
+        if self.ridge == "auto":
+            sift(design)
+        return design
+
+    def _model(
+        self,
+        kind: type[Model],
+        domain: Domain,
+        design: Design,
+        ridge: float,
+        parameters: Array,
+        spread: Callable[[], Spread | str],
+    ) -> Model:
+        """From a line of parameters for each score. `spread` may say why there are no errors."""
+        terms, present = Terms(design), np.flatnonzero(np.isfinite(parameters[:, 0]))
+        outcomes, mix = ("coefficient",), np.ones((1, 1))
+        if isinstance(domain.class_var, Discrete):  # each class against the first
+            outcomes = tuple(domain.class_var.labels(present[1:]))
+            mix = np.eye(len(present))[1:] - np.eye(len(present))[0]
+        notes = [f"Penalised, with ridge={ridge:g}." if ridge else "The plain fit, with no ridge."]
+        if (terms.pairs[1] >= design.dense).any():
+            notes.append("A discrete value is compared with its feature's most frequent one.")
+        values = terms.of(mix @ parameters[present])
+        own = Coefficients(terms.names, values, outcomes, "coefficient", (*notes, *design.notes))
+        predictor = Predictor.of(design, parameters, follows=self.ridge == 0)
+        return kind(
+            domain, self.name, ridge, predictor, own, errors(own, terms, mix, ridge, spread)
+        )
 
 
 @attrs.define(slots=False, repr=False, eq=False)
@@ -18,14 +80,24 @@ class LinearClassifier(Classifier):
     name: str
     #: The ridge that was used: 0 for the plain fit, and NaN if an old file does not say.
     ridge: float
-    predictor: Predictor
+    _predictor: Predictor
     coefficients: Coefficients
     standard_errors: Coefficients
 
     @property
     def limits(self) -> dict[str, tuple[float, float]]:
-        """For a penalised fit, the range of each number in which the coefficients hold."""
-        if self.predictor.limits is None:
+        """The range of each number that the model follows without a warning."""
+        if self._predictor.limits is None:
             return {}
         names = (feature.name for feature in self.domain.continuous_features)
-        return dict(zip(names, zip(*self.predictor.limits[:2].tolist())))
+        return dict(zip(names, zip(*self._predictor.limits[:2].tolist())))
+
+    def interval(self, term: str, level: float = 0.95) -> tuple[float | Array, float | Array]:
+        """The low and the high end of a coefficient's interval; arrays for several outcomes.
+
+        >>> from satsuma import LogRegLearner, Table
+        >>> [round(end, 2) for end in LogRegLearner(Table("titanic")).interval("sex=female")]
+        [2.14, 2.7]
+        """
+        reach = self.standard_errors[term] * self.standard_errors._multiple(level)
+        return self.coefficients[term] - reach, self.coefficients[term] + reach

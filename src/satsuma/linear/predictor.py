@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import attrs
 import numpy as np
 
 from satsuma.arrays import Array, ratio
-from satsuma.data import Discrete, Table
+from satsuma.data import Discrete, Table, Variable
 from satsuma.linear.matrix import Design
-from satsuma.linear.wild import within
+from satsuma.linear.screening import within
+from satsuma.protocol import report_unseen
 from satsuma.statistics import Slots
 from satsuma.tags import register
+
+# A number is far out beyond so many widths of its range. Rounding must not decide on round data.
+_ROOM = 10 + 1e-9
 
 
 @register("predictor")
@@ -28,12 +34,30 @@ class Predictor:
     slopes: Array
     unknowns: Array
     centres: Array
-    #: See `Tamed`. The plain fit has none.
-    limits: Array | None
+    #: See `within`. A predictor that `follows` numbers beyond them only reports those.
+    limits: Array | None = None
+    follows: bool = False
+    #: For a row that lacks a fragile number: the predictor without nearly constant combinations.
+    is_fragile: Array | None = None
+    sturdy: Predictor | None = None
 
     @classmethod
-    def of(cls, design: Design, parameters: Array, limits: Array | None) -> Predictor:
-        """The predictor with a line of parameters for each class, or for each ridge."""
+    def of(cls, design: Design, parameters: Array, follows: bool) -> Predictor:
+        """A model's predictor. A number that is far out is ignored, by taking the mean."""
+        found, features = design.survey, design.data.domain.continuous_features
+        room, mean = _ROOM * (found.highs - found.lows), found.moments.mean
+        limits = np.nan_to_num([found.lows - room, found.highs + room, mean, mean])
+        for feature, fences in design.fences.items():
+            limits[:, features.index(feature)] = fences
+        predictor = attrs.evolve(cls.bare(design, parameters), limits=limits, follows=follows)
+        if not design.is_fragile.any():
+            return predictor
+        sturdy = cls.bare(design, np.where(design.is_faint, 0, parameters))
+        return attrs.evolve(predictor, is_fragile=design.is_fragile, sturdy=sturdy)
+
+    @classmethod
+    def bare(cls, design: Design, parameters: Array) -> Predictor:
+        """The line alone, with a line of parameters for each class, or for each ridge."""
         slopes = design.slopes(parameters).T
         numbers, known, seen = np.split(slopes, [len(design.scales), design.dense])
         unknowns = np.zeros_like(numbers)
@@ -54,26 +78,43 @@ class Predictor:
             slopes=numbers * design.scales[:, None],
             unknowns=unknowns,
             centres=design.survey.moments.mean,
-            limits=limits,
         )
 
     def __call__(self, data: Table) -> Array:
         """Rows by outcomes."""
+        features = data.domain.continuous_features
+        x = given = data._block(features).T if features else np.empty((len(data), 0))
+        if features and self.limits is not None:
+            x = self._limited(x, self.limits, features)
+        scores = self._scores(data, x)
+        if self.sturdy is not None:
+            lacks = (x != given)[:, self.is_fragile].any(axis=1)  # NaN differs from itself
+            scores[lacks] = self.sturdy._scores(data[lacks], x[lacks])
+        return scores
+
+    def _limited(self, x: Array, limits: Array, features: Sequence[Variable]) -> Array:
+        is_beyond = (x < limits[0]) | (x > limits[1])
+        if not np.count_nonzero(is_beyond):
+            return x
+        for feature, rows, (low, high, below, _) in zip(features, is_beyond.sum(axis=0), limits.T):
+            if self.follows:
+                report_unseen(feature.name, rows, "followed")
+            else:
+                report_unseen(feature.name, rows, "capped" if below == low < high else "ignored")
+        return x if self.follows else within(x, limits)
+
+    def _scores(self, data: Table, x: Array) -> Array:
         slots = Slots.of(data.domain)
         scores: Array = slots.add_up(data, self.labels) + self.offsets
         if unlisted := data._unlisted:  # a new label is stored as unknown, but is no such evidence
             for feature, unknown in zip(data.domain.discrete_features, slots.starts):
                 if feature.name in unlisted:
                     scores[unlisted[feature.name]] -= self.labels[unknown]
-        if features := data.domain.continuous_features:
-            x = data._block(features).T
-            if self.limits is not None:
-                x = within(x, self.limits)
-            x = x - self.centres
-            if np.count_nonzero(gaps := np.isnan(x)):
-                x[gaps] = 0
-                scores += gaps @ self.unknowns
-            scores += x @ self.slopes
+        x = x - self.centres
+        if np.count_nonzero(gaps := np.isnan(x)):
+            x[gaps] = 0
+            scores += gaps @ self.unknowns
+        scores += x @ self.slopes
         return scores
 
 

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 _CELLS_IN_A_RUN = 2**18
 
 
-def runs(rows: int, width: int) -> list[slice]:
+def runs(rows: int, width: int, least: int = 256) -> list[slice]:
     """The rows, in runs that are short enough to be made dense."""
-    step = max(256, _CELLS_IN_A_RUN // max(1, width))
+    step = max(least, _CELLS_IN_A_RUN // max(1, width))
     return [slice(start, start + step) for start in range(0, rows, step)]
 
 

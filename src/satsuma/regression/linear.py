@@ -2,35 +2,22 @@
 
 from __future__ import annotations
 
+from functools import cache, partial
+
 import attrs
 import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.data import Table
 from satsuma.display import Grid
-from satsuma.linear import (
-    CLEARLY,
-    PLENTY,
-    Coefficients,
-    Design,
-    LinearClassifier,
-    Predictor,
-    Ridge,
-    Terms,
-    candidates,
-    check_ridge,
-    clustered,
-    solve,
-    tamed,
-)
-from satsuma.protocol import Learner
+from satsuma.linear import CLEARLY, Design, LinearClassifier, LinearLearner, Predictor, Spread
 from satsuma.tags import register
 
 _GROUP_FOLDS = 10
 
 
 @attrs.define(slots=False, repr=False, eq=False, kw_only=True)
-class LinearRegressionLearner(Learner):
+class LinearRegressionLearner(LinearLearner):
     """Least squares: the least mean squared error plus `ridge` times the squared slopes.
 
     With "auto" it keeps the plain fit, unless a ridge is clearly better on rows left out.
@@ -41,43 +28,39 @@ class LinearRegressionLearner(Learner):
     (0.0, -0.0055)
     """
 
-    ridge: Ridge = attrs.field(default="auto", validator=check_ridge)
     name: str = "linear"
 
     task = "regression"
 
     def _fit(self, data: Table) -> LinearModel:
-        tame = None if self.ridge == 0 else tamed(data)
-        squares = LeastSquares(data if tame is None else tame.data)
+        squares = LeastSquares(self._design(data))
         if self.ridge == "auto":
-            plain = squares if squares.design.data is data else LeastSquares(data)
-            if not (ridge := _best_ridge(squares, plain)):
-                squares, tame = plain, None
+            is_fenced = bool(squares.design.fences)
+            plain = LeastSquares(self._design(data, may_fence=False)) if is_fenced else squares
+            ridge = _best_ridge(squares, plain)
+            squares = squares if ridge else plain
         else:
             ridge = float(self.ridge)
-        design, parameters = squares.design, squares.parameters(np.array([ridge]))
-        terms = Terms(design, ["coefficient"])
-        errors = squares.errors(terms, parameters, ridge)
+        parameters = squares.parameters(np.array([ridge]))
+        spread = partial(squares.spread, parameters[0].copy(), ridge)
         parameters[:, 0] += squares.mean
-        predictor = Predictor.of(design, parameters, None if tame is None else tame.limits)
-        coefficients = terms.coefficients(parameters, ridge, tame)
-        return LinearModel(data.domain, self.name, ridge, predictor, coefficients, errors)
+        return self._model(LinearModel, data.domain, squares.design, ridge, parameters, spread)
 
 
 def _best_ridge(squares: LeastSquares, plain: LeastSquares) -> float:
     """The largest ridge that is as good as any, or 0 if the plain fit is nearly as good."""
-    rows_each = plain.design.amount / len(plain.design.variances)
-    if plain is squares and plain.design.groups is None and rows_each > PLENTY:
+    design = squares.design
+    if design.groups is None and design.needs_no_search(design.amount / len(design.variances)):
         return 0.0
     # With loose indicators, each ridge is a system of its own to solve.
-    ridges = candidates(squares.design.variances)[:: 2 if squares.design.loose else 1]
+    ridges = design.ridges()[:: 2 if design.loose else 1]
     losses = squares.losses_on_new_rows(ridges)
     # The least ridge stands for none, with which a row may have no estimate.
     if plain is not squares:
-        plain_loss = plain.losses_on_new_rows(candidates(plain.design.variances)[-1:])[0]
+        plain_loss = plain.losses_on_new_rows(plain.design.ridges()[-1:])[0]
     else:
         plain_loss = losses[-1]
-    if rows_each > 1.001 and plain_loss <= CLEARLY * losses.min():
+    if len(design.data) > len(plain.design.variances) and plain_loss <= CLEARLY * losses.min():
         return 0.0
     return float(ridges[(losses <= 1.0001 * losses.min()).argmax()])
 
@@ -85,8 +68,8 @@ def _best_ridge(squares: LeastSquares, plain: LeastSquares) -> float:
 class LeastSquares:
     """The equations (X'WX + ridge) b = X'Wy of one table, with y measured from its `mean`."""
 
-    def __init__(self, data: Table) -> None:
-        self.design = design = Design(data)
+    def __init__(self, design: Design) -> None:
+        self.design, data = design, design.data
         first = data.y[0]  # measured from one of its values, a constant is exactly 0
         self.mean = first + design.shares @ (data.y - first)
         self.y = data.y - self.mean
@@ -104,7 +87,7 @@ class LeastSquares:
         design = self.design
         diagonal = design.variances + ridge * design.penalised
         weigh, roughly = lambda scores: scores * design.shares, lambda xy: xy / diagonal
-        return solve(design, weigh, ridge, roughly, self.xy[None], tolerance=1e-9)[0]
+        return design.solve(weigh, ridge, roughly, self.xy[None], tolerance=1e-9)[0]
 
     def losses_on_new_rows(self, ridges: Array) -> Array:
         """For each ridge, the mean squared error on rows or groups that are left out."""
@@ -113,8 +96,8 @@ class LeastSquares:
             return self._leaving_one_out(ridges)
         losses, folds = np.zeros(len(ridges)), design.groups % _GROUP_FOLDS
         for test in (folds == fold for fold in range(folds.max() + 1)):
-            rest = LeastSquares(design.data[~test])
-            predictor = Predictor.of(rest.design, rest.parameters(ridges), None)
+            rest = LeastSquares(Design(design.data[~test]))
+            predictor = Predictor.bare(rest.design, rest.parameters(ridges))
             residuals = (design.data.y[test] - rest.mean)[:, None] - predictor(design.data[test])
             losses += design.shares[test] @ residuals**2
         return losses
@@ -124,45 +107,36 @@ class LeastSquares:
         design, losses = self.design, np.zeros(len(ridges))
         turned = len(design.variances) - design.loose
         parameters, of_labels = np.hsplit(self.parameters(ridges), [turned])
-        counts = design.amount * (design.variances + ridges[:, None] * design.penalised)
-        others = np.maximum(counts[:, turned:] - 1, design.amount * ridges[:, None])
-        for rows, lines in design.in_runs():
-            residuals, units = self.y[rows] - parameters @ lines, design.units[rows]
-            left = 1 - (1 / counts[:, :turned]) @ lines**2 * units
+        inverses = 1 / (design.variances + ridges[:, None] * design.penalised)[:, :turned]
+        for rows in design.runs:
+            lines = design.lines_at(rows)
+            residuals, shares = self.y[rows] - parameters @ lines, design.shares[rows]
+            left = 1 - inverses @ lines**2 * shares
             growth = 1 / np.maximum(left, 1e-9)
             if design.loose:  # each adds what it would if it were the only column
                 labels = design.indicators[rows, -design.loose :]
                 residuals -= (labels @ of_labels.T - of_labels @ design.variances[turned:]).T
-                growth += (labels @ (1 / others).T).T * units
+                for own in design.variances[turned + labels.indices].reshape(len(shares), -1).T:
+                    growth += shares / (abs(own - shares) + ridges[:, None])
             # Where rounding leaves no estimate, the mean stands in for the model.
-            losses += (
-                np.where(left > 1e-9, residuals * growth, self.y[rows]) ** 2 @ design.shares[rows]
-            )
+            losses += np.where(left > 1e-9, residuals * growth, self.y[rows]) ** 2 @ shares
         return losses
 
-    def errors(self, terms: Terms, parameters: Array, ridge: float) -> Coefficients:
-        """The errors of the coefficients."""
+    def spread(self, b: Array, ridge: float) -> Spread | str:
+        """What the errors of the solution `b` follow from, or why it has none."""
         design = self.design
         inverse = 1 / (design.variances + ridge * design.penalised)
-        freedom = design.amount - design.variances @ inverse
-        if reason := design.why_no_errors():
-            return terms.no_errors(reason)
+        count = max(design.amount, len(design.data))  # a frequency table stands for more rows
+        freedom = float(count - design.variances @ inverse)
         if freedom < 1e-6:
-            return terms.no_errors("the fit uses up all of the rows")
+            return "the fit uses up all of the rows"
+        residuals = cache(lambda: self.y - design.scores(b[None])[0])
         variance = design.shares @ self.y**2
-        loss = variance - parameters[0] @ (2 * self.xy - design.variances * parameters[0])
+        loss = variance - b @ (2 * self.xy - design.variances * b)
         if loss < 1e-6 * variance:  # the difference has lost its digits
-            loss = design.shares @ (self.y - design.scores(parameters)[0]) ** 2
-        noise = loss / freedom
-        if design.groups is None:
-            covariance = np.diag(noise * inverse)
-        else:
-            residuals = (self.y - design.scores(parameters)) * np.sqrt(
-                (design.amount - 1) / freedom
-            )
-            prior = noise * ridge * design.penalised
-            covariance = clustered(design, np.diag(inverse), residuals, prior)
-        return terms.errors([covariance], ridge, noise / ridge if ridge else np.inf)
+            loss = design.shares @ residuals() ** 2
+        root, noise = np.diag(np.sqrt(inverse))[None], loss / freedom * count / design.amount
+        return root, noise, freedom, lambda at: (np.ones((len(at), 1, 1)), residuals()[at, None])
 
 
 @register("linear")
@@ -170,8 +144,8 @@ class LinearModel(LinearClassifier):
     """Has `ridge`, `coefficients` and `standard_errors`."""
 
     def _predict(self, data: Table) -> Array:
-        return self.predictor(data)[:, 0]
+        return self._predictor(data)[:, 0]
 
     def _grids(self) -> list[Grid]:
         title = f"{self.name}: least squares for {self.domain.require_class().name!r}"
-        return [self.coefficients.beside(self.standard_errors, title)]
+        return [self.coefficients._beside(self.standard_errors, title)]
