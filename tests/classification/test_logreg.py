@@ -82,16 +82,20 @@ def test_the_estimate_for_new_rows_is_near_to_leaving_one_out(classes, is_exact,
 
 
 @pytest.mark.parametrize("classes", [2, 3])
-@pytest.mark.parametrize("count", [10, 100])
-def test_clustered_errors_are_near_to_those_of_refitting_without_each_group(classes, count):
+@pytest.mark.parametrize("count", [4, 10, 200])
+def test_clustered_errors_come_from_a_newton_step_without_each_group(classes, count):
     random = np.random.default_rng(0)
-    groups, y = np.arange(400) % count, random.integers(0, classes, 400)
-    data = s.Table.from_numpy((random.normal(size=400) + y / 2)[:, None], y)
-    plain = s.LogRegLearner(ridge=0)
-    model = plain(data.with_groups(groups))
-    refitted = np.array([plain(data[groups != x]).coefficients.values for x in range(count)])
-    variances = ((refitted - model.coefficients.values) ** 2).sum(axis=0) * (count - 1) / count
-    np.testing.assert_allclose(model.standard_errors.values, np.sqrt(variances), rtol=0.02)
+    groups, y = np.arange(200) % count, random.integers(0, classes, 200)
+    X, weights = np.c_[np.ones(200), random.normal(size=200) + y / 2], random.random(200)
+    data = s.Table.from_numpy(X[:, 1:], y)
+    model = s.LogRegLearner(data.with_groups(groups), weights, ridge=0)
+    p = model(data, s.GetProbabilities)[:, 1:]
+    gradients = np.array(list(map(np.kron, np.eye(classes)[y, 1:] - p, X)))
+    hessians = [np.kron(np.diag(q) - np.outer(q, q), np.outer(x, x)) for q, x in zip(p, X)]
+    rests = (weights * (groups != x) for x in range(count))
+    steps = np.array([np.linalg.solve(np.tensordot(w, hessians, 1), w @ gradients) for w in rests])
+    variances = (steps**2).sum(axis=0) * (count - 1) / count
+    np.testing.assert_allclose(model.standard_errors.values.T.ravel(), np.sqrt(variances), 1e-5)
 
 
 def test_an_interval_of_independent_rows_is_walds(titanic, iris):
