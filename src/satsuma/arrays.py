@@ -12,7 +12,7 @@ Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 
 def read_only(array: Array) -> Array:
     """The array itself, closed to writing."""
-    array.setflags(False)  # write; by position, it takes half the time
+    array.setflags(write=False)
     return array
 
 

@@ -11,7 +11,18 @@ if __name__ == "__main__":
 
     from satsuma.errors import check_choice
 
-    parts = ["speed", "quality", "authors", "evaluation", "store", "alarms", "scale", "csv", "jobs"]
+    parts = [
+        "speed",
+        "quality",
+        "authors",
+        "evaluation",
+        "store",
+        "error_rates",
+        "models",
+        "scale",
+        "csv",
+        "jobs",
+    ]
     for part in sys.argv[1:2] or parts:
         check_choice("benchmark", part, parts)
         import_module(f"tests.benchmarks.{part}").main(*sys.argv[2:])

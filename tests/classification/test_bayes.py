@@ -135,12 +135,11 @@ def test_a_class_in_which_a_feature_is_constant_takes_the_pooled_variance():
     assert s.CA(s.cross_validation([NaiveLearner()], data))[0] > 0.9
 
 
-def test_a_feature_that_is_constant_in_every_class_decides_the_more_the_more_rows_agree():
-    def chance(rows):
-        y = np.arange(rows) % 2
-        return NaiveLearner(s.Table.from_numpy(y[:, None], y))([1], GetProbabilities)[1]
-
-    assert chance(2) < chance(4) < 0.9999 and chance(100) == 1
+@pytest.mark.parametrize("weight", [1e-6, 1, 1e6])
+def test_a_feature_that_is_constant_in_every_class_has_a_hundredth_of_its_variance(weight):
+    y = np.arange(4) % 2
+    model = NaiveLearner(s.Table.from_numpy(y[:, None], y), np.full(4, weight))
+    np.testing.assert_allclose(model.deviations["x0"] ** 2, y.var() / 100)
 
 
 def test_a_narrow_class_keeps_its_spread_beside_a_wild_value_in_another():

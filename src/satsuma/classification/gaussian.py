@@ -26,14 +26,14 @@ def class_variances(moments: Moments, ddof: float) -> Array:
 
     A class in which the feature is constant would get a near-infinite density at that value, so it
     takes the pooled variance within classes. If the feature is constant in every class, each takes
-    the overall variance over the number of rows, which decides the more the more rows agree.
+    a hundredth of the overall variance.
     """
     total = moments.total()
     overall = np.where(total.weight > ddof, total.variance(ddof), total.variance())
     own, freedom = moments.variance(ddof), np.maximum(moments.weight - ddof, 0)
     varies = own > _ROUNDING * np.maximum(overall, moments.mean**2)
     pooled = ratio((own * freedom).sum(axis=0), freedom.sum(axis=0))
-    borrowed = np.where(varies.any(axis=0), pooled, overall / np.maximum(total.weight, 1))
+    borrowed = np.where(varies.any(axis=0), pooled, overall / 100)
     variances = np.where(varies, own, np.where(freedom > 0, borrowed, overall))
     return np.where(overall > 1e-290, np.maximum(variances, VARIANCE_FLOOR * overall), 0)
 

@@ -229,10 +229,12 @@ class Table(Printable, Immutable, Sequence[Instance]):
         return self._rows.groups
 
     @property
-    def _unlisted(self) -> dict[str, Array]:
+    def unlisted(self) -> dict[str, Array]:
         """By column, a mask of the rows that are unknown because their label is not listed."""
         causes = self._rows.cells.causes(self.domain.discrete_features)
         return {name: self._stored(x) == UNLISTED for name, x in causes.items()}
+
+    _unlisted = unlisted
 
     @property
     def _units(self) -> Array:

@@ -36,6 +36,7 @@ from satsuma.protocol.settings import name_of as name_of
 from satsuma.protocol.settings import setting_paths as setting_paths
 from satsuma.protocol.settings import source_of as source_of
 from satsuma.protocol.settings import with_settings as with_settings
+from satsuma.protocol.unseen import Far as Far
 from satsuma.protocol.unseen import absent_labels as absent_labels
 from satsuma.protocol.unseen import in_words as in_words
 from satsuma.protocol.unseen import report_unseen as report_unseen

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import product
-from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias
 
 import attrs
 import numpy as np
@@ -15,17 +15,13 @@ from satsuma.errors import UndefinedScore
 from satsuma.evaluation import (
     Score,
     as_score,
-    comparable,
     default_score,
-    distinct_names,
     inner_splits,
     run,
 )
 from satsuma.protocol import LearnerLike, PyClassifier, fit, source_of, with_settings
 from satsuma.tags import register
 from satsuma.wrappers.base import InnerFolds, Wrapper, as_inner_folds, is_learner
-
-Model = TypeVar("Model", bound=PyClassifier)
 
 #: For each setting, the values to try.
 Choices: TypeAlias = Mapping[str, Collection[object]]
@@ -47,10 +43,6 @@ def _candidates(grid: Choices | Sequence[Choices]) -> list[dict[str, object]]:
     if not candidates:
         raise ValueError("The grid is empty. Give one such as {'m': [1, 2]}.")
     return candidates
-
-
-class Tuner(Wrapper, Generic[Model]):
-    draws_samples: Any = True
 
 
 @attrs.define(slots=False, repr=False, eq=False)
@@ -128,15 +120,15 @@ def choose(
     if isinstance(splits, str):
         label, reason = repr(score), splits
     else:
-        results = run(dict(zip(distinct_names(names), learners)), splits)
+        numbered = (f"#{at}: {name}" for at, name in enumerate(names, 1))
+        results = run(dict(zip(numbered, learners)), splits)
         label, reason = score.label(results), ""
         for at in range(len(learners)):
             try:
                 scores[at] = score._of(results, at)
             except UndefinedScore as error:
                 reason = str(error).split(". ")[0].rstrip(".") + "."
-    sign = 1 if score.higher_is_better else -1
-    defined = {at: sign * comparable(x) for at, x in enumerate(scores) if x is not None}
+    defined = {at: score._merit(x) for at, x in enumerate(scores) if x is not None}
     if not defined:
         return Choice(
             0, scores, label, f"All candidates tie, because {label} is undefined: {reason}"
