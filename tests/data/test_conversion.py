@@ -57,10 +57,12 @@ def test_a_label_that_looks_like_unknown_survives_in_a_small_second_file(read, l
 
 
 @pytest.mark.parametrize("labels", [("1.1", "1.10"), ("1,5", "2,5")])
-def test_labels_that_were_read_as_numbers_are_not_guessed(read, labels):
-    text = "v;y\n{};a\n{};b\n".format(*labels)
+def test_labels_that_were_read_as_numbers_are_found_by_their_spelling_or_refused(read, labels):
+    rows = "{};a\n{};b\n".format(*labels)
+    model = NaiveLearner(read("v;y\n" + rows, types={"v": "discrete"}))
+    assert model(read("v;y\n" + rows)).tolist() == ["a", "b"]
     with pytest.raises(DataError, match="was read as numbers"):
-        NaiveLearner(read(text, types={"v": "discrete"}))(read(text))
+        model(read("v;y\n" + rows * 5000))  # a long file does not keep the spelling
 
 
 def test_every_missing_column_is_listed(read):

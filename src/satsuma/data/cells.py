@@ -9,19 +9,25 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from satsuma.arrays import Array, read_only
-from satsuma.data.variable import Discrete, Variable, Variables
+from satsuma.data.variable import Discrete, String, Variable, Variables
+from satsuma.labels import MAYBE_LABELS
 
 _NOWHERE = (-1, 0)
 
 #: An unknown cell had a label that its variable does not list.
 UNLISTED: Final = 0
-#: An unknown cell was the word NA, which another table's variable may list as a label.
-WAS_NA: Final = 1
+#: An unknown cell was one of these words, which another table's variable may list as a label.
+WORDS: Final = {word: at for at, word in enumerate(MAYBE_LABELS, 1)}
 
 
 def causes_of(name: str) -> Discrete:
     """A column that is in no domain, and says why some cells of this one are unknown."""
-    return Discrete(f"\0{name}", ["unlisted", "NA"])
+    return Discrete(f"\0{name}", ["unlisted", *WORDS])
+
+
+def spellings_of(name: str) -> String:
+    """A column that is in no domain, with the texts that a reader took for this one's numbers."""
+    return String(f"\1{name}")
 
 
 def by_storage(variables: Iterable[Variable]) -> dict[type, list[Variable]]:
@@ -84,6 +90,12 @@ class Cells:
         """By name, the `causes_of` those variables that have any."""
         return {x.name: causes_of(x.name) for x in variables if f"\0{x.name}" in self.places}
 
+    def notes(self, variables: Iterable[Variable]) -> list[Variable]:
+        """The `causes_of` and `spellings_of` those variables that have any."""
+        listed = list(variables)
+        spellings = [spellings_of(x.name) for x in listed if f"\1{x.name}" in self.places]
+        return [*self.causes(listed).values(), *spellings]
+
     def without(self, hidden: frozenset[str]) -> Cells:
         """The same cells, with some columns unknown. A model hides the same ones for every row."""
         if self.places.keys().isdisjoint(hidden):
@@ -91,7 +103,7 @@ class Cells:
         latest = self._without
         if latest is None or latest[0] != hidden:
             names, places = [list(lines) for lines in self.names], self.places.copy()
-            for name in places.keys() & {*hidden, *(f"\0{name}" for name in hidden)}:
+            for name in places.keys() & {*hidden, *(x + name for name in hidden for x in "\0\1")}:
                 block, line = places.pop(name)
                 names[block][line] = ""
             latest = self._without = hidden, Cells(names, self.blocks, self.size, places)
@@ -133,7 +145,7 @@ class Cells:
     def copy(self, variables: Sequence[Variable], rows: slice | Array, size: int) -> Cells:
         """Cells that hold only these columns and rows."""
         groups: dict[int, list[Variable]] = {}
-        for variable in [*variables, *self.causes(variables).values()]:
+        for variable in [*variables, *self.notes(variables)]:
             if variable.name in self.places:
                 groups.setdefault(self.places[variable.name][0], []).append(variable)
         return Cells.from_blocks(((x, self.block(x, rows)) for x in groups.values()), size)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from enum import Enum
@@ -11,7 +12,7 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.data.building import store, stored_block
-from satsuma.data.cells import UNLISTED, WAS_NA, Cells, causes_of
+from satsuma.data.cells import UNLISTED, WORDS, Cells, causes_of, spellings_of
 from satsuma.data.domain import Domain
 from satsuma.data.rows import Rows
 from satsuma.data.variable import (
@@ -24,7 +25,7 @@ from satsuma.data.variable import (
     sources_of,
 )
 from satsuma.errors import DataError, did_you_mean, listing
-from satsuma.labels import is_number, label_key, label_of
+from satsuma.labels import CODE, is_number, label_key, label_of
 
 #: The number of rows with each (column, label) that a model was not trained on. For a number
 #: that is far out, what the model did with it stands in the label's place.
@@ -125,20 +126,22 @@ def unseen_labels(
     """The labels that the target's features do not list, or that are `absent` from training."""
     unseen = Unseen()
     for variable, column in ForPrediction.between(source, target).suspects(absent):
-        values, inverse = distinct_values(column, rows.column(column))
+        values, inverse = _as_written(rows, column, variable)
         never = set(absent.get(variable.name, ()))
         for value, count in zip(values, np.bincount(inverse + 1)[1:].tolist()):
-            at = variable.find(value)
-            if (value != "NA") if at is None else (variable.values[at] in never):
+            at = _position(variable, value)
+            if (value not in WORDS) if at < 0 else (variable.values[at] in never):
                 unseen[variable.name, label_of(value)] += count
     return unseen
 
 
-def _spelling_matters(variable: Discrete, unmatched: bool) -> bool:
-    """Whether the labels are lost when they are read as numbers, as 1.1 and 1.10, or 1,5 are."""
+def _spelling_matters(variable: Discrete, values: list[str | float], unmatched: bool) -> bool:
+    """Whether the labels are lost when they are read as numbers, as 1.1 and 1.10, 007 or 1,5."""
     numbers = [label_key(label) for label in variable.values if is_number(label)]
     with_commas = any("," in x and is_number(x.replace(",", ".")) for x in variable.values)
-    return len(set(numbers)) < len(numbers) or (unmatched and with_commas)
+    codes = {float(label) for label in variable.values if re.fullmatch(CODE, label)}
+    is_lost = len(set(numbers)) < len(numbers) or not codes.isdisjoint(values)
+    return is_lost or (unmatched and with_commas)
 
 
 class _Converter:
@@ -169,8 +172,8 @@ class _Converter:
                 f"{did_you_mean(next(iter(missing)), sorted(unused))} "
                 "Add or rename them; their values may be unknown."
             )
-        kept = self.rows.cells.causes(x for x in columns if x in self.source).values()
-        columns |= {causes: self.rows.column(causes) for causes in kept} | self.causes
+        kept = self.rows.cells.notes(x for x in columns if x in self.source)
+        columns |= {note: self.rows.column(note) for note in kept} | self.causes
         return self.rows.on(
             Cells.from_columns(list(columns), list(columns.values()), self.rows.size)
         )
@@ -228,22 +231,36 @@ class _Converter:
         stored = self.rows.column(source)
         if isinstance(source, Continuous) and isinstance(variable, Continuous):
             return stored
-        values, inverse = distinct_values(source, stored)
+        values, inverse = _as_written(self.rows, source, variable)
         if isinstance(variable, Discrete):
             recoded = _positions(variable, source, values, inverse, every_label)
         else:
             recoded = [store(variable, value) for value in values]
         column: Array = np.array([*recoded, variable.unknown], variable.storage)[inverse]
         if isinstance(variable, Discrete):
-            # The word NA is a label where the variable lists it, and else unknown, in every file.
-            causes = np.array([*(WAS_NA if x == "NA" else UNLISTED for x in values), -1])[inverse]
+            # A word such as NA is a label where the variable lists it, and else unknown.
+            causes = np.array([*(WORDS.get(str(x), UNLISTED) for x in values), -1])[inverse]
             causes = np.where(inverse < 0, self.rows.column(causes_of(source.name)), causes)
-            if "NA" in variable.values:
-                column[causes == WAS_NA] = variable.index("NA")
+            listed = np.array([-1, *(_position(variable, word) for word in WORDS), -1])
+            column = np.where(column < 0, listed[causes], column).astype(variable.storage)
             causes[column >= 0] = -1
             if (causes >= 0).any():
                 self.causes[causes_of(variable.name)] = causes
         return column
+
+
+def _as_written(rows: Rows, source: Variable, to: Variable) -> tuple[list[str | float], Array]:
+    """`distinct_values`; but if labels or texts are wanted, numbers as their file spelled them."""
+    spellings = spellings_of(source.name)
+    if spellings.name in rows.cells.places and not isinstance(to, Continuous):
+        source = spellings
+    return distinct_values(source, rows.column(source))
+
+
+def _position(variable: Discrete, value: object) -> int:
+    """The place of a value among the labels, or -1. NA is not the label Na."""
+    at = variable.find(value) if value != "NA" or value in variable.values else None
+    return -1 if at is None else at
 
 
 def _positions(
@@ -254,13 +271,14 @@ def _positions(
     every_label: bool,
 ) -> list[int]:
     """Where a column's values are among the variable's labels, unless they look mixed up."""
-    positions = [-1 if (at := variable.find(value)) is None else at for value in values]
-    if isinstance(source, Continuous) and values and _spelling_matters(variable, -1 in positions):
+    positions = [_position(variable, value) for value in values]
+    are_numbers = values and isinstance(values[0], float)
+    if are_numbers and _spelling_matters(variable, values, -1 in positions):
         raise DataError(
             f"Column {source.name!r} was read as numbers, which lost the spelling of "
             f"{listing(variable.values)}. Pass types={{{source.name!r}: 'discrete'}}."
         )
-    is_telling = np.array([*(value != "NA" for value in values), False])
+    is_telling = np.array([*(value not in WORDS for value in values), False])
     # Variables that share a label use one coding, whichever rows happen to be here.
     is_mixed_up = (
         variable.values

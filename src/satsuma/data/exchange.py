@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.data.cells import WAS_NA, Cells, causes_of
+from satsuma.data.cells import Cells, causes_of, spellings_of
 from satsuma.data.domain import Domain, kind_of
 from satsuma.data.frequencies import judged
 from satsuma.data.rows import Rows, checked_groups, checked_weights
@@ -36,7 +36,9 @@ def read(source: object, options: dict[str, Any]) -> tuple[Domain, Rows, str]:
     stored = {variable: column.cells for variable, column in zip(variables, columns)}
     for column in columns:
         if column.marks is not None:
-            stored[causes_of(column.name)] = np.where(column.marks < 0, -1, WAS_NA + column.marks)
+            stored[causes_of(column.name)] = np.where(column.marks < 0, -1, 1 + column.marks)
+        if column.written is not None:
+            stored[spellings_of(column.name)] = column.written
     cells = Cells.from_columns(list(stored), list(stored.values()), size)
     domain = Domain(features, classes[0] if classes else None, metas)
     return domain, judged(domain, Rows(cells, extras.get("weight"), extras.get("group"))), name

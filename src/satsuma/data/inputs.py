@@ -11,7 +11,7 @@ import numpy as np
 
 from satsuma.arrays import Array, read_only
 from satsuma.data.building import check_not_positions, store
-from satsuma.data.cells import UNLISTED, Cells, causes_of
+from satsuma.data.cells import UNLISTED, WORDS, Cells, causes_of
 from satsuma.data.conversion import Unseen
 from satsuma.data.domain import Domain
 from satsuma.data.instance import Instance
@@ -56,7 +56,7 @@ def _position(variable: Discrete, item: object) -> int | None:
     item = item.native() if isinstance(item, Value) else item
     if is_unknown(item) or variable.find(item) is not None:
         return int(store(variable, item))
-    if item == "NA":
+    if isinstance(item, str) and item in WORDS:
         return -1
     if not isinstance(item, str) and variable.values and not any(map(is_number, variable.values)):
         raise DataError(

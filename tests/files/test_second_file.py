@@ -1,0 +1,102 @@
+"""A row means the same to a model, whatever else its file holds."""
+
+import pandas
+import polars
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import satsuma as s
+
+pytestmark = pytest.mark.filterwarnings("ignore:Labels that training never saw")
+
+#: The cells of a training column.
+COLUMNS = [
+    ["DE", "US", "NA"],
+    ["Good", "OK", "NA"],
+    ["Na", "K", "NA"],
+    ["2", "4", "more", "n/a"],
+    ["null", "some", "3", "N/A"],
+    ["007", "012", "7", "n/a"],
+    ["038", "250.01", "V45", "E8", "V1"],
+    ["1.1", "1.10", "v2", "v3", "v4"],
+    ["1E3", "1000", "2B4", "C", "D"],
+    ["1,5", "2,5", "none", "all", "few"],
+    ["0", "1", "NA", "null"],
+    ["1.5", "312", "2.25", "NA"],
+    ["10.2019", "11.2020", "3.5"],
+    ["Aa", "AA", "aa"],
+    ["yes", "no", "nan"],
+]
+STRANGERS = ["", "?", "NA", "na", "n/a", "NULL", "nan", "#N/A", "new", "YES", "2.0", "02", "0.5"]
+
+
+def text_of(names, rows):
+    return "".join(",".join(f'"{cell}"' for cell in row) + "\n" for row in [names, *rows])
+
+
+@settings(max_examples=150)
+@given(st.sampled_from(COLUMNS), st.booleans(), st.data())
+def test_a_rows_prediction_does_not_depend_on_its_neighbours(tmp_path_factory, cells, last, data):
+    """A file may be refused with a question, but never if it is read with `metas=True`."""
+    path = tmp_path_factory.getbasetemp() / "rows.csv"
+    rows = [(cell, z, 3**at + z + 0.5) for at, cell in enumerate(cells) for z in range(6)]
+    path.write_text(text_of("xzy", rows))
+    model = s.LinearRegressionLearner(s.Table(path))
+    is_numeric = isinstance(model.training_domain["x"], s.Continuous)
+    any_cell = st.sampled_from(cells) | st.sampled_from(STRANGERS[: 8 if is_numeric else None])
+
+    def answer(column, **options):
+        order = slice(None, None, -1 if last else 1)
+        path.write_text(text_of("xz"[order], [(cell, 2)[order] for cell in column]))
+        return model(s.Table(path, **options))[0]
+
+    cell, others = data.draw(any_cell), data.draw(st.lists(any_cell, max_size=3))
+    alone = answer([cell], metas=True)
+    assert answer([cell, *others], metas=True) == alone
+    assert model(pandas.DataFrame({"x": [cell, *others], "z": 2}))[0] == alone
+    for column in ([cell], [cell, *others], [cell, *others, *cells * 5]):
+        try:
+            assert answer(column) == alone
+        except s.DataError as error:
+            assert str(error).startswith("rows.csv, line") and "pass" in str(error).lower()
+
+
+@pytest.mark.parametrize("word", ["n/a", "null"])
+def test_a_word_among_many_numbers_is_the_label_that_the_model_has(read, word):
+    model = s.NaiveLearner(read("doors,y\n" + f"2,a\n4,a\nmore,a\n{word},b\n" * 4))
+    new = f"doors,z\n{word},1\n" + "2,1\n4,1\n" * 5000
+    assert model(read(new))[0] == "b" and model(read(new, unknown=word))[0] == "a"
+
+
+def test_a_long_file_whose_codes_were_read_as_numbers_is_asked_about(read):
+    model = s.NaiveLearner(read("icd,y\n" + "038,b\n250.01,a\nV45,a\nE8,a\nV1,a\n" * 4))
+    new = "icd,z\n" + "038,1\n250.01,1\n" * 5000
+    with pytest.raises(s.DataError, match="lost the spelling"):
+        model(read(new))
+    assert model(read(new, types={"icd": "discrete"}))[0] == "b"
+
+
+@pytest.mark.parametrize("learner", [s.NaiveLearner, s.LogRegLearner, s.MajorityLearner])
+@pytest.mark.parametrize(
+    "spelled", [["Ann", "Bo"], ["DeVale", "Devale"], ["007", "12"], ["1.10", "12E3"], ["0", "1"]]
+)
+@pytest.mark.parametrize("last", [False, True])
+def test_predictions_keep_what_training_set_aside_as_it_is_spelled(
+    read, tmp_path, learner, spelled, last
+):
+    rows = [(f"name {at}", at + 1, at % 7 + 0.5, "ab"[at % 7 > 3]) for at in range(40)]
+    s.save(learner(read(text_of(["who", "case", "x", "y"], rows))), tmp_path / "model")
+    model, columns = s.load(tmp_path / "model"), {"who": spelled, "case": [7, 9], "x": [0.5, 6.5]}
+    frame = pandas.DataFrame(columns).iloc[:, :: -1 if last else 1]
+    for new in (read(frame.to_csv(index=False)), frame, polars.DataFrame(columns)):
+        found = s.predictions(model, new)
+        assert {meta.name for meta in found.domain.metas} == {"who", "case"}
+        assert found["who"].tolist() == spelled and found["case"].tolist() == [7, 9]
+        assert found["predicted"].tolist() == model(new).tolist()
+
+
+def test_predictions_of_a_frame_have_its_class_and_the_columns_that_the_model_does_not_use(iris):
+    found = s.predictions(s.NaiveLearner(iris), iris.to_pandas().assign(plot=range(150)))
+    assert [meta.name for meta in found.domain.metas] == ["plot"]
+    assert found["iris"].tolist() == iris["iris"].tolist()
