@@ -2,32 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import Final
+from collections.abc import Container, Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from satsuma.arrays import Array, read_only
-from satsuma.data.variable import Discrete, String, Variable, Variables
-from satsuma.labels import MAYBE_LABELS
+from satsuma.data.variable import Variable, Variables
 
 _NOWHERE = (-1, 0)
 
-#: An unknown cell had a label that its variable does not list.
-UNLISTED: Final = 0
-#: An unknown cell was one of these words, which another table's variable may list as a label.
-WORDS: Final = {word: at for at, word in enumerate(MAYBE_LABELS, 1)}
 
-
-def causes_of(name: str) -> Discrete:
-    """A column that is in no domain, and says why some cells of this one are unknown."""
-    return Discrete(f"\0{name}", ["unlisted", *WORDS])
-
-
-def spellings_of(name: str) -> String:
-    """A column that is in no domain, with the texts that a reader took for this one's numbers."""
-    return String(f"\1{name}")
+def note_on(name: str, kind: str) -> str:
+    """The name of a column that is in no domain, and is copied and hidden with another."""
+    return f"{name}\0{kind}"
 
 
 def by_storage(variables: Iterable[Variable]) -> dict[type, list[Variable]]:
@@ -86,15 +75,18 @@ class Cells:
         """The memory that the blocks take."""
         return sum(block.nbytes for block in self.blocks)
 
-    def causes(self, variables: Iterable[Variable]) -> dict[str, Discrete]:
-        """By name, the `causes_of` those variables that have any."""
-        return {x.name: causes_of(x.name) for x in variables if f"\0{x.name}" in self.places}
+    @cached_property
+    def noted(self) -> dict[str, list[Variable]]:
+        """By name, the notes on the columns that have any."""
+        noted: dict[str, list[Variable]] = {}
+        for name in self.places:
+            if "\0" in name:
+                noted.setdefault(name.partition("\0")[0], []).append(Variable(name))
+        return noted
 
-    def notes(self, variables: Iterable[Variable]) -> list[Variable]:
-        """The `causes_of` and `spellings_of` those variables that have any."""
-        listed = list(variables)
-        spellings = [spellings_of(x.name) for x in listed if f"\1{x.name}" in self.places]
-        return [*self.causes(listed).values(), *spellings]
+    def notes(self, names: Container[str]) -> list[Variable]:
+        """The notes on these columns."""
+        return [note for name, notes in self.noted.items() if name in names for note in notes]
 
     def without(self, hidden: frozenset[str]) -> Cells:
         """The same cells, with some columns unknown. A model hides the same ones for every row."""
@@ -103,7 +95,7 @@ class Cells:
         latest = self._without
         if latest is None or latest[0] != hidden:
             names, places = [list(lines) for lines in self.names], self.places.copy()
-            for name in places.keys() & {*hidden, *(x + name for name in hidden for x in "\0\1")}:
+            for name in places.keys() & {*hidden, *(note.name for note in self.notes(hidden))}:
                 block, line = places.pop(name)
                 names[block][line] = ""
             latest = self._without = hidden, Cells(names, self.blocks, self.size, places)
@@ -145,7 +137,7 @@ class Cells:
     def copy(self, variables: Sequence[Variable], rows: slice | Array, size: int) -> Cells:
         """Cells that hold only these columns and rows."""
         groups: dict[int, list[Variable]] = {}
-        for variable in [*variables, *self.notes(variables)]:
+        for variable in [*variables, *self.notes({x.name for x in variables})]:
             if variable.name in self.places:
                 groups.setdefault(self.places[variable.name][0], []).append(variable)
         return Cells.from_blocks(((x, self.block(x, rows)) for x in groups.values()), size)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from enum import Enum
@@ -11,12 +10,13 @@ from typing import TypeAlias
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.data.building import store, stored_block
-from satsuma.data.cells import UNLISTED, WORDS, Cells, causes_of, spellings_of
+from satsuma.data import matching
+from satsuma.data.building import stored_block
+from satsuma.data.cells import Cells
 from satsuma.data.domain import Domain
+from satsuma.data.matching import UNLISTED, WORDS, causes_of
 from satsuma.data.rows import Rows
 from satsuma.data.variable import (
-    Continuous,
     Derivation,
     Discrete,
     Output,
@@ -25,14 +25,11 @@ from satsuma.data.variable import (
     sources_of,
 )
 from satsuma.errors import DataError, did_you_mean, listing
-from satsuma.labels import CODE, is_number, label_key, label_of
+from satsuma.labels import label_of
 
 #: The number of rows with each (column, label) that a model was not trained on. For a number
 #: that is far out, what the model did with it stands in the label's place.
 Unseen: TypeAlias = Counter[tuple[str, str | Enum]]
-
-# In fewer known cells than this, labels that are all new may be chance rather than a mix-up.
-SUSPICIOUS_CELLS = 5
 
 
 class _Missing(DataError):
@@ -42,20 +39,6 @@ class _Missing(DataError):
 def as_floats(variable: Variable, stored: Array) -> Array:
     """A stored column as users see it in `X`: NaN for an unknown value index."""
     return np.where(stored < 0, np.nan, stored) if isinstance(variable, Discrete) else stored
-
-
-def distinct_values(variable: Variable, stored: Array) -> tuple[list[float | str], Array]:
-    """The labels, numbers or texts that occur, and each row's position in them (-1: unknown)."""
-    if stored.dtype == object:
-        texts = stored.tolist()
-        places = {text: at for at, text in enumerate(dict.fromkeys(filter(None, texts)))}
-        return list(places), np.array([places.get(text, -1) for text in texts], dtype=np.intp)
-    known = stored >= 0 if isinstance(variable, Discrete) else ~np.isnan(stored)
-    inverse = np.full(len(stored), -1)
-    distinct, inverse[known] = np.unique(stored[known], return_inverse=True)
-    if isinstance(variable, Discrete):
-        return [variable.values[at] for at in distinct.tolist()], inverse
-    return distinct.tolist(), inverse
 
 
 def convert(rows: Rows, source: Domain, target: Domain) -> Rows:
@@ -126,22 +109,13 @@ def unseen_labels(
     """The labels that the target's features do not list, or that are `absent` from training."""
     unseen = Unseen()
     for variable, column in ForPrediction.between(source, target).suspects(absent):
-        values, inverse = _as_written(rows, column, variable)
+        values, inverse = matching.as_written(rows, column)
         never = set(absent.get(variable.name, ()))
         for value, count in zip(values, np.bincount(inverse + 1)[1:].tolist()):
-            at = _position(variable, value)
+            at = matching.position_of(variable, value)
             if (value not in WORDS) if at < 0 else (variable.values[at] in never):
                 unseen[variable.name, label_of(value)] += count
     return unseen
-
-
-def _spelling_matters(variable: Discrete, values: list[str | float], unmatched: bool) -> bool:
-    """Whether the labels are lost when they are read as numbers, as 1.1 and 1.10, 007 or 1,5."""
-    numbers = [label_key(label) for label in variable.values if is_number(label)]
-    with_commas = any("," in x and is_number(x.replace(",", ".")) for x in variable.values)
-    codes = {float(label) for label in variable.values if re.fullmatch(CODE, label)}
-    is_lost = len(set(numbers)) < len(numbers) or not codes.isdisjoint(values)
-    return is_lost or (unmatched and with_commas)
 
 
 class _Converter:
@@ -172,11 +146,11 @@ class _Converter:
                 f"{did_you_mean(next(iter(missing)), sorted(unused))} "
                 "Add or rename them; their values may be unknown."
             )
-        kept = self.rows.cells.notes(x for x in columns if x in self.source)
-        columns |= {note: self.rows.column(note) for note in kept} | self.causes
-        return self.rows.on(
-            Cells.from_columns(list(columns), list(columns.values()), self.rows.size)
-        )
+        kept = self.rows.cells.notes({x.name for x in columns if x in self.source})
+        notes = {x: self.rows.column(x) for x in kept} | self.causes
+        cells = Cells.from_columns(list(columns), list(columns.values()), self.rows.size)
+        lines, blocks = [[x.name] for x in notes], [column[None] for column in notes.values()]
+        return self.rows.on(Cells(cells.names + lines, cells.blocks + blocks, cells.size))
 
     def column(self, variable: Variable) -> Array:
         if variable not in self.columns:
@@ -228,68 +202,9 @@ class _Converter:
                 f"Column {source.name!r} was preprocessed in another way than the one needed here. "
                 "Pass the raw rows: a model applies its own preprocessing."
             )
-        stored = self.rows.column(source)
-        if isinstance(source, Continuous) and isinstance(variable, Continuous):
-            return stored
-        values, inverse = _as_written(self.rows, source, variable)
-        if isinstance(variable, Discrete):
-            recoded = _positions(variable, source, values, inverse, every_label)
-        else:
-            recoded = [store(variable, value) for value in values]
-        column: Array = np.array([*recoded, variable.unknown], variable.storage)[inverse]
-        if isinstance(variable, Discrete):
-            # A word such as NA is a label where the variable lists it, and else unknown.
-            causes = np.array([*(WORDS.get(str(x), UNLISTED) for x in values), -1])[inverse]
-            causes = np.where(inverse < 0, self.rows.column(causes_of(source.name)), causes)
-            listed = np.array([-1, *(_position(variable, word) for word in WORDS), -1])
-            column = np.where(column < 0, listed[causes], column).astype(variable.storage)
-            causes[column >= 0] = -1
-            if (causes >= 0).any():
-                self.causes[causes_of(variable.name)] = causes
+        if not isinstance(variable, Discrete):
+            return matching.as_numbers_or_texts(self.rows, source, variable)
+        column, causes = matching.as_labels(self.rows, source, variable, every_label)
+        if (causes >= 0).any():
+            self.causes[causes_of(variable.name)] = causes
         return column
-
-
-def _as_written(rows: Rows, source: Variable, to: Variable) -> tuple[list[str | float], Array]:
-    """`distinct_values`; but if labels or texts are wanted, numbers as their file spelled them."""
-    spellings = spellings_of(source.name)
-    if spellings.name in rows.cells.places and not isinstance(to, Continuous):
-        source = spellings
-    return distinct_values(source, rows.column(source))
-
-
-def _position(variable: Discrete, value: object) -> int:
-    """The place of a value among the labels, or -1. NA is not the label Na."""
-    at = variable.find(value) if value != "NA" or value in variable.values else None
-    return -1 if at is None else at
-
-
-def _positions(
-    variable: Discrete,
-    source: Variable,
-    values: list[float | str],
-    inverse: Array,
-    every_label: bool,
-) -> list[int]:
-    """Where a column's values are among the variable's labels, unless they look mixed up."""
-    positions = [_position(variable, value) for value in values]
-    are_numbers = values and isinstance(values[0], float)
-    if are_numbers and _spelling_matters(variable, values, -1 in positions):
-        raise DataError(
-            f"Column {source.name!r} was read as numbers, which lost the spelling of "
-            f"{listing(variable.values)}. Pass types={{{source.name!r}: 'discrete'}}."
-        )
-    is_telling = np.array([*(value not in WORDS for value in values), False])
-    # Variables that share a label use one coding, whichever rows happen to be here.
-    is_mixed_up = (
-        variable.values
-        and max(positions, default=0) < 0
-        and is_telling[inverse].sum() >= SUSPICIOUS_CELLS
-        and all(variable.find(label) is None for label in getattr(source, "values", ()))
-    )
-    if is_mixed_up or (every_label and -1 in positions):
-        raise DataError(
-            f"No value of column {source.name!r} can be matched: it holds "
-            f"{listing([label_of(value) for value in values])}, and "
-            f"{listing(variable.values)} were expected. Recode the column."
-        )
-    return positions

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from satsuma.arrays import Array, read_only
-from satsuma.data.conversion import distinct_values
+from satsuma.data.matching import distinct_values
 from satsuma.data.rows import Rows
 from satsuma.data.variable import Discrete, Variable
 from satsuma.display import Cell, Figure, Grid, Printable, quoted

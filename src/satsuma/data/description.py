@@ -9,8 +9,8 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.data.conversion import distinct_values
 from satsuma.data.domain import Domain, kind_of
+from satsuma.data.matching import distinct_values
 from satsuma.data.rows import Rows, positions
 from satsuma.data.variable import Continuous, Discrete, Variable
 from satsuma.display import Cell, Figure, Grid, Printable, counted, quoted, shorten_apart

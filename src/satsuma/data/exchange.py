@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.data.cells import Cells, causes_of, spellings_of
+from satsuma.data.cells import Cells
 from satsuma.data.domain import Domain, kind_of
 from satsuma.data.frequencies import judged
+from satsuma.data.matching import causes_of, spellings_of
 from satsuma.data.rows import Rows, checked_groups, checked_weights
 from satsuma.data.variable import Continuous, Discrete, String, Variable
 from satsuma.errors import DataError

@@ -11,10 +11,11 @@ import numpy as np
 
 from satsuma.arrays import Array, read_only
 from satsuma.data.building import check_not_positions, store
-from satsuma.data.cells import UNLISTED, WORDS, Cells, causes_of
+from satsuma.data.cells import Cells
 from satsuma.data.conversion import Unseen
 from satsuma.data.domain import Domain
 from satsuma.data.instance import Instance
+from satsuma.data.matching import UNLISTED, WORDS, causes_of, position_of
 from satsuma.data.rows import Rows
 from satsuma.data.table import Table, is_frame
 from satsuma.data.value import Value, is_unknown
@@ -54,10 +55,10 @@ def as_table(
 def _position(variable: Discrete, item: object) -> int | None:
     """A label in stored form, or None if the variable does not list it."""
     item = item.native() if isinstance(item, Value) else item
-    if is_unknown(item) or variable.find(item) is not None:
+    if is_unknown(item):
         return int(store(variable, item))
-    if isinstance(item, str) and item in WORDS:
-        return -1
+    if (at := position_of(variable, item)) >= 0 or item in WORDS:
+        return at
     if not isinstance(item, str) and variable.values and not any(map(is_number, variable.values)):
         raise DataError(
             f"{variable.name!r} takes a label, not {item}. Give one of {listing(variable.values)}."

@@ -13,11 +13,12 @@ from numpy.typing import ArrayLike
 from satsuma.arrays import Array, read_only
 from satsuma.contents import Immutable
 from satsuma.data import building, conversion, description, frequencies
-from satsuma.data.cells import UNLISTED, by_storage
+from satsuma.data.cells import by_storage
 from satsuma.data.crosstab import Crosstab, crosstab
 from satsuma.data.domain import Domain
 from satsuma.data.instance import Instance, rows_of
 from satsuma.data.label_array import LabelArray
+from satsuma.data.matching import UNLISTED, causes_of
 from satsuma.data.rows import Rows, checked_groups, checked_weights, positions
 from satsuma.data.scope import current_cache
 from satsuma.data.variable import Discrete, String, Variable
@@ -231,8 +232,11 @@ class Table(Printable, Immutable, Sequence[Instance]):
     @property
     def unlisted(self) -> dict[str, Array]:
         """By column, a mask of the rows that are unknown because their label is not listed."""
-        causes = self._rows.cells.causes(self.domain.discrete_features)
-        return {name: self._stored(x) == UNLISTED for name, x in causes.items()}
+        cells, masks = self._rows.cells, {}
+        for name in cells.noted:
+            if name in self.domain._places and (causes := causes_of(name)).name in cells.places:
+                masks[name] = self._stored(causes) == UNLISTED
+        return masks
 
     _unlisted = unlisted
 
