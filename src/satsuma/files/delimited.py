@@ -137,7 +137,7 @@ def _parse_loose(
 def _has_decimal_commas(column: RawColumn) -> bool:
     """Whether this is a column of numbers in which any row shows a decimal comma."""
     cells = column.cells
-    searched = cells if may_hold(cells, ",") else cells[:200]
-    if not pc.any(pc.match_substring_regex(searched, _DECIMAL_COMMA)).as_py():
+    searched = [cells[:200], cells] if may_hold(cells, ",") else [cells[:200]]
+    if not any(pc.any(pc.match_substring_regex(x, _DECIMAL_COMMA)).as_py() for x in searched):
         return False
     return are_numbers([text.strip() for text in cells.drop_null()[:200].to_pylist()])

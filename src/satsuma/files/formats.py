@@ -10,8 +10,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import attrs
-
 from satsuma.atomic import replacing
 from satsuma.errors import DataError, check_choice, did_you_mean, listing
 from satsuma.files.arff import read_arff
@@ -22,37 +20,18 @@ from satsuma.files.excel import read_excel
 from satsuma.files.frames import read_frame
 from satsuma.files.options import Options
 from satsuma.files.parquet import read_parquet, write_parquet
-from satsuma.files.source import Source
 from satsuma.files.text import split_name
 from satsuma.files.writing import check_readable, write_csv, write_tab
 from satsuma.limits import check_limit
 
-
-@attrs.frozen
-class Format:
-    """How a kind of file is read and written. Text can also be in a `.gz`."""
-
-    read: Callable[[Path, Options], Source]
-    write: Callable[[list[Column], BufferedIOBase], None] | None = None
-    is_text: bool = True
-
-
-def _refuse(path: Path, _: Options) -> Source:
-    raise DataError(
-        f"{path.name} is not a format that Satsuma reads. "
-        "Save it as .csv, .tsv, .tab, .xlsx, .arff or .parquet."
-    )
-
-
 #: By extension. A file with any other is read as a text table.
-FORMATS = {
-    ".tab": Format(read_delimited, write_tab),
-    ".csv": Format(read_delimited, partial(write_csv, delimiter=",")),
-    ".tsv": Format(read_delimited, partial(write_csv, delimiter="\t")),
-    ".arff": Format(read_arff),
-    ".parquet": Format(read_parquet, write_parquet, is_text=False),
-    **dict.fromkeys((".xlsx", ".xlsm"), Format(read_excel, is_text=False)),
-    **dict.fromkeys((".xls", ".ods", ".zip", ".json", ".jsonl", ".xml", ".html"), Format(_refuse)),
+_READERS = {".arff": read_arff, ".parquet": read_parquet, ".xlsx": read_excel, ".xlsm": read_excel}
+_UNREAD = (".xls", ".ods", ".zip", ".json", ".jsonl", ".xml", ".html")
+_WRITERS: dict[str, Callable[[list[Column], BufferedIOBase], None]] = {
+    ".tab": write_tab,
+    ".csv": partial(write_csv, delimiter=","),
+    ".tsv": partial(write_csv, delimiter="\t"),
+    ".parquet": write_parquet,
 }
 
 
@@ -86,7 +65,12 @@ def read_columns(source: object, given: dict[str, Any]) -> tuple[list[Column], s
         return assemble(read_frame(source, options), options), ""
     path = _find(source)
     name, extension, _ = split_name(path)
-    read = FORMATS.get(extension, FORMATS[".csv"]).read
+    if extension in _UNREAD:
+        raise DataError(
+            f"{path.name} is not a format that Satsuma reads. "
+            "Save it as .csv, .tsv, .tab, .xlsx, .arff or .parquet."
+        )
+    read = _READERS.get(extension, read_delimited)
     if options.sheet is not None and read is not read_excel:
         raise DataError(f"{path.name} has no sheets. Leave out sheet={options.sheet!r}.")
     return assemble(read(path, options), options), name
@@ -95,13 +79,12 @@ def read_columns(source: object, given: dict[str, Any]) -> tuple[list[Column], s
 def write_columns(columns: list[Column], path: str | PathLike[str]) -> None:
     """Write in the format that the extension names."""
     _, extension, packed = split_name(Path(path))
-    writers = {key: x.write for key, x in FORMATS.items() if x.write and (x.is_text or not packed)}
-    check_choice("table format", extension, writers)
+    check_choice("table format", extension, [x for x in _WRITERS if x != ".parquet" or not packed])
     check_readable(columns)
     with replacing(path) as file:
         if not packed:
-            writers[extension](columns, file)
+            _WRITERS[extension](columns, file)
             return
         with gzip.GzipFile("", "wb", 6, file) as unpacked:
-            writers[extension](columns, unpacked)
+            _WRITERS[extension](columns, unpacked)
             check_limit(str(path), "bytes when unpacked", unpacked.tell())

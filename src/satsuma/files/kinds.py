@@ -147,7 +147,8 @@ def _from_texts(column: RawColumn, texts: Labelled, source: Source) -> Column:
                 labels[at] = column.values[place]
             elif whole and whole[1] in found:
                 labels[at] = whole[1]
-    if column.kind is None and texts.counts().max(initial=0) > 1:  # else they may be names
+    # Where no label recurs, two spellings may well be two names.
+    if column.kind is None and np.count_nonzero(texts.rows >= 0) > len(labels):
         _refuse_case_twins(column, texts, labels, source)
     values = (*column.values, *sort_labels(set(labels) - set(column.values)))
     places = {value: at for at, value in enumerate(values)}

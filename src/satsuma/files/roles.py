@@ -57,7 +57,7 @@ def _is_id(name: str, distinct: int, rows: int) -> bool:
 def are_names(texts: Labelled) -> bool:
     """Whether each label has too few rows to learn from. The more labels, the more are needed."""
     labels = len(texts.labels)
-    return labels >= _MANY and (texts.rows >= 0).sum() / labels < labels**0.5 / 2
+    return labels >= _MANY and np.count_nonzero(texts.rows >= 0) / labels < labels**0.5 / 2
 
 
 def are_dates(numbers: Array) -> bool:

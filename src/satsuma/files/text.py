@@ -55,7 +55,8 @@ def read_text(path: Path, encoding: str | None) -> bytes:
     content = _unpacked(path) if split_name(path)[2] else path.read_bytes()
     if encoding is None and b"\0" not in content:  # UTF-16 can pass for UTF-8 with zero bytes
         with suppress(UnicodeDecodeError):
-            content.decode()
+            if not content.isascii():  # which is checked without a copy
+                content.decode()
             return content.removeprefix(codecs.BOM_UTF8)
     used = encoding or _guess_encoding(content)
     remedy = "If it is a table, save it as UTF-8, or name its encoding, as in encoding='cp1252'."
