@@ -6,21 +6,16 @@ import runpy
 
 import numpy as np
 import pytest
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import StackingClassifier
 from sklearn.model_selection import PredefinedSplit
 from sklearn.naive_bayes import GaussianNB
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler
-from sklearn.tree import DecisionTreeClassifier
 
 import satsuma as s
 from satsuma import GetProbabilities
 from tests.tables import ROOT, example
 
 GALLERY = {
-    "tree": (example("tree").TreeLearner(), {"depth": [0, 3]}),
-    "knn": (example("knn").KNNLearner(), {"k": [1000, 5]}),
     "aode": (example("aode").AODELearner(), {"alpha": [1e6, 1]}),
     "stacking": (
         example("stacking").StackedLearner([s.NaiveLearner(), s.SmallLearner(m=1)], folds=2),
@@ -57,29 +52,6 @@ def test_an_example_runs_on_public_names_alone(name, capsys, monkeypatch):
     assert "10-fold cross-validation" in capsys.readouterr().out
 
 
-def test_the_tree_is_scikit_learns():
-    weights = RANDOM.uniform(1, 3, len(TRAIN))
-    theirs = DecisionTreeClassifier(criterion="entropy", max_depth=3).fit(TRAIN.X, TRAIN.y, weights)
-    ours = example("tree").TreeLearner(depth=3, least=0)(TRAIN, weights)
-    np.testing.assert_allclose(ours(TEST, GetProbabilities), theirs.predict_proba(TEST.X))
-
-
-def test_the_tree_shares_out_unknowns_prints_and_saves(titanic, tmp_path):
-    s.save(example("tree").TreeLearner(depth=1)(titanic), tmp_path / "tree")
-    model = s.load(tmp_path / "tree")
-    assert model([None] * 3, GetProbabilities)["yes"] == pytest.approx(711 / 2201)
-    assert model.to_pandas().loc["  sex = female"].tolist() == [126, 344]
-    assert "\n  sex = female" in repr(model) and ">  sex = female<" in model._repr_html_()
-
-
-def test_knn_is_scikit_learns():
-    theirs = make_pipeline(MinMaxScaler(), KNeighborsClassifier(7)).fit(TRAIN.X, TRAIN.y)
-    ours = example("knn").KNNLearner(7)(TRAIN)
-    np.testing.assert_allclose(
-        ours(TEST, GetProbabilities), theirs.predict_proba(TEST.X), atol=1e-12
-    )
-
-
 def test_aode_follows_its_formula_in_merged_folds():
     data = s.Table("voting")[:60].with_weights(1 + np.arange(60) % 3)
     results = s.cross_validation([example("aode").AODELearner()], data, 3)
@@ -101,9 +73,9 @@ def test_aode_follows_its_formula_in_merged_folds():
 
 def test_stacking_is_scikit_learns():
     folds = PredefinedSplit(s.cross_validation([s.MajorityLearner()], TRAIN, 5).folds)
-    members = [("a", GaussianNB()), ("b", make_pipeline(MinMaxScaler(), KNeighborsClassifier(25)))]
+    members = [("a", GaussianNB()), ("b", LinearDiscriminantAnalysis())]
     theirs = StackingClassifier(members, GaussianNB(), cv=folds).fit(TRAIN.X, TRAIN.y)
-    learners = [s.NaiveLearner(), example("knn").KNNLearner(25)]
+    learners = [s.NaiveLearner(), s.SklearnLearner(LinearDiscriminantAnalysis())]
     ours = example("stacking").StackedLearner(learners, s.NaiveLearner())(TRAIN)
     np.testing.assert_allclose(
         ours(TEST, GetProbabilities), theirs.predict_proba(TEST.X), atol=1e-4

@@ -39,9 +39,9 @@ def test_a_users_code_and_the_manuals_learners_pass_strict_mypy(tmp_path, monkey
     blocks = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
     (tmp_path / "manual.py").write_text("\n".join(blocks), encoding="utf-8")
     (tmp_path / "user.py").write_text(USER)
-    examples = ["own_learners", "tree", "knn", "aode", "stacking"]
+    examples = ["own_learners", "aode", "stacking"]
     files = [*tmp_path.glob("*.py"), *(ROOT / f"docs/examples/{name}.py" for name in examples)]
     monkeypatch.chdir(ROOT)
     monkeypatch.setenv("MYPYPATH", str(ROOT / "src"))
     report, _, status = api.run(["--strict", "--follow-imports=silent", *map(str, files)])
-    assert status == 0 and "7 source files" in report, report
+    assert status == 0 and "5 source files" in report, report

@@ -60,6 +60,12 @@ def test_different_texts_stay_different(texts, width):
     assert len(set(short)) == len(texts) and all(width_of(x) <= width for x in short)
 
 
+def test_names_stay_distinct_at_different_depths_of_an_outline():
+    rows = [["|  " * depth + "long " * 30 + end] for depth, end in enumerate(["one", "two"])]
+    _, first, second = as_text(Grid("", ["rule"], rows)).splitlines()
+    assert first.endswith("one") and second.startswith("|  long") and second.endswith("two")
+
+
 def test_names_that_begin_alike_show_their_ends_in_a_grid():
     names = [f"{'How satisfied are you with our service? ' * 3}- {x}" for x in ("price", "speed")]
     lines = as_text(Grid("", names, [names, names[::-1]])).splitlines()

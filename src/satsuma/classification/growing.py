@@ -19,8 +19,6 @@ _CELLS_AT_ONCE = 2**17
 _TIE = 1e-7
 # A split may fall this short of its price, because it may open the way to better ones, as in XOR.
 _LEAST_MERIT = -10.0
-# About what the best of several useless features has.
-_MERIT_BY_CHANCE = 2
 # Where unknown values go is first guessed from the known ones, with the weight of so many rows.
 _GUESS = 3
 
@@ -51,6 +49,7 @@ def grow(data: Table, targets: Array, weights: Array, depth: int | None, least: 
     """The nodes of a tree that predicts `targets`, which are outputs by rows."""
     blocks, is_label = _ranked_columns(data, len(targets))
     rows, node, size = np.arange(len(data)), np.zeros(len(data), dtype=np.intp), 0
+    by_chance = 1.5 * np.log1p(len(is_label))  # about the best merit among useless features
     levels: list[Nodes] = []
     while len(rows):
         level = _Level(rows, node, weights[rows], targets[:, rows])
@@ -69,7 +68,7 @@ def grow(data: Table, targets: Array, weights: Array, depth: int | None, least: 
         votes = weights[rows] * (np.isnan(x) + _GUESS / level.weight[node])
         right, both = (np.bincount(node, v, len(feature)) for v in (votes * goes_right, votes))
         unknown = right / np.where(feature >= 0, both, 1)
-        explained = level.variance * np.maximum(merit - _MERIT_BY_CHANCE, 0)
+        explained = level.variance * np.maximum(merit - by_chance, 0)
         levels.append(Nodes(level.weight, level.means.T, explained, feature, cut, unknown, labels))
 
         order = child.argsort(kind="stable")

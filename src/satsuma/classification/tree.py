@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import isclose
 from numbers import Integral, Real
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import attrs
 import numpy as np
@@ -19,9 +19,10 @@ from satsuma.tags import register
 
 _PATHS_AT_ONCE = 2**16
 _RULES_ON_A_SCREEN = 31
+_LEVELS_ON_A_SCREEN = 7
 
 
-def _check(learner: object, field: attrs.Attribute[object], value: object) -> None:
+def _check(learner: object, field: attrs.Attribute[Any], value: object) -> None:
     kind, words = (Integral, "a whole number") if field.name == "depth" else (Real, "a number")
     if value != field.default and not (isinstance(value, kind) and 0 <= float(value) < np.inf):
         raise ValueError(f"{field.name} must be {words}, at least 0, but it is {value!r:.60}.")
@@ -186,9 +187,10 @@ class TreeClassifier(Classifier):
             )
             rows.append([text, support, rule.answer, rule.probability][: len(header)])
         depths = np.array([rule.depth for rule in rules])
-        fits = np.bincount(depths).cumsum() <= _RULES_ON_A_SCREEN
+        levels = np.count_nonzero(np.bincount(depths).cumsum() <= _RULES_ON_A_SCREEN)
+        shown = np.flatnonzero(depths < min(levels, _LEVELS_ON_A_SCREEN)).tolist()
         leaves = (len(rules) + 1) // 2
         title = (
             f"{self.name}: {leaves:,} {'leaves' if leaves > 1 else 'leaf'}, depth {depths.max()}"
         )
-        return [Grid(title, header, rows, shown=np.flatnonzero(fits[depths]).tolist())]
+        return [Grid(title, header, rows, shown=shown)]

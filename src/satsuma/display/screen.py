@@ -29,13 +29,23 @@ def _whole(grid: Grid) -> _Page:
     return _Page(title, lines, number_columns(len(grid.header), rows), notes)
 
 
+def _column(cells: Sequence[str], width: int) -> list[str]:
+    """Cells that stay distinct, also where they stand at different depths of an outline."""
+    if all(shorten(cell, width) == cell for cell in cells):
+        return list(cells)
+    indents = [cell[: len(cell) - len(cell.lstrip("| "))][: width // 2] for cell in cells]
+    texts = [cell.removeprefix(indent) for cell, indent in zip(cells, indents)]
+    short = shorten_apart(texts, width - max(map(len, indents)))
+    return [indent + text for indent, text in zip(indents, short)]
+
+
 def _shortened(lines: list[list[str]]) -> list[list[str]]:
     """The header and the rows, with the widest columns cut so that all fit, if that can be."""
     needs = [max(width_of(shorten(x, SCREEN_WIDTH)) for x in column) for column in zip(*lines)]
     width = SCREEN_WIDTH
     while width > CELL_WIDTH and sum(min(need, width) + 2 for need in needs) > SCREEN_WIDTH:
         width -= 1
-    columns = [shorten_apart(column, width) for column in zip(*lines[1:])]
+    columns = [_column(cells, width) for cells in zip(*lines[1:])]
     return [shorten_apart(lines[0], width), *map(list, zip(*columns))]
 
 

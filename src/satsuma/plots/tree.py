@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from textwrap import fill
 from typing import TYPE_CHECKING
 
 from satsuma.classification import TreeClassifier
@@ -31,9 +32,9 @@ def plot_tree(model: Classifier, depth: int = 4, ax: Axes | None = None) -> Axes
     leaves, levels = (len(rules) + 1) // 2, 1 + max(rule.depth for rule in rules)
     if leaves > _MOST_LEAVES:
         raise ValueError(f"A plot has room for {_MOST_LEAVES} leaves, not {leaves:,}. Lower depth.")
-    ax = axes(ax, max(5, 2.4 * levels), 0.8 + 0.62 * leaves)
+    ax = axes(ax, max(5, 2.4 * levels), 0.8 + 0.7 * leaves)
     names = shorten_apart([rule.feature for rule in rules], _BOX_WIDTH)
-    tests = shorten_apart([rule.test for rule in rules], _BOX_WIDTH)
+    tests = shorten_apart([rule.test for rule in rules], 50)
     labels = getattr(class_var, "values", ())
     short_labels = dict(zip(labels, shorten_apart(labels, 18)))
     # Backwards, a node comes after its children, whose heights are then the last two waiting.
@@ -49,11 +50,13 @@ def plot_tree(model: Classifier, depth: int = 4, ax: Axes | None = None) -> Axes
                 ax.plot([x, x + 0.5, x + 0.5, x + 1], [y, y, end, end], color="0.5", linewidth=0.8)
         waiting.append(y)
         if isinstance(rule.answer, str):
-            answer = f"{short_labels[rule.answer]} {rule.probability:.0%}"
+            answer = f"{short_labels[rule.answer]} ({rule.probability:.0%})"
             colour = COLOURS[labels.index(rule.answer) % len(COLOURS)]
         else:
             answer, colour = figure(rule.answer), COLOURS[0]
-        condition = (" " if len(name + test) < 20 else "\n").join([name, test]).strip()
+        condition = (
+            (" " if len(name + test) < 20 else "\n").join([name, fill(test, _BOX_WIDTH)]).strip()
+        )
         is_cut = rule.depth == depth and not rule.is_leaf
         box = {"boxstyle": "round", "fc": "white", "ec": colour, "ls": "--" if is_cut else "-"}
         text = f"{condition}\n{answer}, n = {rule.support:,.6g}"
@@ -61,6 +64,8 @@ def plot_tree(model: Classifier, depth: int = 4, ax: Axes | None = None) -> Axes
     ax.set(xlim=(-0.5, levels - 0.5), ylim=(-0.5, leaves - 0.5))
     ax.set_axis_off()
     title = f"{shorten(tree.name, 20)} for {shorten(class_var.name, 24)}"
+    if tree is not model:
+        title = f"Inside its wrapper: {title}"
     if len(rules) < len(every):
         title += f", to depth {depth} of {max(rule.depth for rule in every)}"
     return as_typed(ax, title=title)
