@@ -69,6 +69,11 @@ def test_a_month_that_is_written_like_a_number_keeps_its_spelling(read):
     assert read("month,y\n01.2020,a\n10.2020,b\n")["month"].tolist() == ["01.2020", "10.2020"]
 
 
+def test_a_frame_without_rows_is_read():
+    frame = pandas.DataFrame({"a": [1], "b": [1], "y": pandas.Categorical(["u"])})
+    assert len(Table(frame[:0]).domain.features) == 2
+
+
 def test_only_a_guess_has_a_reason(read):
     frame = pandas.DataFrame({"k": [5, 6], "day": pandas.date_range("2024", periods=2), "y": 1.5})
     arff = "@attribute s string\n@attribute y real\n@data\na,1\n"

@@ -1,6 +1,6 @@
 """The one step between the plain columns of files and frames, and a domain with its rows.
 
-The readers and writers are imported when they are needed, because they load pyarrow.
+`Table` imports this when it is needed, because it loads pyarrow.
 """
 
 from __future__ import annotations
@@ -18,13 +18,11 @@ from satsuma.data.matching import causes_of, spellings_of
 from satsuma.data.rows import Rows, checked_groups, checked_weights
 from satsuma.data.variable import Continuous, Discrete, String, Variable
 from satsuma.errors import DataError
-from satsuma.files import Column
+from satsuma.files import Column, read_columns, to_frame, write_columns
 
 
 def read(source: object, options: dict[str, Any]) -> tuple[Domain, Rows, str]:
     """The domain, the rows and the name of a data set, a file or a frame."""
-    from satsuma.files import read_columns
-
     columns, name = read_columns(source, options)
     size = len(columns[0].cells) if columns else 0
     extras = {x.role: _checked(x, name) for x in columns if x.role in ("weight", "group")}
@@ -48,9 +46,8 @@ def read(source: object, options: dict[str, Any]) -> tuple[Domain, Rows, str]:
 def _variable(column: Column) -> Variable:
     if column.kind == "discrete":
         return Discrete(column.name, column.values, reason=column.reason)
-    return (Continuous if column.kind == "continuous" else String)(
-        column.name, reason=column.reason
-    )
+    kind = Continuous if column.kind == "continuous" else String
+    return kind(column.name, reason=column.reason)
 
 
 def _checked(column: Column, name: str) -> Array | None:
@@ -61,9 +58,8 @@ def _checked(column: Column, name: str) -> Array | None:
     try:
         if column.role == "weight":  # a saved choice of rows may have only zeros
             return checked_weights(cells, len(cells)) if cells.any() else cells
-        return checked_groups(
-            cells.astype(np.int64) if column.kind == "whole" else cells, len(cells)
-        )
+        groups = cells.astype(np.int64) if column.kind == "whole" else cells
+        return checked_groups(groups, len(cells))
     except (ValueError, TypeError, OverflowError) as error:
         raise DataError(f"{name or 'The frame'}, column {column.name!r:.80}: {error}") from None
 
@@ -87,13 +83,9 @@ def _columns(domain: Domain, rows: Rows) -> list[Column]:
 
 def write(domain: Domain, rows: Rows, path: str | PathLike[str]) -> None:
     """See `Table.save`."""
-    from satsuma.files import write_columns
-
     write_columns(_columns(domain, rows), path)
 
 
 def to_pandas(domain: Domain, rows: Rows) -> Any:
     """See `Table.to_pandas`."""
-    from satsuma.files import to_pandas
-
-    return to_pandas(_columns(domain, rows))
+    return to_frame(_columns(domain, rows))

@@ -4,8 +4,8 @@
 role, `kinds` decides what it holds, and `roles` has the guesses that set a column aside.
 """
 
-from satsuma.files.column import Column as Column
 from satsuma.files.dates import ranks_in_time as ranks_in_time
 from satsuma.files.formats import read_columns as read_columns
 from satsuma.files.formats import write_columns as write_columns
-from satsuma.files.frames import to_pandas as to_pandas
+from satsuma.files.frames import to_frame as to_frame
+from satsuma.files.source import Column as Column

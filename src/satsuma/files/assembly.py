@@ -9,12 +9,11 @@ import attrs
 import pyarrow as pa
 
 from satsuma.errors import listing, locate, not_found
-from satsuma.files.column import Column
 from satsuma.files.kinds import interpret
 from satsuma.files.numbers import are_whole
 from satsuma.files.options import Options
 from satsuma.files.roles import why_not_named, why_not_numbers
-from satsuma.files.source import RawColumn, Source
+from satsuma.files.source import Column, RawColumn, Source
 from satsuma.labels import Matcher, label_of, name_key
 
 _ROWS_WORTH_THREADS = 50_000

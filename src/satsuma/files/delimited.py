@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import csv
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
@@ -29,21 +28,12 @@ _DECIMAL_COMMA = (
 )
 
 
-@contextmanager
-def _long_cells() -> Iterator[None]:
-    """Lift the csv module's limit, which is lower than ours."""
-    earlier = csv.field_size_limit(2**31 - 1)
-    try:
-        yield
-    finally:
-        csv.field_size_limit(earlier)
-
-
 def read_delimited(path: Path, options: Options) -> Source:
     """The columns of a text table."""
     text, extension = read_text(path, options.encoding), split_name(path)[1]
     is_tab = extension == ".tab"
-    with _long_cells():
+    limit = csv.field_size_limit(2**31 - 1)  # the csv module's is lower than ours
+    try:
         head = find_head(text, options, extension)
         text = head.dialect.standard(text)
         if head.has_line_breaks:  # a stray quote may have swallowed the header
@@ -53,12 +43,13 @@ def read_delimited(path: Path, options: Options) -> Source:
         source, start = grid.start_source(path.name, "line", head.rows, head.lines, options, is_tab)
         parsed = _parse_plain(text, head, start, source)
         arrays, lines = parsed or _parse_loose(text, head.dialect, head.lines[start], source)
+    finally:
+        csv.field_size_limit(limit)
     may_have_commas = head.dialect.delimiter != "," or b'"' in text
     del text  # it takes as much memory as the file
     grid.finish_source(source, arrays, lines)
     source.has_decimal_commas = may_have_commas and any(map(_has_decimal_commas, source.columns))
-    if is_tab or source.declares_roles:
-        source.unknown = (".", "~")
+    source.unknown = (".", "~") if is_tab or source.declares_roles else ()
     return source
 
 

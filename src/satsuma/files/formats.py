@@ -14,12 +14,12 @@ from satsuma.atomic import replacing
 from satsuma.errors import DataError, check_choice, did_you_mean, listing
 from satsuma.files.arff import read_arff
 from satsuma.files.assembly import assemble
-from satsuma.files.column import Column
 from satsuma.files.delimited import read_delimited
 from satsuma.files.excel import read_excel
 from satsuma.files.frames import read_frame
 from satsuma.files.options import Options
 from satsuma.files.parquet import read_parquet, write_parquet
+from satsuma.files.source import Column
 from satsuma.files.text import split_name
 from satsuma.files.writing import check_readable, write_csv, write_tab
 from satsuma.limits import check_limit

@@ -10,10 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from satsuma.errors import DataError
-from satsuma.files.column import Column
 from satsuma.files.options import Options
 from satsuma.files.roles import HOLDS_DATES
-from satsuma.files.source import Arrow, RawColumn, Source, as_text, text_array, to_numpy
+from satsuma.files.source import Arrow, Column, RawColumn, Source, as_text, text_array, to_numpy
 from satsuma.labels import label_of, name_key
 from satsuma.limits import check_limit
 
@@ -60,7 +59,7 @@ def to_arrow(columns: list[Column]) -> pa.Table:
     return pa.table({column.name: arrow_cells(column) for column in columns}, metadata=metadata)
 
 
-def to_pandas(columns: list[Column]) -> Any:
+def to_frame(columns: list[Column]) -> Any:
     """A pandas frame, with the notes in its `attrs`."""
     frame = to_arrow(columns).to_pandas()
     frame.attrs["satsuma"] = _notes(columns, with_values=False)

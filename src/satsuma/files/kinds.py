@@ -13,14 +13,13 @@ import pyarrow.compute as pc
 
 from satsuma.arrays import Array
 from satsuma.errors import listing
-from satsuma.files.column import Column
 from satsuma.files.dates import with_zeros
 from satsuma.files.frames import simplify
 from satsuma.files.labelled import Labelled
 from satsuma.files.numbers import ANY_NUMBER, INFINITE, are_whole, plain_numbers, typed_numbers
 from satsuma.files.options import Options
 from satsuma.files.roles import are_dates, why_not_texts
-from satsuma.files.source import Arrow, RawColumn, Source, longest, text_array, to_numpy
+from satsuma.files.source import Arrow, Column, RawColumn, Source, longest, text_array, to_numpy
 from satsuma.labels import (
     MAYBE_LABELS,
     NO_NUMBER,

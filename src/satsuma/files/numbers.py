@@ -93,11 +93,7 @@ def typed_numbers(
     texts: Labelled, column: RawColumn, source: Source, decimal: str | None
 ) -> Array | None:
     """Numbers as people write them; None for a column of labels; an error if it is unclear."""
-    missing = texts.among(NO_NUMBER)
-    # With no number beside it, a word such as Na or null may be a label that a model knows.
-    if column.kind is None and missing.all() and not texts.matching("NA|NaN|nan|#.*").all():
-        return None
-    texts = texts.without(missing)
+    texts = texts.without(texts.among(NO_NUMBER))
     if column.kind is None and len(texts.labels) and not texts.matching(r"\P{L}*\d.*").any():
         return None
     if column.kind is None and texts.matching("-?[0-9]+").all() and texts.matching(_IS_CODE).any():

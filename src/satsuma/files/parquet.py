@@ -15,10 +15,9 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from satsuma.errors import DataError
-from satsuma.files.column import Column
 from satsuma.files.frames import read_arrow, to_arrow
 from satsuma.files.options import Options
-from satsuma.files.source import Source
+from satsuma.files.source import Column, Source
 from satsuma.limits import check_limit
 
 _MARK = b"satsuma"

@@ -89,8 +89,9 @@ def why_not_numbers(name: str, numbers: Array, is_first: bool, has_classes: bool
     if names_an_id(name):
         return "it is an id" if _is_id(name, len(np.unique(known)), len(known)) else ""
     is_named = _NAMES_ROWS(words) or _NAMES_A_NUMBER(words)
+    starts = is_first or known[:1].tolist() in ([0], [1])
     # Under another name, a count may be a scale, and in regression a trend.
-    may_count = has_classes and (is_first or numbers[0] in (0, 1)) and not _NAMES_A_SCALE(words)
+    may_count = has_classes and starts and not _NAMES_A_SCALE(words)
     if not ((is_named and len(known) >= 5) or (may_count and len(known) >= 20)):
         return ""
     steps = np.diff(known)

@@ -14,10 +14,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from satsuma.errors import DataError
-from satsuma.files.column import Column
 from satsuma.files.frames import arrow_cells
 from satsuma.files.header import FORMULA, TAGS, Row
-from satsuma.files.source import Arrow, longest, text_array
+from satsuma.files.source import Arrow, Column, longest, text_array
 from satsuma.labels import NO_NUMBER, NUMBER
 from satsuma.limits import check_limit
 
