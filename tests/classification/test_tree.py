@@ -146,8 +146,9 @@ def test_a_very_deep_tree_prints_copies_and_saves(tmp_path):
         assert (again(data, GetProbabilities) == model(data, GetProbabilities)).all()
 
 
-def test_no_leaf_has_fewer_rows_than_least(mpg):
-    assert min(rule.support for rule in s.TreeLearner(mpg, least=17).rules()) == 17
+def test_a_leaf_has_at_least_so_many_rows():
+    data = s.Table.from_numpy(np.arange(100.0)[:, None], 1 * (np.arange(100) < 5))
+    assert min(rule.support for rule in s.TreeLearner(data, least=17).rules()) == 17
 
 
 def test_the_size_of_the_blocks_does_not_matter(heart, monkeypatch):

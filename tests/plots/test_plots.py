@@ -8,7 +8,6 @@ from matplotlib.text import Text
 from sklearn import calibration, metrics
 
 import satsuma as s
-from satsuma import plots
 from satsuma.evaluation.forward import ForwardFolds
 from satsuma.evaluation.scoring import AP
 from satsuma.feature.scorer import Ranking
@@ -307,10 +306,10 @@ def test_a_mistake_is_named(iris, mpg):
             mistake()
 
 
-@pytest.mark.parametrize("name", plots.__all__)
+@pytest.mark.parametrize("name", [name for name in s.__all__ if name.startswith("plot_")])
 def test_a_plot_says_what_it_takes(name, iris):
     with pytest.raises(TypeError, match="This plot takes"):
-        getattr(plots, name)(iris)
+        getattr(s, name)(iris)
 
 
 def test_a_score_in_the_place_of_the_axes_is_refused(iris):

@@ -22,6 +22,9 @@ _LEAST_MERIT = -10.0
 # Where unknown values go is first guessed from the known ones, with the weight of so many rows.
 _GUESS = 3
 
+#: Features' positions, the ranks of their values as columns by rows, and whether they are labels.
+_Block = tuple[Array, Array, bool]
+
 
 class Nodes(NamedTuple):
     """Arrays by node, from the root down. The i-th split has the children 2i + 1 and 2i + 2."""
@@ -47,15 +50,16 @@ def label_keys(domain: Domain, node: Array | int, label: Array) -> Array:
 
 def grow(data: Table, targets: Array, weights: Array, depth: int | None, least: float) -> Nodes:
     """The nodes of a tree that predicts `targets`, which are outputs by rows."""
-    blocks, is_label = _ranked_columns(data, len(targets))
+    is_label = np.array([isinstance(x, Discrete) for x in data.domain.features], dtype=bool)
+    blocks = _ranked_columns(data, is_label, len(targets))
+    # About the best merit among as many useless features.
+    by_chance = 1.5 * np.log1p(len({at for features, _, _ in blocks for at in features}))
     rows, node, size = np.arange(len(data)), np.zeros(len(data), dtype=np.intp), 0
-    by_chance = 1.5 * np.log1p(len(is_label))  # about the best merit among useless features
     levels: list[Nodes] = []
     while len(rows):
         level = _Level(rows, node, weights[rows], targets[:, rows])
-        merit, feature, goes_right = level.best_splits(
-            blocks if len(levels) != depth else [], least
-        )
+        offered = [] if len(levels) == depth else blocks
+        merit, feature, goes_right = level.best_splits(offered, least)
         size += len(feature)
         goes_on = feature[node] >= 0
         child = (2 * (np.cumsum(feature >= 0) - 1)[node] + goes_right)[goes_on]
@@ -88,20 +92,11 @@ def _cuts(x: Array, node: Array, goes_right: Array, nodes: int) -> Array:
     return np.select(cases, [middle, low, np.inf, -np.inf], np.nan)
 
 
-class _Block(NamedTuple):
-    """Columns of one kind, as the ranks of their values: columns by rows."""
-
-    features: Array
-    ranks: Array
-    are_labels: bool
-
-
-def _ranked_columns(data: Table, outputs: int) -> tuple[list[_Block], Array]:
-    """The features in blocks that fit the cache, and by name, which thereby settles ties.
+def _ranked_columns(data: Table, is_label: Array, outputs: int) -> list[_Block]:
+    """The features that vary, in blocks that fit the cache, and by name, which settles ties.
 
     An unknown label is one more label. Unknown numbers are tried as the least and as the greatest.
     """
-    is_label = np.array([isinstance(x, Discrete) for x in data.domain.features], dtype=bool)
     by_name = np.argsort([feature.name for feature in data.domain.features])
     blocks, size = [], max(1, _CELLS_AT_ONCE // (len(data) * outputs))
     for are_labels in True, False:
@@ -109,11 +104,12 @@ def _ranked_columns(data: Table, outputs: int) -> tuple[list[_Block], Array]:
         for at in by_name[is_label[by_name] == are_labels]:
             x, is_unknown = data.X[:, at], np.isnan(data.X[:, at])
             ends = (-np.inf, np.inf) if is_unknown.any() and not are_labels else (-np.inf,)
-            columns += [(at, _ranks(np.where(is_unknown, end, x))) for end in ends]
+            ranked = (_ranks(np.where(is_unknown, end, x)) for end in ends)
+            columns += [(at, ranks) for ranks in ranked if ranks.any()]
         for start in range(0, len(columns), size):
             features, ranks = map(np.array, zip(*columns[start : start + size]))
-            blocks.append(_Block(features, ranks, are_labels))
-    return blocks, is_label
+            blocks.append((features, ranks, are_labels))
+    return blocks
 
 
 def _ranks(x: Array) -> Array:
@@ -146,20 +142,17 @@ class _Level:
         nodes, cells = np.arange(len(self.starts)), np.arange(len(self.rows))
         best, feature = np.full(len(nodes), _LEAST_MERIT), np.full(len(nodes), -1)
         goes_right = np.zeros(len(cells), dtype=bool)
-        for block in blocks:
-            ranks = block.ranks[:, self.rows]
-            if block.are_labels:
+        for features, all_ranks, are_labels in blocks:
+            ranks = all_ranks[:, self.rows]
+            if are_labels:
                 ranks, labels = self.ranked_by_mean(ranks)
             gains, last_left, cuts = self.best_cuts(ranks, least)
             # Each further label doubles the subsets. Neighbouring cuts of numbers are much alike.
-            price = np.log(4) * (labels - 2) if block.are_labels else np.log(np.maximum(cuts, 1))
+            price = np.log(4) * (labels - 2) if are_labels else np.log(np.maximum(cuts, 1))
             column = _first_best(gains - price)
             merit = (gains - price)[column, nodes]
             is_better = (self.variance > 0) & (_first_best(np.array([best, merit])) == 1)
-            best[is_better], feature[is_better] = (
-                merit[is_better],
-                block.features[column[is_better]],
-            )
+            best[is_better], feature[is_better] = merit[is_better], features[column[is_better]]
             sides = ranks[column[self.node], cells] > last_left[column, nodes][self.node]
             goes_right = np.where(is_better[self.node], sides, goes_right)
         return best, feature, goes_right

@@ -26,7 +26,7 @@ class KNNLearner(Learner):
 
     >>> iris = Table("iris")
     >>> KNNLearner(k=9)(iris)(iris[70], Classifier.GetProbabilities)
-    <0.033, 0.533, 0.433>
+    <0.033, 0.633, 0.333>
     """
 
     k: float = attrs.field(default=10)

@@ -71,16 +71,14 @@ class TreeLearner(Learner):
 
 
 def _shrunk(nodes: Nodes, shrink: float) -> Array:
-    """Hierarchical shrinkage (Agarwal et al., 2022): each answer mixes the means on its path."""
+    """Hierarchical shrinkage: each split on a node's path pulls its mean back a little."""
     parents = np.flatnonzero(nodes.feature >= 0).repeat(2)
-    # What a node passes on to its children, and what its parent passed on to it.
-    passed = nodes.weight / (nodes.weight + shrink)
-    received = np.append(1, passed[parents])
-    kept = (received - passed)[:, None] * nodes.means
-    from_above = np.zeros_like(kept)
+    doubt = shrink / (nodes.weight[parents] + shrink)
+    pulls = np.zeros_like(nodes.means)
+    pulls[1:] = doubt[:, None] * (nodes.means[parents] - nodes.means[1:])
     for child, parent in enumerate(parents.tolist(), 1):
-        from_above[child] = from_above[parent] + kept[parent]
-    return np.asarray(from_above + received[:, None] * nodes.means)
+        pulls[child] += pulls[parent]
+    return np.asarray(nodes.means + pulls)
 
 
 class Rule(NamedTuple):
@@ -127,7 +125,7 @@ class TreeClassifier(Classifier):
             shares = np.column_stack([share * (1 - right), share * right])
             path, side = np.nonzero(shares)
             for start in range(0, len(path), _PATHS_AT_ONCE):
-                at, to = path[start:][:_PATHS_AT_ONCE], side[start:][:_PATHS_AT_ONCE]
+                at, to = path[start : start + _PATHS_AT_ONCE], side[start : start + _PATHS_AT_ONCE]
                 paths.append((row[at], first_child[node[at]] + to, shares[at, to]))
         return totals if isinstance(self.domain.class_var, Discrete) else totals[:, 0]
 
@@ -182,15 +180,11 @@ class TreeClassifier(Classifier):
         rows = []
         for rule in rules:
             text = "|  " * (rule.depth - 1) + f"{rule.feature} {rule.test}".lstrip()
-            support = (
-                round(rule.support) if isclose(rule.support, round(rule.support)) else rule.support
-            )
+            whole = round(rule.support)
+            support = whole if isclose(rule.support, whole) else rule.support
             rows.append([text, support, rule.answer, rule.probability][: len(header)])
         depths = np.array([rule.depth for rule in rules])
         levels = np.count_nonzero(np.bincount(depths).cumsum() <= _RULES_ON_A_SCREEN)
         shown = np.flatnonzero(depths < min(levels, _LEVELS_ON_A_SCREEN)).tolist()
-        leaves = (len(rules) + 1) // 2
-        title = (
-            f"{self.name}: {leaves:,} {'leaves' if leaves > 1 else 'leaf'}, depth {depths.max()}"
-        )
-        return [Grid(title, header, rows, shown=shown)]
+        leaves = f"{(len(rules) + 1) // 2:,} leaves" if rules[1:] else "1 leaf"
+        return [Grid(f"{self.name}: {leaves}, depth {depths.max()}", header, rows, shown=shown)]

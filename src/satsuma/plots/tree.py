@@ -24,9 +24,7 @@ def plot_tree(model: Classifier, depth: int = 4, ax: Axes | None = None) -> Axes
     tree: object = model
     while not isinstance(tree, TreeClassifier):
         if (tree := getattr(tree, "classifier", None)) is None:
-            raise TypeError(
-                "This plot takes a TreeLearner's model, or one of an ensemble's members."
-            )
+            raise TypeError("This plot takes one tree: TreeLearner(data), or bagged.members[0].")
     every, class_var = tree.rules(), tree.domain.require_class()
     rules = [rule for rule in every if rule.depth <= depth]
     leaves, levels = (len(rules) + 1) // 2, 1 + max(rule.depth for rule in rules)
