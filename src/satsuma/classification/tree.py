@@ -35,7 +35,7 @@ class TreeLearner(Learner):
     A split of n rows moves the answer by n / (n + `shrink`) of what the rows say.
 
     >>> TreeLearner(depth=1)(Table("titanic"))
-    tree: 2 leaves, depth 1
+    tree: 2 leaves, depth 1, shrink 186.1
     rule          support  survived  probability
     all rows        2,201  no              0.677
     sex = female      470  yes             0.700
@@ -187,4 +187,5 @@ class TreeClassifier(Classifier):
         levels = np.count_nonzero(np.bincount(depths).cumsum() <= _RULES_ON_A_SCREEN)
         shown = np.flatnonzero(depths < min(levels, _LEVELS_ON_A_SCREEN)).tolist()
         leaves = f"{(len(rules) + 1) // 2:,} leaves" if rules[1:] else "1 leaf"
-        return [Grid(f"{self.name}: {leaves}, depth {depths.max()}", header, rows, shown=shown)]
+        title = f"{self.name}: {leaves}, depth {depths.max()}, shrink {self.shrink:.4g}"
+        return [Grid(title, header, rows, shown=shown)]
