@@ -8,9 +8,17 @@ import numpy as np
 from hypothesis import strategies as st
 
 from satsuma import Continuous, Discrete, Domain, Table
-from satsuma.checking.strategies import cases
+from satsuma.checking.cases import random_case
 
 ROOT = Path(__file__).parents[1]
+
+
+@st.composite
+def cases(draw, task="classification", discrete_only=False, weighted=True, wide=False):
+    """The checker's tables as plain data, with hypothesis making the choices."""
+    return random_case(
+        lambda xs: xs[draw(st.integers(0, len(xs) - 1))], task, discrete_only, weighted, wide
+    )
 
 
 def tables(task="classification", least=1, **limits):

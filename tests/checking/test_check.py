@@ -12,7 +12,7 @@ import pytest
 from scipy.sparse import csr_array
 
 import satsuma as s
-from satsuma.checking import laws, strategies
+from satsuma.checking import laws, shrinking
 from tests.checking.learners import FAULTY, SOUND
 from tests.tables import ROOT
 
@@ -298,7 +298,7 @@ def test_a_sound_model_is_not_accused(name):
 
 @pytest.mark.parametrize("name", FAULTY)
 def test_a_slip_in_a_real_model_is_caught(name, monkeypatch):
-    monkeypatch.setattr(strategies, "smallest", lambda data, _: data)  # for speed
+    monkeypatch.setattr(shrinking, "smallest", lambda data, _: data)  # for speed
     learner, words = FAULTY[name]
     with pytest.raises(AssertionError, match=rf"\n\* .*{words}"):
         for tables in (2, 8, 40):  # most slips show at once
@@ -357,7 +357,7 @@ def test_a_check_leaves_no_folder_behind(tmp_path):
 
 @pytest.mark.parametrize("m", [5, 25])
 def test_a_selector_that_ranks_without_the_weight_argument_is_found(m, monkeypatch):
-    monkeypatch.setattr(strategies, "_MOST_TRIES", 10)
+    monkeypatch.setattr(shrinking, "_MOST_TRIES", 10)
     learner = runpy.run_path(str(ROOT / "docs/examples/own_learners.py"))["SmallLearner"](m)
     with pytest.raises(AssertionError, match="breaks 1 of .*\n\n.*`weight` argument"):
         s.check_learner(learner, tables=10)

@@ -23,17 +23,15 @@ from satsuma.checking.laws import (
     weights_are_repeats,
 )
 from satsuma.checking.trial import Broken, SlightlyBroken, Trial
-from satsuma.checking.variants import unmarked, untied, with_classes
-from satsuma.data import Discrete, Table
+from satsuma.checking.variants import underived, untied, with_classes
+from satsuma.data import Discrete, Table, inner
 from satsuma.display import counted
 from satsuma.errors import DataError, check_choice, check_number, import_extra
+from satsuma.evaluation import progress
 from satsuma.protocol import (
-    TASKS,
     UNSTATED,
     LearnerLike,
     as_learner,
-    check_limits,
-    inner,
     require_table,
     setting_paths,
     source_of,
@@ -74,67 +72,53 @@ def check_learner(
         raise TypeError(f"uses_order is a tuple. Write uses_order = ({orders!r},).")
     for order in orders:
         check_choice("order", order, dict.fromkeys(ORDERS.values()))
-    own = None if data is None else unmarked(_as_raw(learner, data))
-    search = _Search(own)
-    with inner(), warnings.catch_warnings():
+    search = _Search()
+    with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        for trial in _trials(learner, tables, own, tolerance):
-            search.run(trial)
-        faults = [_told(law, *found, own) for law, found in search.broken.items()]
-    name, laws = source_of(learner), [str(law.__doc__) for law in search.laws]
+        trials = list(_trials(learner, tables, data, tolerance))
+        by_task = {task: laws_for(learner, task) for task in {_task_of(x.data) for x in trials}}
+        work = [(trial, law) for trial in trials for law in by_task[_task_of(trial.data)]]
+        with progress(len(work), "check") as advance:
+            for trial, law in work:
+                search.run(law, trial)
+                advance(1)
+        faults = [_told(law, *found) for law, found in search.broken.items()]
+    name, laws = source_of(learner), list(dict.fromkeys(str(law.__doc__) for _, law in work))
     if faults:
         heading = f"{name} breaks {len(faults)} of {len(laws)} laws."
         raise AssertionError("\n\n".join([heading, *faults]))
-    if not search.tables:
+    if not search.valid:
         raise AssertionError(f"{name} refuses every table. Pass one as data=. {search.refusal}")
-    used = counted(search.tables, "table")
+    used = counted(len(search.valid), "table")
     return Report(f"{name} keeps all {len(laws)} laws that apply to it, on {used}:", laws)
 
 
 class _Search:
     """Keeps for each law the first trial that breaks it, and prefers a clear fault to a slight."""
 
-    def __init__(self, own: Table | None) -> None:
-        self.own, self.tables = own, 0
-        self.by_task: dict[str, list[Law]] = {}
-        self.laws: dict[Law, None] = {}
+    def __init__(self) -> None:
+        self.valid: set[Trial] = set()
         self.broken: dict[Law, tuple[Trial, Exception]] = {}
         self.refusal: Exception | None = None
 
-    def run(self, trial: Trial) -> None:
-        task = _task_of(trial.data)
-        if task not in self.by_task:
-            self.by_task[task] = laws_for(trial.learner, task)
-        laws = self.by_task[task]
-        self.laws |= dict.fromkeys(laws)
-        error = _raised(valid_answers, trial)
-        if error and trial.data is not self.own and _is_excused(valid_answers, trial, error):
-            self.refusal = error
-            return
-        self.tables += 1
-        if error:  # the other laws would only repeat it
-            self.broken.setdefault(valid_answers, (trial, error))
-            return
-        for law in laws:
-            _, known = self.broken.get(law, (None, None))
-            if known is None or isinstance(known, SlightlyBroken):
-                error = _raised(law, trial)
-                is_news = error is not None and type(error) is not type(known)
-                if error and is_news and not _is_excused(law, trial, error):
-                    self.broken[law] = trial, error
+    def run(self, law: Law, trial: Trial) -> None:
+        _, known = self.broken.get(law, (None, None))
+        if law is valid_answers:
+            if (error := _raised(law, trial)) is None:
+                self.valid.add(trial)
+            elif trial.kind != "own" and _is_excused(law, trial, error):
+                self.refusal = error
+            else:
+                self.broken.setdefault(law, (trial, error))
+        # Without valid answers, the other laws would only repeat that.
+        elif trial in self.valid and (known is None or isinstance(known, SlightlyBroken)):
+            error = _raised(law, trial)
+            if error and type(error) is not type(known) and not _is_excused(law, trial, error):
+                self.broken[law] = trial, error
 
 
 def _task_of(data: Table) -> str:
     return "classification" if isinstance(data.domain.class_var, Discrete) else "regression"
-
-
-def _as_raw(learner: LearnerLike, data: Table) -> Table:
-    """The author's table without derivations, which would not survive the changes to it."""
-    require_table(data)
-    check_limits(learner, data.usable())
-    for variable in data.domain._derived:
-        data = data.with_column(attrs.evolve(variable, derivation=None), data[variable])
-    return data
 
 
 def _named_classes(learner: LearnerLike) -> list[str]:
@@ -149,28 +133,32 @@ def _named_classes(learner: LearnerLike) -> list[str]:
 
 
 def _trials(
-    learner: LearnerLike, tables: int, own: Table | None, tolerance: float
+    learner: LearnerLike, tables: int, data: Table | None, tolerance: float
 ) -> Iterator[Trial]:
-    task = stated(learner, "task")
-    if task == UNSTATED:
-        task = TASKS[0] if own is None else _task_of(own)
-    check_choice("task", task, TASKS)
-    classes = (
-        _named_classes(learner) if own is None else getattr(own.domain.class_var, "values", ())
-    )
-    for each in (x for x in TASKS[:2] if task in (x, "both") and tables):
-        limits = each, stated(learner, "discrete_only"), stated(learner, "takes_weights")
-        plain = plain_case(*limits)
-        for case in (*generated(*limits, tables), plain):
-            yield Trial(learner, with_classes(case.table(), classes), tolerance, case is plain)
-    if own is not None:
-        yield Trial(learner, own, tolerance)
+    """The generated tables, smallest first, and then the author's."""
+    usual, classes, own = "classification", _named_classes(learner), []
+    if data is not None:
+        require_table(data)
+        own = [Trial(learner, underived(data), tolerance, "own")]
+        if type(error := _raised(valid_answers, own[0])) is DataError:
+            raise error  # the table is past the learner's limits, which breaks no law
+        usual, classes = _task_of(data), getattr(data.domain.class_var, "values", [])
+    tasks = {x: [x] for x in ("classification", "regression")}
+    tasks |= {"both": [*tasks], UNSTATED: [usual]}
+    check_choice("task", stated(learner, "task"), tasks)
+    for task in tasks[stated(learner, "task")] if tables else ():
+        limits = task, stated(learner, "discrete_only"), stated(learner, "takes_weights")
+        for case in generated(*limits, tables):
+            yield Trial(learner, with_classes(case.table(), classes), tolerance)
+        yield Trial(learner, with_classes(plain_case(*limits).table(), classes), tolerance, "plain")
+    yield from own
 
 
 def _raised(law: Law, trial: Trial) -> Exception | None:
     try:
-        trial.expected  # noqa: B018  # before any law can disturb the model
-        law(trial)
+        with inner():
+            trial.expected  # noqa: B018  # before any law can disturb the model
+            law(trial)
     except Exception as error:
         return error
     return None
@@ -178,7 +166,7 @@ def _raised(law: Law, trial: Trial) -> Exception | None:
 
 def _is_excused(law: Law, trial: Trial, error: Exception) -> bool:
     """Whether an error goes away without ties, or is a limit: scikit-learn's, or to two classes."""
-    if isinstance(error, Broken) and law in BROKEN_BY_TIES and not trial.is_plain:
+    if isinstance(error, Broken) and law in BROKEN_BY_TIES and trial.kind != "plain":
         limits = stated(trial.learner, "discrete_only"), stated(trial.learner, "takes_weights")
         nudged = (attrs.evolve(trial, data=untied(trial.data, x, *limits)) for x in range(3))
         return any(_raised(law, other) is None for other in nudged)
@@ -189,7 +177,7 @@ def _is_excused(law: Law, trial: Trial, error: Exception) -> bool:
 
 def _shrunk(law: Law, trial: Trial, fault: Exception) -> tuple[Table, Exception]:
     """A smallest table that fails in the same way, and how it does."""
-    from satsuma.checking.strategies import smallest
+    from satsuma.checking.shrinking import smallest
 
     def fails(data: Table) -> bool:
         part = attrs.evolve(trial, data=data)
@@ -202,11 +190,11 @@ def _shrunk(law: Law, trial: Trial, fault: Exception) -> tuple[Table, Exception]
     return (data, again) if again else (trial.data, fault)  # an unseeded learner may now pass
 
 
-def _told(law: Law, trial: Trial, fault: Exception, own: Table | None) -> str:
+def _told(law: Law, trial: Trial, fault: Exception) -> str:
     """A broken law, what was seen, and the table."""
     data, is_slight = trial.data, isinstance(fault, SlightlyBroken)
     # A part of the plain table would have ties again, and slight differences come and go.
-    if not (data is own or trial.is_plain or is_slight):
+    if trial.kind == "random" and not is_slight:
         data, fault = _shrunk(law, trial, fault)
     seen = str(fault)
     if not isinstance(fault, Broken):
@@ -217,10 +205,11 @@ def _told(law: Law, trial: Trial, fault: Exception, own: Table | None) -> str:
         seen += " If it judges how much data there is, state weighs_evidence = True."
     elif law in ORDERS:
         seen += f" If that order settles ties or draws, state uses_order = ({ORDERS[law]!r},)."
-    if law is valid_answers and data is not own:
+    if law is valid_answers and trial.kind != "own":
         seen += _oddities(data)
     text = textwrap.fill(seen, 96, initial_indent="  ", subsequent_indent="  ")
-    where = "This is on the table that was given as data=." if data is own else _code(data)
+    own = "This is on the table that was given as data=. The laws on weights give it new ones."
+    where = own if trial.kind == "own" else _code(data)
     return f"* {law.__doc__}\n{text}\n\n{where}"
 
 
@@ -232,7 +221,7 @@ def _code(data: Table) -> str:
     lines += ["])", "data = Table(domain, ["]
     for row in zip(*(data[variable].tolist() for variable in data.domain)):
         lines.append(f"    {[cell if cell == cell else None for cell in row]!r},")
-    weights = ", ".join(f"{weight:g}" for weight in data.weights)
+    weights = ", ".join(f"{weight:.12g}" for weight in data.weights)
     ending = "])" if data._explicit_weights is None else f"]).with_weights([{weights}])"
     return "\n".join([*lines, ending])
 

@@ -10,8 +10,8 @@ from typing import TypeAlias
 import numpy as np
 
 from satsuma.checking.cases import plain_case
-from satsuma.checking.shortcuts import leaving_one_out_agrees, merging_agrees
-from satsuma.checking.trial import Broken, Trial
+from satsuma.checking.trial import Broken, Trial, numbers_in
+from satsuma.checking.unknowns import one_unknown_is_harmless
 from satsuma.checking.variants import (
     NOT_WHOLE,
     blank,
@@ -19,31 +19,30 @@ from satsuma.checking.variants import (
     copied,
     relisted,
     repeated,
+    spread,
     unused,
     with_other_classes,
 )
 from satsuma.contents import attributes_of, content_key
-from satsuma.data import Discrete, Instance, Table
+from satsuma.data import Discrete, Partition, Table
 from satsuma.protocol import (
-    TIE,
-    GetBoth,
-    GetProbabilities,
-    GetValue,
     LearnerLike,
+    Mode,
+    answers_without_each_row,
+    call_of,
     fit,
     fresh,
     predict,
     stated,
-    takes_weight_argument,
 )
 from satsuma.wrappers import Wrapper
 
 Law: TypeAlias = Callable[[Trial], None]
 
-# Single rows are slow, and a fault in them shows in the first few.
-_ROWS_TRIED = 4
 # A threshold that chooses a class this much less probable than the best must be stated.
 _FAR_BEHIND = 0.05
+# With one fold held out, three are left: a merged result is then merged again.
+_FOLDS = 4
 
 
 def valid_answers(trial: Trial) -> None:
@@ -53,59 +52,41 @@ def valid_answers(trial: Trial) -> None:
 
 def modes_agree(trial: Trial) -> None:
     """The three modes agree, and the value follows from the probabilities."""
-    rows, model = trial.data[:_ROWS_TRIED], trial.model
-    both = [model(row, GetBoth) for row in rows]
-    for at, row in enumerate(rows):
-        if (value := model(row, GetValue)) != both[at][0]:
-            raise Broken(
-                f"Row {at} gets '{value}' from GetValue, but '{both[at][0]}' from GetBoth."
-            )
-    trial.require_same(
-        [list(model(row, GetProbabilities)) for row in rows],
-        [list(probabilities) for _, probabilities in both],
-        "{} from GetProbabilities, but {} from GetBoth",
-    )
+    values, probabilities, both = (trial.model(trial.data, mode) for mode in Mode)
+    for at in np.flatnonzero(values != both[0]):
+        raise Broken(
+            f"Row {at} gets '{values[at]}' from GetValue, but '{both[0][at]}' from GetBoth."
+        )
+    trial.require_same(probabilities, both[1], "{} from GetProbabilities, but {} from GetBoth")
     if not stated(trial.learner, "own_decisions"):
         _require_at_most_a_threshold(trial)
 
 
 def _require_at_most_a_threshold(trial: Trial) -> None:
     """A threshold never gives up a class for a row that has more of it and less of its rival."""
-    answer = predict(trial.model, trial.data[:500], trial.data.domain)
+    answer = predict(trial.model, trial.data, trial.data.domain)
     p, values, classes = answer.probabilities, answer.values, trial.data.domain.classes
-    # By rows i and j: row i's probability of the class that row j gets.
-    of_chosen = p[:, values]
-    own = of_chosen.diagonal()
-    has_more = of_chosen > own + trial.tolerance
-    is_crossed = (has_more & has_more.T).any(axis=1)
-    is_wrong = (own < p.max(axis=1) - trial.tolerance) & is_crossed
-    for at in np.flatnonzero(is_wrong | (own < _FAR_BEHIND * p.max(axis=1))):
-        raise Broken(
-            f"Row {at} gets '{classes[values[at]]}', but its probabilities are "
-            f"{p[at].round(3).tolist()}. If that is meant, state own_decisions = True."
-        )
+    own, best = p[np.arange(len(p)), values], p.max(axis=1)
+    behind = np.flatnonzero(own < best - trial.tolerance)
+    # Each of the rows that are furthest behind is set against all others.
+    for at in behind[np.argsort((own / best)[behind], kind="stable")[:500]]:
+        has_theirs = p[at, values] > own + trial.tolerance
+        have_its = p[:, values[at]] > own[at] + trial.tolerance
+        if own[at] < _FAR_BEHIND * best[at] or (has_theirs & have_its).any():
+            raise Broken(
+                f"Row {at} gets '{classes[values[at]]}', but its probabilities are "
+                f"{p[at].round(3).tolist()}. If that is meant, state own_decisions = True."
+            )
 
 
 def rows_agree_with_tables(trial: Trial) -> None:
     """A row gets the same answer alone as in a table, whatever else is in the batch."""
-    data, expected = trial.data, trial.expected
-    alone = trial.answers(trial.model, data[:1])
-    trial.require_same(expected[:1], alone, "{} in the table, but {} alone")
+    data, expected, alone = trial.data, trial.expected, trial.expected.copy()
     backwards = trial.answers(trial.model, data[::-1])[::-1]
     trial.require_same(expected, backwards, "{}, but {} when the batch is reversed")
-    first = data[:_ROWS_TRIED]
-    trial.require_same(
-        predict(trial.model, first, data.domain).numbers,
-        [_called_with(trial, row) for row in first],
-        "{} in a table, but {} when the model is called with the row",
-    )
-
-
-def _called_with(trial: Trial, row: Instance) -> float | list[float]:
-    if not isinstance(row.domain.class_var, Discrete):
-        return float(trial.model(row))
-    by_label = dict(trial.model(row, GetProbabilities).items())
-    return [by_label.get(label, 0) for label in row.domain.classes]
+    for at in spread(len(data), 1000 if trial.kind == "own" else 4):  # single rows are slow
+        alone[at] = trial.answers(trial.model, data[at : at + 1])[0]
+    trial.require_same(expected, alone, "{} in the table, but {} alone")
 
 
 def predicting_changes_nothing(trial: Trial) -> None:
@@ -144,7 +125,7 @@ def refitting_repeats(trial: Trial) -> None:
 def weights_are_repeats(trial: Trial) -> None:
     """Weights equal repeated rows: weight 2 is a row given twice, and weight 0 a row removed."""
     # A model that fits each row exactly shows the weights only where rows disagree.
-    data = contradicted(trial.data, 3, 1) if trial.is_plain else trial.data
+    data = contradicted(trial.data, 3, 1) if trial.kind == "plain" else trial.weighted().data
     counts = np.minimum(np.round(data.weights), 6).astype(np.intp)
     if counts[data._usable_rows()].any():
         trial.require_same(
@@ -158,9 +139,9 @@ def weights_are_repeats(trial: Trial) -> None:
 
 def weights_are_ratios(trial: Trial) -> None:
     """Only the ratios of weights matter: multiplying all by one number changes nothing."""
-    data = trial.data
+    trial = trial.weighted()
     for factor in (1e-4 * NOT_WHOLE, 1e4 * NOT_WHOLE):
-        scaled = data.with_weights(data.weights * factor)
+        scaled = trial.data.with_weights(trial.data.weights * factor)
         trial.require_same_model(scaled, f"after multiplying all weights by {factor:.6g}")
 
 
@@ -173,7 +154,7 @@ def _base_reads_sizes(learner: LearnerLike, task: str) -> bool:
     try:
         for discrete_only in {True, stated(base, "discrete_only")}:
             plain = plain_case(task, discrete_only, weighted=True)
-            weights_are_ratios(Trial(base, plain.table(), TIE))
+            weights_are_ratios(Trial(base, plain.table(), 1e-6))
     except Exception:
         return True
     return False
@@ -181,13 +162,15 @@ def _base_reads_sizes(learner: LearnerLike, task: str) -> bool:
 
 def heavy_rows_prevail(trial: Trial) -> None:
     """Weights count: where rows contradict each other, the model follows the heavy ones."""
-    if not trial.is_plain:  # on a few rows, chance would decide
+    if trial.kind == "random":  # on a few rows, chance would decide
         return
     tables = contradicted(trial.data, 1, 0.01), contradicted(trial.data, 0.01, 1)
     alone = np.array([trial.trained(data[data.weights == 1]) for data in tables])
     weighted = np.array([trial.trained(data) for data in tables])
     near, far = (abs(weighted - x).mean() for x in (alone, alone[::-1]))
-    if near > 0.7 * far + trial.tolerance:
+    # The author's table may hold too little to follow. It only shows weights that do nothing.
+    is_telling = trial.kind == "plain" or np.allclose(weighted[0], weighted[1], 0, trial.tolerance)
+    if is_telling and near > 0.7 * far + trial.tolerance:
         raise Broken(
             "Each row was given again with another class and a hundredth of its weight. The "
             f"answers are then {near:.3f} from those that the heavy rows alone give, and "
@@ -197,8 +180,9 @@ def heavy_rows_prevail(trial: Trial) -> None:
 
 def weights_count_either_way(trial: Trial) -> None:
     """Weights count the same on the table and as the `weight` argument."""
-    data, weights, learner = trial.data, trial.data._explicit_weights, trial.learner
-    if weights is None or not takes_weight_argument(learner):
+    trial, call = trial.weighted(), call_of(trial.learner)
+    data, weights = trial.data, trial.data._explicit_weights
+    if weights is None or call.weight is None:
         return
     other = data.with_weights(np.arange(len(weights), 0, -1) ** 2)
     ways = {
@@ -207,7 +191,8 @@ def weights_count_either_way(trial: Trial) -> None:
         "from learner(data), without the `weight` argument": (copied(data), None),
     }
     for way, (table, weight) in ways.items():
-        model = learner(table, None if weight is None else weight.copy())
+        rest, keywords = call.passing(call.weight, None if weight is None else weight.copy())
+        model = trial.learner(table, *rest, **keywords)
         trial.require_same(trial.expected, trial.answers(model), f"{{}}, but {{}} {way}")
 
 
@@ -243,7 +228,7 @@ def _with_new_labels(data: Table, place: int | None) -> tuple[Table, Table]:
         return [*labels[:place], unused("new", labels), *labels[len(labels[:place]) :]]
 
     features, wider = data.domain.features, relisted(data, set(data.domain.features), listed)
-    X = np.array(wider[:24].X)
+    X = np.array(wider.X)
     for turn, feature in enumerate(data.domain.discrete_features):
         # The first row has all the new labels, and each other row some.
         X[[0, *range(1 + turn % 3, len(X), 3)], features.index(feature)] = len(
@@ -287,9 +272,9 @@ def unknowns_are_handled(trial: Trial) -> None:
     """Unknown values are handled, and rows of unknown class are not learned from."""
     data = trial.data
     trial.answers(trial.model, blank(data.domain))
-    if np.isnan(data.y).any() and not stated(trial.learner, "draws_samples"):
-        labelled = data[~np.isnan(data.y)]
-        trial.require_same_model(labelled, "after training without the rows of unknown class")
+    if len(data.usable()) < len(data) and not stated(trial.learner, "draws_samples"):
+        change = "after training without the rows of unknown class or of weight 0"
+        trial.require_same_model(data.usable(), change)
 
 
 def pickling_keeps_predictions(trial: Trial) -> None:
@@ -311,6 +296,33 @@ def pickling_keeps_predictions(trial: Trial) -> None:
     Pickler(file).dump(trial.model)
     again = Unpickler(io.BytesIO(file.getvalue())).load()
     trial.require_same(trial.expected, trial.answers(again), "{}, but {} after pickling")
+
+
+def merging_agrees(trial: Trial) -> None:
+    """Statistics that are merged from folds give the model that all their rows give."""
+    data, features = trial.data.usable(), trial.data.domain.features
+    if len(data) < _FOLDS:
+        return
+    train = Partition(data, np.arange(len(data)) % _FOLDS).train(0)
+    for hook, rows in {"merge": train, "select": train.select(features[:0:-1] or features)}.items():
+        try:
+            direct = trial.trained(copied(rows))
+        except Exception:  # the learner needs a row or a feature that is left out
+            return
+        what = "{} from a training set, but {} from the same one inside a cross-validation"
+        trial.require_same(direct, trial.trained(rows), f"{what}. Check each statistic's `{hook}`")
+
+
+def leaving_one_out_agrees(trial: Trial) -> None:
+    """The `_leave_one_out` shortcut gives what training without the row gives."""
+    data = trial.data.usable()
+    quick = answers_without_each_row(trial.learner, data) if len(data) > 1 else None
+    if quick is not None:
+        slow = numbers_in(quick).copy()
+        for at in spread(len(data), 30 if trial.kind == "own" else 6):
+            slow[at] = trial.trained(data[np.arange(len(data)) != at], data[[at]])[0]
+        what = "{} from training without it, but {} from _leave_one_out"
+        trial.require_same(slow, numbers_in(quick), what)
 
 
 #: The laws on order, each with the word that waives it in a learner's `uses_order`.
@@ -351,6 +363,7 @@ def laws_for(learner: LearnerLike, task: str) -> list[Law]:
         labels_are_not_numbers: True,
         absent_classes_are_handled: classifies,
         unknowns_are_handled: True,
+        one_unknown_is_harmless: True,
         unseen_labels_are_handled: True,
         pickling_keeps_predictions: True,
         merging_agrees: True,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
+from typing import Literal
 
 import attrs
 import numpy as np
@@ -25,7 +26,7 @@ class SlightlyBroken(Broken):
     """Answers differ by no more than an optimiser's might."""
 
 
-@attrs.define(slots=False)
+@attrs.define(slots=False, eq=False)
 class Trial:
     """`expected` is what the model trained on `data` answers for those very rows."""
 
@@ -33,8 +34,8 @@ class Trial:
     pristine: LearnerLike
     data: Table = attrs.field(converter=unmarked)
     tolerance: float
-    #: Whether the table is the one with a simple rule and no ties.
-    is_plain: bool = False
+    #: The "plain" table has a simple rule and no ties; the author's is "own".
+    kind: Literal["random", "plain", "own"] = "random"
 
     @cached_property
     def learner(self) -> LearnerLike:
@@ -50,6 +51,13 @@ class Trial:
     def expected(self) -> Array:
         """The model's first answers."""
         return self.answers(self.model)
+
+    def weighted(self) -> Trial:
+        """A trial with unequal weights, which the author's table may lack."""
+        if self.kind != "own":
+            return self
+        weights = np.random.default_rng(0).integers(1, 4, len(self.data))
+        return attrs.evolve(self, data=self.data.with_weights(weights * (self.data.weights > 0)))
 
     def answers(
         self, model: Classifier, rows: Table | None = None, trained_on: Domain | None = None

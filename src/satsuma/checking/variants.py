@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 
+import attrs
 import numpy as np
 
 from satsuma.arrays import Array
@@ -28,6 +29,25 @@ def unmarked(data: Table) -> Table:
 def repeated(data: Table, times: int | Array) -> Table:
     """Each row so many times, in place."""
     return data[np.arange(len(data)).repeat(times)]
+
+
+def spread(count: int, most: int) -> list[int]:
+    """All positions below `count`; or `most` of them, from the first to the last."""
+    return [round(x) for x in np.linspace(0, count - 1, min(count, most))]
+
+
+def underived(data: Table) -> Table:
+    """The table without derivations, which would not survive the changes to it."""
+    for variable in data.domain._derived:
+        data = data.with_column(attrs.evolve(variable, derivation=None), data[variable])
+    return data
+
+
+def blanked(data: Table, feature: Variable, rows: int | slice) -> Table:
+    """The table with one feature unknown in some rows."""
+    column = np.array(data[feature])
+    column[rows] = None
+    return data.with_column(feature, column)
 
 
 def blank(domain: Domain) -> Table:

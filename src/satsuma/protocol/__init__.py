@@ -11,13 +11,13 @@ from satsuma.protocol.classifier import PyClassifier as PyClassifier
 from satsuma.protocol.classifier import domain_of as domain_of
 from satsuma.protocol.classifier import predict as predict
 from satsuma.protocol.copying import fresh as fresh
+from satsuma.protocol.guard import call_of as call_of
 from satsuma.protocol.learner import Learner as Learner
 from satsuma.protocol.learner import LearnerLike as LearnerLike
 from satsuma.protocol.learner import PyLearner as PyLearner
 from satsuma.protocol.learner import answers_without_each_row as answers_without_each_row
 from satsuma.protocol.learner import as_learner as as_learner
 from satsuma.protocol.learner import fit as fit
-from satsuma.protocol.learner import takes_weight_argument as takes_weight_argument
 from satsuma.protocol.limits import TASKS as TASKS
 from satsuma.protocol.limits import UNSTATED as UNSTATED
 from satsuma.protocol.limits import check_limits as check_limits

@@ -1,4 +1,4 @@
-"""Hypothesis strategies for whole tables, and the search for a smallest one."""
+"""The search for a smallest table that shows a fault."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ import numpy as np
 from hypothesis import configuration
 from hypothesis import strategies as st
 
-from satsuma.checking.cases import Case, random_case
 from satsuma.data import Discrete, Domain, Table
+from satsuma.evaluation import progress
 
 # Hypothesis shrinks towards the first choice. Most draws keep a part, so a fault soon shows again.
 _KEEPS = st.sampled_from([False, True, True, True])
@@ -30,29 +30,16 @@ _SEARCH = hypothesis.settings(
 )
 
 
-@st.composite
-def cases(
-    draw: st.DrawFn,
-    task: str = "classification",
-    discrete_only: bool = False,
-    weighted: bool = True,
-    wide: bool = False,
-) -> Case:
-    """Tables with mixed types, unknowns, weights, absent classes and constant columns."""
-    return random_case(
-        lambda xs: xs[draw(st.integers(0, len(xs) - 1))], task, discrete_only, weighted, wide
-    )
-
-
 def smallest(data: Table, fails: Callable[[Table], bool]) -> Table:
     """A smallest part of a table that still fails. Each round starts from the last one's result."""
     tries = count()
 
     def fails_in_time(part: Table) -> bool:
-        return next(tries) < _MOST_TRIES and fails(part)
+        advance(is_in_time := next(tries) < _MOST_TRIES)
+        return is_in_time and fails(part)
 
     before = configuration.storage_directory(intent_to_write=False)
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory() as folder, progress(_MOST_TRIES, "try") as advance:
         configuration.set_hypothesis_home_dir(folder)  # or it leaves one in the user's directory
         try:
             while (part := _smaller(data, fails_in_time)).X.size < data.X.size:
