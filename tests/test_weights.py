@@ -168,8 +168,8 @@ def test_the_errors_of_coefficients_depend_only_on_the_ratios_of_weights(learner
 
     def figures(factor):
         model = learner(data.with_weights(data.weights * factor), ridge=0)
-        errors = model.standard_errors
-        return [[errors[name], *model.interval(name)] for name in errors.keys()]
+        errors = dict(model.standard_errors)
+        return [[x, *model.interval(name)] for name, x in errors.items()]
 
     for factor in (1e-6, 0.37, 1e6):
         assert_alike(figures(1), figures(factor))

@@ -113,6 +113,33 @@ class Kernel(Neighbours):
         return votes @ Y / votes.sum(axis=1, keepdims=True)
 
 
+class Nearest(Slipping):
+    """One neighbour on scaled numbers, with several ways to treat an unknown value."""
+
+    takes_weights, uses_order = False, ("rows",)
+
+    def learn(self, data, Y, w):
+        X, is_complete = data.X, ~np.isnan(data.X).any(axis=1)
+        if self.slip in ("NaN wins in predicted rows", "prior for unknowns") and is_complete.any():
+            X, Y = X[is_complete], Y[is_complete]
+        spread = X.std(axis=0) if self.slip == "NaN spreads" else np.nanstd(X, axis=0)
+        return X, Y, np.where(spread == 0, 1, spread), targets(data).mean(axis=0)
+
+    def answer(self, data, X, Y, spread, prior):
+        gaps, discrete = data.X[:, None] - X, is_discrete(data.domain)
+        gaps = np.where(discrete, np.sign(gaps), gaps / spread) ** 2
+        careless = {
+            "NaN wins": True,
+            "NaN wins in predicted rows": True,
+            "NaN label wins": discrete,
+        }
+        filled = np.nan_to_num(gaps, nan=0 if self.slip == "skips unknowns" else 1)
+        found = Y[np.where(careless.get(self.slip, False), gaps, filled).sum(2).round(9).argmin(1)]
+        if self.slip == "prior for unknowns":
+            found[np.isnan(data.X).any(axis=1)] = prior
+        return found
+
+
 class Encoded(Slipping):
     """For models of numbers: indicators and weighted means."""
 
@@ -283,6 +310,9 @@ SOUND = {
     "3 neighbours": Neighbours(),
     "3 neighbours, regression": Neighbours(**NUMBERS),
     "neighbours by labels alone": Neighbours(discrete_only=True, uses_order=("rows",)),
+    "nearest": Nearest(),
+    "nearest skips unknowns": Nearest("skips unknowns", **NUMBERS),
+    "nearest gives the prior for unknowns": Nearest("prior for unknowns"),
     "kernel": Kernel(),
     "kernel regression": Kernel(**NUMBERS),
     "ordered labels, stated": Kernel("labels as numbers", uses_order=("labels",)),
@@ -318,6 +348,11 @@ FAULTY = {
     "neighbours drop weights": (Neighbours("drops weights"), "Weights equal"),
     "neighbours' weights out of step": (Neighbours("weights out of step"), "order of the rows"),
     "neighbours scale by the batch": (Neighbours("scales by the batch"), "batch"),
+    "NaN wins": (Nearest("NaN wins"), "One unknown"),
+    "NaN wins in regression": (Nearest("NaN wins", **NUMBERS), "One unknown"),
+    "NaN wins in predicted rows": (Nearest("NaN wins in predicted rows"), "One unknown"),
+    "NaN wins among labels": (Nearest("NaN label wins"), "One unknown"),
+    "NaN spreads through a scale": (Nearest("NaN spreads"), "One unknown"),
     "kernel, labels as numbers": (Kernel("labels as numbers", **NUMBERS), "labels"),
     "kernel forgets unknowns": (Kernel("forgets unknowns"), "valid"),
     "centroid, labels as numbers": (Centroid("labels as numbers"), "labels"),

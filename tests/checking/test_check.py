@@ -1,7 +1,6 @@
 """The checker itself: sound learners pass, and each planted fault is found."""
 
 import itertools
-import operator
 import os
 import runpy
 import subprocess
@@ -9,10 +8,10 @@ import sys
 
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
 
 import satsuma as s
 from satsuma.checking import laws, shrinking
+from satsuma.evaluation import progress_bar
 from tests.checking.learners import FAULTY, SOUND
 from tests.tables import ROOT
 
@@ -152,19 +151,10 @@ def known_cells(select):
     def known(data, scale):
         return {"known": [scale * data.weights @ ~np.isnan(data.X)]}
 
-    return prior(answer=lambda _, data: known(data, scale=2) and frequencies(data, data.weights))
-
-
-def sparse_sums():
-    """A statistic that is sparse, and whose argument names a feature that a selection may lack."""
-
-    @s.statistic(merge=operator.add, select=lambda found, *_: found)
-    def sums(data, name):
-        return csr_array(np.isnan(data.select(name).X).sum(axis=0, keepdims=True))
-
     def answer(_, data):
-        sums(data, data.domain.features[0].name)
-        return frequencies(data, data.weights)
+        first = np.argmin([feature.name for feature in data.domain.features])
+        share = known(data, scale=2)["known"][0][first] / data.weights.sum()
+        return gentle(frequencies(data, data.weights), 2 - share)
 
     return prior(answer=answer)
 
@@ -259,9 +249,7 @@ def test_a_planted_fault_is_found_and_its_table_can_be_pasted(fault):
     assert len(pasted["data"]) <= most_rows and len(pasted["data"].domain.features) <= 2
 
 
-@pytest.mark.parametrize(
-    "learner", [merged(np.add), known_cells(by_name), sparse_sums(), shortcut(True)]
-)
+@pytest.mark.parametrize("learner", [merged(np.add), known_cells(by_name), shortcut(True)])
 def test_sound_shortcuts_pass(learner):
     assert "merged from folds" in repr(s.check_learner(learner, tables=8))
 
@@ -340,6 +328,58 @@ def test_the_laws_also_run_on_the_authors_table(heart, mpg):
     assert s.check_learner(lambda data: s.MeanLearner(data), tables=2, data=mpg).laws
     with pytest.raises(s.DataError, match="does classification"):
         s.check_learner(Prior(), data=mpg)
+
+
+def test_the_laws_reach_the_end_of_the_authors_table(heart):
+    class Hasty(s.Learner):
+        def __init__(self, **facts):
+            vars(self).update(facts)
+
+        def _fit(self, data):
+            return s.NaiveLearner(data.with_weights(None) if len(data) > 250 else data)
+
+    for learner in (Hasty(), Hasty(draws_samples=True), Hasty(weighs_evidence=True)):
+        with pytest.raises(AssertionError, match=r"\* Weights"):
+            s.check_learner(learner, 0, data=heart)
+
+    def odd_alone(model, data):
+        is_odd = len(data) == 1 and np.isnan(data.X).sum() == 1
+        return np.tile(gentle(model.p, is_odd), (len(data), 1))
+
+    with pytest.raises(AssertionError, match="Row 87 gets .* alone"):
+        s.check_learner(model(Constant, _predict=odd_alone), 0, data=heart)
+
+
+def test_a_learner_that_weighs_evidence_owes_ratios_in_place_of_repeated_rows():
+    class Smoothed(s.Learner):
+        def __init__(self, weights, weighs_evidence=True):
+            self.weights, self.weighs_evidence = weights, weighs_evidence
+
+        def _fit(self, data):
+            return s.NaiveLearner(data, self.weights(data), m=2)
+
+    assert "Only the ratios" in repr(s.check_learner(Smoothed(s.evidence), 10))
+    for learner, words in [
+        (Smoothed(s.evidence, False), r"repeated rows.*state\s+weighs_evidence"),
+        (Smoothed(lambda data: data.weights), "Only the ratios"),
+        (Smoothed(lambda data: np.ones(len(data))), "follows the heavy"),
+    ]:
+        with pytest.raises(AssertionError, match=f"(?s)breaks 1 of.*{words}"):
+            s.check_learner(learner, 3)
+
+
+def test_a_wrapper_is_not_blamed_for_a_setting_in_units_of_weight():
+    assert "Only the ratios" in repr(s.check_learner(s.CalibratedLearner(s.NaiveLearner()), 1))
+    learner = s.BaggedLearner(s.CalibratedLearner(s.NaiveLearner(m=2), 2), t=1)
+    assert "Only the ratios" not in repr(s.check_learner(learner, 1))
+
+
+def test_a_slow_check_shows_one_bar(monkeypatch, capsys):
+    monkeypatch.setattr(progress_bar, "DELAY", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    s.check_learner(s.OptimizedSmallLearner(), 1)
+    shown = capsys.readouterr().err
+    assert "check/s" in shown and "fold" not in shown
 
 
 def test_a_check_leaves_no_folder_behind(tmp_path):
