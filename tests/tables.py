@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[1]
 
 @st.composite
 def cases(draw, task="classification", discrete_only=False, weighted=True, wide=False):
-    """The checker's tables as plain data, with hypothesis making the choices."""
+    """The checker's tables, with hypothesis making the choices."""
     return random_case(
         lambda xs: xs[draw(st.integers(0, len(xs) - 1))], task, discrete_only, weighted, wide
     )
@@ -23,8 +23,7 @@ def cases(draw, task="classification", discrete_only=False, weighted=True, wide=
 
 def tables(task="classification", least=1, **limits):
     """Small tables with mixed types, unknowns, weights, absent classes and constant columns."""
-    built = cases(task, **limits).map(lambda case: case.table())
-    return built.filter(lambda data: data._usable_rows().sum() >= least)
+    return cases(task, **limits).filter(lambda data: data._usable_rows().sum() >= least)
 
 
 @st.composite

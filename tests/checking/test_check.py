@@ -154,7 +154,7 @@ def known_cells(select):
     def answer(_, data):
         first = np.argmin([feature.name for feature in data.domain.features])
         share = known(data, scale=2)["known"][0][first] / data.weights.sum()
-        return gentle(frequencies(data, data.weights), 2 - share)
+        return gentle(frequencies(data, data.weights), 3 - share)
 
     return prior(answer=answer)
 
@@ -412,10 +412,10 @@ def test_a_report_is_the_same_every_time():
     assert len(reports) == 1
 
 
-def test_a_crash_is_reported_with_its_place_and_its_likely_cause():
+def test_a_crash_is_reported_with_its_place_and_a_table_that_shows_its_cause():
     def careless(data):
         int(data.X.sum())
         return Prior(data)
 
-    with pytest.raises(AssertionError, match=r"(?s)in careless,\s+line.*unknown\s+values"):
+    with pytest.raises(AssertionError, match=r"(?s)in careless,\s+line.*None"):
         s.check_learner(careless, tables=10)

@@ -3,25 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache
 from random import Random
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from satsuma.data import Continuous, Discrete, Domain, Table, Variable
 
 Cell: TypeAlias = str | float | None
-
-
-class Case(NamedTuple):
-    """A small table as plain data, with the class last."""
-
-    variables: Sequence[Variable]
-    rows: Sequence[Sequence[Cell]]
-    weights: Sequence[float]
-
-    def table(self) -> Table:
-        """A new table, which shares nothing with any other."""
-        return Table(Domain(self.variables), self.rows).with_weights(self.weights)
 
 
 def random_case(
@@ -30,7 +17,7 @@ def random_case(
     discrete_only: bool,
     weighted: bool,
     wide: bool,
-) -> Case:
+) -> Table:
     """Mixed types, unknowns, weights, absent classes and constant columns."""
     width = choose([2, 1, 3, 4, 7, 9, 12])
     size = choose([8, 12, 5, 16, 24, 3, 2, 1])
@@ -56,11 +43,8 @@ def random_case(
     target: list[Cell] = ["abcd"[at] if classes else round(random.gauss(2 * at, 1), 2) for at in y]
     target[1:] = [None if random.random() < unknown / 4 else cell for cell in target[1:]]
     names = [*(f"x{at + 1}" for at in random.sample(range(width), width)), "y"]
-    return Case(
-        list(map(_variable, names, labels)),
-        list(zip(*columns, target)),
-        [random.choice(weights) or 1, *random.choices(weights, k=size - 1)],
-    )
+    data = Table(Domain(list(map(_variable, names, labels))), list(zip(*columns, target)))
+    return data.with_weights([random.choice(weights) or 1, *random.choices(weights, k=size - 1)])
 
 
 def _variable(name: str, labels: int) -> Variable:
@@ -82,15 +66,14 @@ def _column(random: Random, y: list[int], labels: int, unknown: float, signal: f
     return [cell(at) for at in y]
 
 
-@cache
-def generated(task: str, discrete_only: bool, weighted: bool, count: int) -> list[Case]:
+def generated(task: str, discrete_only: bool, weighted: bool, count: int) -> list[Table]:
     """The same cases at every call, with a few wide ones added; smallest first."""
     choose, kinds = Random(0).choice, [True] * min(3, count // 3) + [False] * count
     cases = [random_case(choose, task, discrete_only, weighted, wide) for wide in kinds]
-    return sorted(cases, key=lambda case: len(case.rows) * len(case.variables))
+    return sorted(cases, key=lambda case: len(case) * len(case.domain))
 
 
-def plain_case(task: str, discrete_only: bool, weighted: bool) -> Case:
+def plain_case(task: str, discrete_only: bool, weighted: bool) -> Table:
     """A class that follows a simple rule, so that there is something to learn, and without ties.
 
     The last rows have no class: they show what a model says of rows that it was not trained on.
@@ -104,4 +87,5 @@ def plain_case(task: str, discrete_only: bool, weighted: bool) -> Case:
         rows.append([*cells, target if at < 40 else None])
     variables = [_variable(f"x{at}", 4 if discrete_only else 0) for at in (1, 2, 3)]
     weights = [round(random.uniform(1, 2), 3) if weighted else 1 for _ in rows]
-    return Case([*variables, _variable("y", 0 if task == "regression" else 2)], rows, weights)
+    domain = Domain(variables, _variable("y", 0 if task == "regression" else 2))
+    return Table(domain, rows).with_weights(weights)

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import attrs
-import numpy as np
 
 from satsuma.bridge import Refusal
 from satsuma.checking.cases import generated, plain_case
@@ -72,49 +71,41 @@ def check_learner(
         raise TypeError(f"uses_order is a tuple. Write uses_order = ({orders!r},).")
     for order in orders:
         check_choice("order", order, dict.fromkeys(ORDERS.values()))
-    search = _Search()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         trials = list(_trials(learner, tables, data, tolerance))
         by_task = {task: laws_for(learner, task) for task in {_task_of(x.data) for x in trials}}
         work = [(trial, law) for trial in trials for law in by_task[_task_of(trial.data)]]
-        with progress(len(work), "check") as advance:
-            for trial, law in work:
-                search.run(law, trial)
-                advance(1)
-        faults = [_told(law, *found) for law, found in search.broken.items()]
+        broken, passed_over = _search(work)
+        faults = [_told(law, *found) for law, found in broken.items()]
     name, laws = source_of(learner), list(dict.fromkeys(str(law.__doc__) for _, law in work))
     if faults:
         heading = f"{name} breaks {len(faults)} of {len(laws)} laws."
         raise AssertionError("\n\n".join([heading, *faults]))
-    if not search.valid:
-        raise AssertionError(f"{name} refuses every table. Pass one as data=. {search.refusal}")
-    used = counted(len(search.valid), "table")
+    if len(passed_over) == len(trials):
+        refusal = passed_over[trials[-1]]
+        raise AssertionError(f"{name} refuses every table. Pass one as data=. {refusal}")
+    used = counted(len(trials) - len(passed_over), "table")
     return Report(f"{name} keeps all {len(laws)} laws that apply to it, on {used}:", laws)
 
 
-class _Search:
-    """Keeps for each law the first trial that breaks it, and prefers a clear fault to a slight."""
-
-    def __init__(self) -> None:
-        self.valid: set[Trial] = set()
-        self.broken: dict[Law, tuple[Trial, Exception]] = {}
-        self.refusal: Exception | None = None
-
-    def run(self, law: Law, trial: Trial) -> None:
-        _, known = self.broken.get(law, (None, None))
-        if law is valid_answers:
-            if (error := _raised(law, trial)) is None:
-                self.valid.add(trial)
-            elif trial.kind != "own" and _is_excused(law, trial, error):
-                self.refusal = error
-            else:
-                self.broken.setdefault(law, (trial, error))
-        # Without valid answers, the other laws would only repeat that.
-        elif trial in self.valid and (known is None or isinstance(known, SlightlyBroken)):
-            error = _raised(law, trial)
-            if error and type(error) is not type(known) and not _is_excused(law, trial, error):
-                self.broken[law] = trial, error
+def _search(
+    work: list[tuple[Trial, Law]],
+) -> tuple[dict[Law, tuple[Trial, Exception]], dict[Trial, Exception]]:
+    """For each law its first fault, or first clear one; and the trials without valid answers."""
+    broken, invalid = dict[Law, tuple[Trial, Exception]](), dict[Trial, Exception]()
+    with progress(len(work), "check") as advance:
+        for trial, law in work:
+            advance(1)
+            _, known = broken.get(law, (None, None))
+            is_open = law is valid_answers or isinstance(known, SlightlyBroken | None)
+            if is_open and trial not in invalid and (error := _raised(law, trial)):
+                if law is valid_answers:
+                    invalid[trial] = error  # the other laws would only repeat it
+                is_news = not known or (law is not valid_answers and type(error) is not type(known))
+                if is_news and not _is_excused(law, trial, error):
+                    broken[law] = trial, error
+    return broken, invalid
 
 
 def _task_of(data: Table) -> str:
@@ -149,8 +140,8 @@ def _trials(
     for task in tasks[stated(learner, "task")] if tables else ():
         limits = task, stated(learner, "discrete_only"), stated(learner, "takes_weights")
         for case in generated(*limits, tables):
-            yield Trial(learner, with_classes(case.table(), classes), tolerance)
-        yield Trial(learner, with_classes(plain_case(*limits).table(), classes), tolerance, "plain")
+            yield Trial(learner, with_classes(case, classes), tolerance)
+        yield Trial(learner, with_classes(plain_case(*limits), classes), tolerance, "plain")
     yield from own
 
 
@@ -170,6 +161,8 @@ def _is_excused(law: Law, trial: Trial, error: Exception) -> bool:
         limits = stated(trial.learner, "discrete_only"), stated(trial.learner, "takes_weights")
         nudged = (attrs.evolve(trial, data=untied(trial.data, x, *limits)) for x in range(3))
         return any(_raised(law, other) is None for other in nudged)
+    if law is valid_answers and trial.kind == "own":
+        return False
     classes = len(getattr(trial.data.domain.class_var, "values", ()))
     has_not_two = classes not in (0, 2) or law is absent_classes_are_handled
     return isinstance(error, Refusal) or (type(error) is DataError and has_not_two)
@@ -205,8 +198,6 @@ def _told(law: Law, trial: Trial, fault: Exception) -> str:
         seen += " If it judges how much data there is, state weighs_evidence = True."
     elif law in ORDERS:
         seen += f" If that order settles ties or draws, state uses_order = ({ORDERS[law]!r},)."
-    if law is valid_answers and trial.kind != "own":
-        seen += _oddities(data)
     text = textwrap.fill(seen, 96, initial_indent="  ", subsequent_indent="  ")
     own = "This is on the table that was given as data=. The laws on weights give it new ones."
     where = own if trial.kind == "own" else _code(data)
@@ -233,16 +224,3 @@ def _users_line(error: Exception) -> str:
         if not any(part in frame.filename for part in (ours, "site-packages", "functools")):
             return f" (in {frame.name}, line {frame.lineno} of {Path(frame.filename).name})"
     return ""
-
-
-def _oddities(data: Table) -> str:
-    """What is unusual about a smallest table, which is then the likely cause."""
-    listed = getattr(data.domain.class_var, "values", ())
-    found = {
-        "unknown values": np.isnan(data.X).any() or np.isnan(data.y).any(),
-        "an absent class": len(set(data.usable().y)) < len(listed),
-        "a weight of 0": not data.weights.all(),
-        "a single row": len(data) == 1,
-    }
-    oddities = [name for name, is_there in found.items() if is_there]
-    return f" Note that this table has {' and '.join(oddities)}." if oddities else ""

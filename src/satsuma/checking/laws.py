@@ -14,7 +14,6 @@ from satsuma.checking.trial import Broken, Trial, numbers_in
 from satsuma.checking.unknowns import one_unknown_is_harmless
 from satsuma.checking.variants import (
     NOT_WHOLE,
-    blank,
     contradicted,
     copied,
     relisted,
@@ -153,8 +152,7 @@ def _base_reads_sizes(learner: LearnerLike, task: str) -> bool:
         return _base_reads_sizes(base, task)
     try:
         for discrete_only in {True, stated(base, "discrete_only")}:
-            plain = plain_case(task, discrete_only, weighted=True)
-            weights_are_ratios(Trial(base, plain.table(), 1e-6))
+            weights_are_ratios(Trial(base, plain_case(task, discrete_only, weighted=True), 1e-6))
     except Exception:
         return True
     return False
@@ -260,7 +258,8 @@ def absent_classes_are_handled(trial: Trial) -> None:
     wider = relisted(trial.data, [class_var], lambda labels: [unused("absent", labels), *labels])
     model = fit(trial.learner, wider)
     predict(model, wider, wider.domain)
-    absent, *others = predict(model, blank(wider.domain), wider.domain).probabilities[0]
+    blank = Table(wider.domain, [[None] * len(wider.domain)])
+    absent, *others = predict(model, blank, wider.domain).probabilities[0]
     if absent >= max(others) - 1e-9:
         raise Broken(
             f"After adding a class that no row has, a row of unknowns gives it {absent:.3f}, and "
@@ -271,7 +270,7 @@ def absent_classes_are_handled(trial: Trial) -> None:
 def unknowns_are_handled(trial: Trial) -> None:
     """Unknown values are handled, and rows of unknown class are not learned from."""
     data = trial.data
-    trial.answers(trial.model, blank(data.domain))
+    trial.answers(trial.model, Table(data.domain, [[None] * len(data.domain)]))
     if len(data.usable()) < len(data) and not stated(trial.learner, "draws_samples"):
         change = "after training without the rows of unknown class or of weight 0"
         trial.require_same_model(data.usable(), change)
@@ -333,13 +332,8 @@ ORDERS: dict[Law, str] = {
     labels_are_not_numbers: "labels",
 }
 #: The laws that a sound learner may break where it must choose among equals.
-BROKEN_BY_TIES = {
-    *(ORDERS.keys() - {labels_are_not_numbers}),
-    weights_are_repeats,
-    weights_are_ratios,
-    merging_agrees,
-    leaving_one_out_agrees,
-}
+BROKEN_BY_TIES = {weights_are_repeats, weights_are_ratios, merging_agrees, leaving_one_out_agrees}
+BROKEN_BY_TIES |= {row_order_is_irrelevant, column_order_is_irrelevant, label_order_is_irrelevant}
 
 
 def laws_for(learner: LearnerLike, task: str) -> list[Law]:

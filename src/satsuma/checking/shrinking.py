@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
-from itertools import count
+from itertools import compress, count
 from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,12 +14,13 @@ import numpy as np
 from hypothesis import configuration
 from hypothesis import strategies as st
 
-from satsuma.data import Discrete, Domain, Table
+from satsuma.data import Table
 from satsuma.evaluation import progress
+
+_Mask = tuple[bool, ...]
 
 # Hypothesis shrinks towards the first choice. Most draws keep a part, so a fault soon shows again.
 _KEEPS = st.sampled_from([False, True, True, True])
-_WEIGHTS = st.sampled_from([1, 2, None, None, None])
 # Each try trains the learner a few times.
 _MOST_TRIES = 250
 _SEARCH = hypothesis.settings(
@@ -50,48 +51,29 @@ def smallest(data: Table, fails: Callable[[Table], bool]) -> Table:
 
 
 def _smaller(data: Table, fails: Callable[[Table], bool]) -> Table:
-    choices = st.tuples(
-        st.tuples(*[_KEEPS] * len(data)),
-        st.tuples(*[_KEEPS] * len(data.domain.features)),
-        st.tuples(*[_WEIGHTS] * len(data)),
-        *[_KEEPS] * 3,
-    )
+    rows, columns = (st.tuples(*[_KEEPS] * size) for size in data.X.shape)
+    choices = st.tuples(rows, columns, st.sampled_from([1, 2, np.inf, np.inf]), *[_KEEPS] * 2)
 
     @cache
     def still_fails(choice: tuple[Any, ...]) -> bool:
-        part = _part(data, *choice)
-        return bool(part.domain.features and part._usable_rows().any() and fails(part))
+        return (part := _part(data, *choice)) is not None and fails(part)
 
     try:
-        return _part(
-            data, *hypothesis.find(choices, still_fails, settings=_SEARCH, random=Random(0))
-        )
+        found = hypothesis.find(choices, still_fails, settings=_SEARCH, random=Random(0))
     except hypothesis.errors.NoSuchExample:
         return data
+    return _part(data, *found) or data
 
 
 def _part(
-    data: Table,
-    rows: tuple[bool, ...],
-    columns: tuple[bool, ...],
-    weights: tuple[int | None, ...],
-    keeps_unknowns: bool,
-    keeps_decimals: bool,
-    keeps_labels: bool,
-) -> Table:
-    cells = np.column_stack([data.X, data.y])[np.ix_(rows, [*columns, True])]
-    cells = cells if keeps_unknowns else np.nan_to_num(cells)
-    cells = cells if keeps_decimals else cells.round() + 0
-    features = [feature for feature, kept in zip(data.domain.features, columns) if kept]
-    part = Table.from_numpy(cells[:, :-1], cells[:, -1], Domain(features, data.domain.class_var))
-    lighter = np.array(
-        [own if x is None else min(x, own or 1) for x, own in zip(weights, data.weights)]
-    )
-    if not lighter[list(rows)].any():
-        return part[:0]
-    part = part.with_weights(lighter[list(rows)])
-    for variable in part.domain:
-        if isinstance(variable, Discrete) and not keeps_labels:
-            used = [label for label in variable.values if label in part[variable]]
-            part = part.with_column(Discrete(variable.name, used or ["a"]), part[variable])
-    return part
+    data: Table, rows: _Mask, columns: _Mask, heaviest: float, keeps_gaps: bool, keeps_digits: bool
+) -> Table | None:
+    """Some rows and columns, with simpler cells; or None if that leaves nothing to learn from."""
+    if not any(columns) or not data._usable_rows()[list(rows)].any():
+        return None
+    part = data[np.array(rows)].select(list(compress(data.domain.features, columns)))
+    cells = np.column_stack([part.X, part.y])
+    cells = cells if keeps_gaps else np.nan_to_num(cells)
+    cells = cells if keeps_digits else cells.round() + 0
+    simpler = Table.from_numpy(cells[:, :-1], cells[:, -1], part.domain)
+    return simpler.with_weights(np.minimum(part.weights, heaviest))

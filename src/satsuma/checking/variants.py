@@ -50,11 +50,6 @@ def blanked(data: Table, feature: Variable, rows: int | slice) -> Table:
     return data.with_column(feature, column)
 
 
-def blank(domain: Domain) -> Table:
-    """One row of unknown values."""
-    return Table(domain, [[None] * len(domain)])
-
-
 def unused(name: str, taken: Collection[str]) -> str:
     """A name that is not taken."""
     return unused(f"{name} 2", taken) if name in taken else name

@@ -29,11 +29,6 @@ def _bagged(fields: Fields) -> tuple[str, Fields]:
     return "bagged", fields | {"by_vote": False}
 
 
-def _calibration(fields: Fields) -> tuple[str, Fields]:
-    """In format 2, no class has a head start."""
-    return "calibration", fields | {"starts": np.zeros(len(fields["offsets"]))}
-
-
 def _calibrated(fields: Fields) -> tuple[str, Fields]:
     fields["_calibration"] = fields.pop("calibration")
     fields["_keeps_values"] = fields.pop("own_decisions", False)
@@ -43,18 +38,13 @@ def _calibrated(fields: Fields) -> tuple[str, Fields]:
 def _threshold(fields: Fields) -> tuple[str, Fields]:
     """Format 2 compares probabilities, and lets one pass that is short by a billionth."""
     least = np.array(fields["threshold"] * (1 - 1e-9))
-    return "threshold", fields | {"_cut": float(log(least / (1 - least))), "_by_margin": False}
+    return "threshold", fields | {"_cut": float(log(least / (1 - least)))}
 
 
 #: For each format, by tag, the step to the next format.
 _STEPS: dict[int, dict[str, Callable[[Fields], tuple[str | None, Any]]]] = {
     1: {"naive-bayes": _naive_bayes, "bagged": _bagged, **linear_formats.FROM_FORMAT_1},
-    2: {
-        "calibration": _calibration,
-        "calibrated": _calibrated,
-        "threshold": _threshold,
-        **linear_formats.FROM_FORMAT_2,
-    },
+    2: {"calibrated": _calibrated, "threshold": _threshold, **linear_formats.FROM_FORMAT_2},
 }
 
 

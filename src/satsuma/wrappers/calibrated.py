@@ -10,14 +10,7 @@ from satsuma.display import Grid
 from satsuma.protocol import LearnerLike, Prediction, PyClassifier, predict
 from satsuma.statistics import evidence
 from satsuma.tags import register
-from satsuma.wrappers.base import (
-    InnerFolds,
-    Wrapper,
-    as_inner_folds,
-    inner_cross_validation,
-    is_learner,
-    needed_by,
-)
+from satsuma.wrappers.base import InnerFolds, Wrapper, as_inner_folds, is_learner, needed_by
 from satsuma.wrappers.calibration import Calibration, strengths_in
 from satsuma.wrappers.held_out import held_out
 
@@ -45,12 +38,12 @@ class CalibratedLearner(Wrapper):
 
     def _fit(self, data: Table) -> CalibratedClassifier:
         model, y = self.fit_base(data), data.y.astype(np.intp)
-        results = inner_cross_validation([self.base], data, self.folds)
-        found = held_out(results, model, data, strengths_in, np.arange(len(data.domain.classes)))
+        classes = np.arange(len(data.domain.classes))
+        found = held_out(self.base, model, data, self.folds, strengths_in, classes)
         if isinstance(found, str):
             calibration, note = None, f"{found}, so the probabilities are not calibrated."
         else:
-            rows, totals = found.is_tested, np.bincount(y, data.weights, len(data.domain.classes))
+            rows, totals = found.is_tested, np.bincount(y, data.weights, len(classes))
             tested = found.strengths[rows], y[rows], evidence(data[rows])
             calibration, note = Calibration.fitted(*tested, totals / totals.sum()), ""
         return CalibratedClassifier(

@@ -56,12 +56,13 @@ def _frame(strengths: Array) -> tuple[Array, float]:
 class Calibration:
     """Called with the `strengths_in` a model's answer, gives calibrated log-probabilities."""
 
-    starts: Array
     offsets: Array
     levels: Array
     slopes: Array
     #: What is added to every row's probabilities: one row's share of the class frequencies.
     floor: Array
+    #: What is added to each class's strength. Models of format 2 have nothing.
+    starts: Array | float = 0
 
     def __call__(self, strengths: Array) -> Array:
         from scipy.special import log_softmax
@@ -108,4 +109,4 @@ class Calibration:
         found = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, options=options)
         offsets = np.full(len(prior), -np.inf)
         slopes, offsets[present] = parts(found.x)
-        return cls(starts, offsets, unit * _LEVELS, slopes / unit, floor)
+        return cls(offsets, unit * _LEVELS, slopes / unit, floor, starts)

@@ -10,21 +10,24 @@ import numpy as np
 from satsuma.arrays import Array
 from satsuma.data import Table
 from satsuma.evaluation import Results
-from satsuma.protocol import Classifier, Prediction, predict
+from satsuma.protocol import Classifier, LearnerLike, Prediction, predict
+from satsuma.wrappers.base import InnerFolds, inner_cross_validation
 
 
 class HeldOut(NamedTuple):
     """Each row's log-probabilities or margins from the model of the fold that tested it."""
 
+    results: Results
     strengths: Array
     #: False for a row that no fold tested, or only one whose model lacked a class.
     is_tested: Array
 
 
 def held_out(
-    results: Results | None,
+    learner: LearnerLike,
     model: Classifier,
     data: Table,
+    folds: InnerFolds,
     strengths_in: Callable[[Prediction], Array],
     sides: Array,
 ) -> HeldOut | str:
@@ -32,7 +35,7 @@ def held_out(
 
     `sides` has a number for each class. Classes with the same number need not be told apart.
     """
-    if results is None:
+    if (results := inner_cross_validation([learner], data, folds)) is None:
         return "There are too few rows, groups or times for inner folds"
     y, splits = data.y.astype(np.intp), results._splits
     final = strengths_in(predict(model, data, data.domain))
@@ -48,7 +51,7 @@ def held_out(
     if missing := held - set(sides[y[is_tested]].tolist()):
         label = data.domain.classes[y[np.isin(sides[y], list(missing & untested or missing))][0]]
         return f"Inner folds cannot test {label!r}, which too few rows, groups or times hold"
-    return HeldOut(strengths, is_tested)
+    return HeldOut(results, strengths, is_tested)
 
 
 @np.errstate(invalid="ignore")

@@ -14,14 +14,7 @@ from satsuma.errors import DataError, UndefinedScore, listing
 from satsuma.evaluation import F1, Results, Score, as_score, positive_class
 from satsuma.protocol import TIE, Classifier, LearnerLike, Prediction, PyClassifier, predict, stated
 from satsuma.tags import register
-from satsuma.wrappers.base import (
-    InnerFolds,
-    Wrapper,
-    as_inner_folds,
-    inner_cross_validation,
-    is_learner,
-    needed_by,
-)
+from satsuma.wrappers.base import InnerFolds, Wrapper, as_inner_folds, is_learner, needed_by
 from satsuma.wrappers.held_out import HeldOut, held_out
 
 _EVEN = 0.5
@@ -88,7 +81,8 @@ class ThresholdLearner(Wrapper):
         elif isinstance(found := self._choose(model, data, at, by_margin), str):
             threshold, cut, note = _EVEN, None, f"{found}, so no threshold is applied."
         else:
-            threshold, cut, note = found if by_margin else _probability(found), found, ""
+            cut, note = found, ""
+            threshold = cut if by_margin else float(np.exp(-np.logaddexp(0, -cut)))
         return ThresholdClassifier(
             model,
             self.name,
@@ -106,12 +100,11 @@ class ThresholdLearner(Wrapper):
         score._check(data.domain.require_class())
         if score._has_target and not score._options:
             score = score.using(target=classes[target])
-        results = inner_cross_validation([self.base], data, self.folds)
-        found = held_out(results, model, data, _strengths, np.arange(len(classes)) == target)
+        sides = np.arange(len(classes)) == target
+        found = held_out(self.base, model, data, self.folds, _strengths, sides)
         if isinstance(found, str):
             return found
-        assert results is not None
-        merits = _merits(results, found, score, target, by_margin)
+        merits = _merits(found, score, target, by_margin)
         if len(set(merits.values())) < 2:
             return f"{score.name} is {'the same' if merits else 'undefined'} at every threshold"
         return _best(merits)
@@ -123,14 +116,9 @@ def _cut_at(threshold: float) -> float:
     return float(log(least) - np.log1p(-least))
 
 
-def _probability(cut: float) -> float:
-    return float(np.exp(-np.logaddexp(0, -cut)))
-
-
 def _strengths(answer: Prediction) -> Array:
-    if answer.has_probabilities or answer.margins is None:
-        return answer.log_probabilities
-    return answer.margins
+    is_margin = answer.margins is not None and not answer.has_probabilities
+    return answer.given()["margins"] if is_margin else answer.log_probabilities
 
 
 @np.errstate(invalid="ignore")
@@ -159,11 +147,9 @@ def _best(merits: dict[float, float]) -> float:
     return max(merits, key=lambda cut: (merits[cut], -abs(cut)))
 
 
-def _merits(
-    results: Results, found: HeldOut, score: Score, target: int, by_margin: bool
-) -> dict[float, float]:
+def _merits(found: HeldOut, score: Score, target: int, by_margin: bool) -> dict[float, float]:
     """By cut, a score of which more is better. Of very many, it closes in on the best."""
-    odds, rivals = _contest(found.strengths, target, by_margin)
+    results, (odds, rivals) = found.results, _contest(found.strengths, target, by_margin)
     left, even = _cuts(odds[found.is_tested], by_margin), 0.0 if by_margin else _cut_at(_EVEN)
     merits: dict[float, float] = {}
     while True:
@@ -191,7 +177,7 @@ class ThresholdClassifier(PyClassifier):
     note: str
     #: The log odds or the margin that decide, since `threshold` may round to 1; or None.
     _cut: float | None
-    _by_margin: bool
+    _by_margin: bool = False
 
     def _predict(self, data: Table) -> Prediction:
         answer = predict(self.classifier, data, self.domain)
