@@ -145,10 +145,10 @@ def test_a_functions_own_second_parameter_is_not_given_the_weights(iris):
 def test_learners_with_one_name_are_told_apart(iris):
     learners = [s.SmallLearner(m=1), s.SmallLearner(m=2), s.NaiveLearner, s.NaiveLearner()]
     assert s.cross_validation(learners, iris, 2).names == [
-        "SmallLearner(m=1)",
-        "SmallLearner(m=2)",
-        "NaiveLearner() #1",
-        "NaiveLearner() #2",
+        "small (m=1)",
+        "small (m=2)",
+        "naive #1",
+        "naive #2",
     ]
 
 

@@ -23,7 +23,6 @@ from satsuma.evaluation.running import run as run
 from satsuma.evaluation.score_protocol import Score as Score
 from satsuma.evaluation.score_protocol import ScoreLike as ScoreLike
 from satsuma.evaluation.score_protocol import as_score as as_score
-from satsuma.evaluation.score_protocol import comparable as comparable
 from satsuma.evaluation.scoring import AP as AP
 from satsuma.evaluation.scoring import AUC as AUC
 from satsuma.evaluation.scoring import CA as CA
@@ -33,7 +32,6 @@ from satsuma.evaluation.scoring import MCC as MCC
 from satsuma.evaluation.scoring import MSE as MSE
 from satsuma.evaluation.scoring import R2 as R2
 from satsuma.evaluation.scoring import RMSE as RMSE
-from satsuma.evaluation.scoring import SCORES as SCORES
 from satsuma.evaluation.scoring import Brier_score as Brier_score
 from satsuma.evaluation.scoring import Precision as Precision
 from satsuma.evaluation.scoring import Recall as Recall

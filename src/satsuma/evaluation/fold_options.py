@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import attrs
 import numpy as np
@@ -61,8 +61,7 @@ def make_splits(
     given = np.asarray(folds) if hasattr(folds, "dtype") else np.fromiter(folds, object)
     if len(given) != len(data):
         raise DataError(
-            f"folds has {len(given):,} labels, but there must be one for each of the {len(data):,} "
-            "rows."
+            f"folds has {len(given):,} labels. Give one for each of the {len(data):,} rows."
         )
     return _by_label(data, *_values(data, *new_column("folds", given, len(data))))
 
@@ -143,14 +142,15 @@ def _by_column(data: Table, folds: str | ForwardFolds) -> Splits:
     return _listed(data, method, folds.pairs(values, places), objection)
 
 
-def _given_pairs(data: Table, given: Sequence[object]) -> Splits:
+def _given_pairs(data: Table, given: Sequence[Any]) -> Splits:
     if not given:
         raise DataError("folds is empty. Give at least one (train, test) pair of row numbers.")
     size, is_usable = len(data.usable()), data._usable_rows()
     places, pairs = is_usable.cumsum() - 1, []
     for number, pair in enumerate(given):
         try:
-            train, test = (np.arange(len(data))[positions(x, len(data))] for x in _two_lists(pair))
+            parts = (list(rows) if isinstance(rows, tuple) else rows for rows in pair)
+            train, test = (np.arange(len(data))[positions(x, len(data))] for x in parts)
         except (TypeError, ValueError):
             raise DataError(
                 f"folds[{number}] must be a (train, test) pair of lists of row numbers, "
@@ -193,10 +193,6 @@ def _as_draws(pairs: list[tuple[Array, Array]], size: int) -> list[Array]:
             return []  # the same folds again are no further evidence
         draws.append(draw)
     return draws
-
-
-def _two_lists(pair: object) -> list[object]:
-    return [list(rows) if isinstance(rows, tuple) else rows for rows in pair]  # type: ignore[attr-defined]
 
 
 def _is_each_once(rows: Array, size: int) -> bool:

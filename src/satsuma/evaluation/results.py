@@ -9,7 +9,7 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.data import Discrete, Unseen
-from satsuma.display import Cell, Figure, Grid, Printable, counted
+from satsuma.display import Figure, Grid, Printable, counted
 from satsuma.errors import UndefinedScore, check_level, listing
 from satsuma.evaluation.answers import Answers
 from satsuma.evaluation.ranking import against_the_rest, weights_by_rank
@@ -20,7 +20,6 @@ from satsuma.protocol import Classifier, Prediction, in_words
 
 # A screen cuts off notes that are much longer.
 _LONGEST_NOTE = 240
-_NO_ENDS = Figure(np.nan, ""), Figure(np.nan, "")
 
 
 def _briefly(unseen: Unseen) -> str:
@@ -42,33 +41,11 @@ class Results(Answers, Printable):
     _classifiers: list[list[Classifier]] = attrs.Factory(list)
 
     @classmethod
-    def _of(
-        cls,
-        splits: Splits,
-        name: str,
-        given: Sequence[Mapping[str, Array]],
-        training_seconds: float = 0.0,
-        prediction_seconds: float = 0.0,
-    ) -> Results:
-        """One learner's results, from the `given()` arrays of each of its `predictions`."""
-        truths = [splits.pooled] if len(given) == 1 and splits.is_by_row else splits.truths
+    def _of(cls, splits: Splits, name: str, given: Sequence[Mapping[str, Array]]) -> Results:
+        """One learner's results, from the arrays of each prediction, which include its values."""
         class_var = splits.table.domain.require_class()
-        predictions = [
-            Prediction.checked(class_var, len(truth.rows), Prediction(**arrays))
-            for truth, arrays in zip(truths, given, strict=True)
-        ]
-        return cls(splits, [name], [predictions], [training_seconds], [prediction_seconds])
-
-    @classmethod
-    def _joined(cls, several: Sequence[Results]) -> Results:
-        """The results of several learners on the same splits, as one."""
-        return cls(
-            several[0]._splits,
-            [name for each in several for name in each.names],
-            [predictions for each in several for predictions in each._predictions],
-            [seconds for each in several for seconds in each.training_seconds],
-            [seconds for each in several for seconds in each.prediction_seconds],
-        )
+        answers = [Prediction.checked(class_var, len(x["values"]), Prediction(**x)) for x in given]
+        return cls(splits, [name], [answers], [0.0], [0.0])
 
     def _only(self, at: int) -> Results:
         """The results of one learner."""
@@ -149,37 +126,28 @@ class Results(Answers, Printable):
         plain, tables = self._grid(chosen), []
         notes = dict.fromkeys(plain.notes)
         for column, score in enumerate(chosen, 1):
-            header = ["learner", plain.header[column]]
             rows = [[row[0], row[column]] for row in plain.rows]
-            ends = [self._ends(score, at, level, notes) for at in range(len(rows))]
-            if any(pair is not _NO_ENDS for pair in ends):
-                header += ["low", "high"]
-                rows = [[*row, *pair] for row, pair in zip(rows, ends)]
-            tables.append(Grid("", header, rows))
+            for at, row in enumerate(rows):
+                try:
+                    if not isinstance(row[1], Figure):  # which stands for an undefined score
+                        row += score._interval_of(self, at, level)
+                except UndefinedScore as error:
+                    notes[f"An interval is undefined: {error}"] = None
+            header = ["learner", plain.header[column], "low", "high"][: max(map(len, rows))]
+            blanks = [Figure(np.nan, "")] * 2
+            tables.append(Grid("", header, [(row + blanks)[: len(header)] for row in rows]))
         title = plain.title
         if any(table.header[2:] for table in tables):
             title += f"; {100 * level:g}% bootstrap intervals"
         return Summary(title, tables, list(notes))
-
-    def _ends(
-        self, score: Score, learner: int, level: float, notes: dict[str, None]
-    ) -> tuple[Cell, Cell]:
-        """An interval for a grid. If there is none, the reason joins the notes."""
-        try:
-            return score._interval_of(self, learner, level)
-        except UndefinedScore as error:
-            if f"{score.name} is undefined: {error}" not in notes:
-                notes[f"An interval is undefined: {error}"] = None
-            return _NO_ENDS
 
     def _unseen(self) -> Unseen:
         """Labels and numbers that training never saw: the most for any learner and repeat."""
         most, folds = self._splits.unseen, self._splits.folds
         for each in self._predictions:
             for first in range(0, len(each), folds):
-                most = most | sum(
-                    (x._unseen for x in each[first : first + folds] if x._unseen), Unseen()
-                )
+                far = (x._unseen for x in each[first : first + folds] if x._unseen)
+                most = most | sum(far, Unseen())
         return most
 
     def _notes(self, scores: Iterable[Score] = ()) -> list[str]:

@@ -142,7 +142,7 @@ class Score:
 
     def _merit(self, value: float) -> float:
         """A value of this score, so that more is better and what differs only by rounding ties."""
-        return comparable(value if self.higher_is_better else -value)
+        return _rounded(value if self.higher_is_better else -value)
 
     def _apply(self, results: Answers, tested: Tested) -> float:
         return self._function(tested, **self._options_for(results))
@@ -218,11 +218,9 @@ def as_score(given: ScoreLike) -> Score:
     return given
 
 
-def comparable(value: float) -> float:
-    """A score to 12 digits, so that scores which differ only by rounding tie."""
+def _rounded(value: float) -> float:
     return float(f"{value:.12g}")
 
 
 def _less(first: float, second: float) -> float:
-    is_tie = math.isfinite(first) and comparable(first) == comparable(second)
-    return 0.0 if is_tie else first - second
+    return 0.0 if _rounded(first) - _rounded(second) == 0 else first - second

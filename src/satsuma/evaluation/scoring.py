@@ -71,12 +71,6 @@ def R2(tested: Tested) -> float:
     )
 
 
-SCORES = {
-    s.name: s
-    for s in (AUC, AP, CA, Brier_score, logloss, Precision, Recall, F1, MCC, MSE, RMSE, MAE, R2)
-}
-
-
 def usual_scores(class_var: Variable) -> list[Score]:
     """The scores that are shown unasked, the main one first."""
     return [AUC, CA, Brier_score] if isinstance(class_var, Discrete) else [RMSE, MAE, R2]

@@ -48,7 +48,7 @@ class Splits:
     thinning: tuple[float, int, bool] | None = attrs.field(default=None, kw_only=True)
 
     def _tables(self, number: int) -> tuple[Table, Table]:
-        raise NotImplementedError
+        return self.data[self._trained(number)], self.data[self._tested()[number]]
 
     def _trained(self, number: int) -> Array:
         """The positions in `data` of a split's training rows, before any thinning."""
@@ -195,8 +195,6 @@ class Dealt(Splits):
     #: For each repeat, a key under which equal draws share what was counted on their folds.
     keys: Sequence[Hashable] = (None,)
 
-    _latest: tuple[int, Partition] | None = attrs.field(default=None, init=False)
-
     @classmethod
     def of(
         cls, data: Table, labels: Array, draws: list[Array], keys: Sequence[Hashable], by: str = ""
@@ -228,14 +226,11 @@ class Dealt(Splits):
 
     def _tables(self, number: int) -> tuple[Table, Table]:
         repeat, fold = divmod(number, self.folds)
-        latest = self._latest
+        latest: tuple[int, Partition] | None = getattr(self, "_latest", None)
         if latest is None or latest[0] != repeat:
             partition = Partition(self.data, self.draws[repeat], self.keys[repeat])
             latest = self._latest = repeat, partition
         return latest[1].train(fold), latest[1].test(fold)
-
-    def __getstate__(self) -> dict[str, object]:
-        return super().__getstate__() | {"_latest": None}
 
     def _tested(self) -> Sequence[Array]:
         return [positions for draw in self.draws for positions in rows_by_key(draw)]
@@ -272,10 +267,6 @@ class Listed(Splits):
     """Each split lists its training and its test rows, by their positions in `data`."""
 
     pairs: Sequence[tuple[Array, Array]]
-
-    def _tables(self, number: int) -> tuple[Table, Table]:
-        train, test = self.pairs[number]
-        return self.data[train], self.data[test]
 
     def _trained(self, number: int) -> Array:
         return self.pairs[number][0]

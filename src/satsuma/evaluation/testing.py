@@ -116,9 +116,8 @@ def test_on_data(
     # The training table is not at hand, so the models say which labels and classes it had.
     splits.unseen, rows = Unseen(), splits.data._rows
     for model, domain in known:
-        splits.unseen |= unseen_labels(
-            rows, test.domain, domain, getattr(model, "absent_labels", {})
-        )
+        absent = getattr(model, "absent_labels", {})
+        splits.unseen |= unseen_labels(rows, test.domain, domain, absent)
     if classes and isinstance(classes[0], Discrete):
         is_binary = len(classes[0].values) == 2
         splits.positive = positive_class(Table(Domain([], classes[0]), test)) if is_binary else None
@@ -164,7 +163,6 @@ def learning_curve(
 
 def _on_training_rows(splits: Splits) -> Listed:
     pairs = [(rows, rows) for rows in map(splits.trained, range(len(splits)))]
-    method, objection = f"{splits.method}, on the training rows", "a model's own training rows"
-    return Listed(
-        splits.table, method, splits.labels, pairs, repeats=len(pairs), objection=objection
-    )
+    method = f"{splits.method}, on the training rows"
+    own = Listed(splits.table, method, splits.labels, pairs, repeats=len(pairs))
+    return attrs.evolve(own, objection="a model's own training rows")

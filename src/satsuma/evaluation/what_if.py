@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from satsuma.arrays import Array, log, ratio
+from satsuma.arrays import Array, log
 from satsuma.data import Variable
 from satsuma.errors import UndefinedScore
 from satsuma.evaluation.answers import Tested
@@ -64,21 +64,7 @@ def redrawn(tested: Tested, units: Array, draws: int) -> Iterator[Tested]:
         yield _Taken(by_block, [pieces[at] for at in drawn])
 
 
-class _Shifted(_Taken):
-    """The answers of models that add `step` to the log odds of the class `at`."""
-
-    def __init__(self, source: Tested, at: int, step: float, predicted: Array) -> None:
-        super().__init__(source, [slice(None)])
-        self._at, self._step, self.predicted = at, step, predicted
-
-    @cached_property
-    def probabilities(self) -> Array:
-        moved = self._source.probabilities.copy()
-        moved[:, self._at] *= np.exp(self._step)
-        return ratio(moved, moved.sum(axis=1, keepdims=True))
-
-
-def shifted(tested: Tested, at: int, step: float) -> list[Tested]:
+def shifted(tested: Tested, at: int, step: float) -> Iterator[Tested]:
     """The answers with the log odds of one class higher by `step`, and lower by it."""
     shares, is_chosen = tested.prediction.probabilities, tested.predicted == at
     others = np.delete(shares, at, axis=1)
@@ -89,10 +75,14 @@ def shifted(tested: Tested, at: int, step: float) -> list[Tested]:
         odds = _likely_odds(is_chosen, tested.actual == at)
     near = np.flatnonzero(abs(odds) < step)
     rivals = others[near].argmax(axis=1)
-    higher, lower = tested.predicted.copy(), tested.predicted.copy()
-    higher[near] = at
-    lower[near] = np.where(is_chosen[near], rivals + (rivals >= at), lower[near])
-    return [_Shifted(tested, at, step, higher), _Shifted(tested, at, -step, lower)]
+    lost = np.where(is_chosen[near], rivals + (rivals >= at), tested.predicted[near])
+    for by, answers in (step, at), (-step, lost):
+        moved = _Taken(tested, [slice(None)])
+        moved.predicted[near] = answers
+        if tested.prediction.has_probabilities:
+            scaled = shares * np.exp(by * (np.arange(shares.shape[1]) == at))
+            moved.probabilities = scaled / scaled.sum(axis=1, keepdims=True)
+        yield moved
 
 
 def _likely_odds(is_chosen: Array, is_actual: Array) -> Array:
