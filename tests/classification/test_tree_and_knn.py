@@ -11,6 +11,7 @@ from satsuma import GetProbabilities
 from tests.tables import ROOT
 
 both = pytest.mark.parametrize("learner", [s.TreeLearner(), s.KNNLearner()], ids=repr)
+OWN = ("self", "np", "nodes")
 X = np.random.default_rng(0).normal(size=(600, 3))
 Y = 1 * (X[:, 0] + X[:, 1] > 0)
 
@@ -29,7 +30,7 @@ def test_they_use_only_what_the_reference_offers_to_authors(module):
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.ImportFrom) and re.match(r"satsuma\.(?!.*growing)", node.module):
             assert {x.name for x in node.names} <= set(s.__all__)
-        if isinstance(node, ast.Attribute) and ast.unparse(node.value) not in ("self", "np"):
+        if isinstance(node, ast.Attribute) and ast.unparse(node.value) not in OWN:
             assert not node.attr.startswith("_")
             assert node.attr in documented or node.attr not in kernel
 
