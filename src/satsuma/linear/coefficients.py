@@ -55,36 +55,33 @@ class Coefficients(Printable):
         if self.values is None:
             return [Grid("", notes=self.notes)]
         names = self.outcomes if len(self.outcomes) != 1 else [self.kind]
-        columns = [map(_figure, line) for line in self.values.T.tolist()]
-        rows: list[list[Cell]] = [list(row) for row in zip(self.terms, *columns)]
-        return [Grid("", ["term", *names], rows, self.notes)]
+        return [Grid("", ["term", *names], self._rows(self.values), self.notes)]
 
-    def _beside(self, errors: Coefficients, title: str) -> Grid:
-        """The grid that a model prints."""
-        (own,), notes = self._grids(), [*self.notes, *errors.notes]
-        if errors.values is None or self.values is None:
-            return Grid(title, ["term", *self.outcomes], own.rows, notes)
-        header, columns = ["term"], []
-        for name, values, spreads in zip(self.outcomes, self.values.T, errors.values.T):
-            if len(self.outcomes) == 1:
-                header += [name, errors.kind]
-                columns += [map(_figure, values), map(_figure, spreads)]
-            else:
-                header.append(name)
-                columns.append(map(_figure, values, spreads))
+    def _beside(self, errors: Coefficients, title: str) -> list[Grid]:
+        """What a model prints: a grid for each outcome."""
+        assert self.values is not None
+        grids, is_single = [], len(self.outcomes) == 1
+        for at, outcome in enumerate(self.outcomes):
+            values = self.values[:, at]
+            header, columns = ["term", outcome if is_single else self.kind], [values]
+            if errors.values is not None:
+                header.append(errors.kind)
+                columns.append(errors.values[:, at])
             if errors._freedom is not None:
-                reach = spreads * errors._multiple(0.95)
-                whose = "" if len(self.outcomes) == 1 else f"{name} "
-                header += [f"{whose}95% low", f"{whose}95% high"]
-                columns += [map(_figure, values - reach), map(_figure, values + reach)]
-        rows: list[list[Cell]] = [list(row) for row in zip(self.terms, *columns)]
-        return Grid(title, header, rows, notes)
+                reach = columns[1] * errors._multiple(0.95)
+                header += ["95% low", "95% high"]
+                columns += [values - reach, values + reach]
+            own_title = title if is_single else f"{title}, for {outcome!r}"
+            grids.append(Grid(own_title, header, self._rows(np.transpose(columns))))
+        last = grids.pop() if grids else Grid(title)
+        return [*grids, attrs.evolve(last, notes=[*self.notes, *errors.notes])]
+
+    def _rows(self, values: Array) -> list[list[Cell]]:
+        return [[term, *map(_figure, row)] for term, row in zip(self.terms, values.tolist())]
 
 
-def _figure(value: float, spread: float | None = None) -> Figure:
-    numbers = [value] if spread is None else [value, spread]
-    texts = (f"{x:.3f}" if 0.01 <= abs(x) < 1000 else f"{x:.4g}" for x in numbers)
-    return Figure(value, " ± ".join(texts), spread)
+def _figure(x: float) -> Figure:
+    return Figure(x, f"{x:.3f}" if 0.01 <= abs(x) < 1000 else f"{x:.4g}")
 
 
 class Terms:
