@@ -176,6 +176,23 @@ def many_labels():
         report(what, ours, peer, timed(peer.fit, X, y)[0])
 
 
+def false_alarms(runs=1000):
+    """How often the default model's 95% interval of a useless column leaves out 0."""
+    for count in 4, 10, 30, None:
+        random, alarms = np.random.default_rng(0), np.zeros(2)
+        groups = np.arange(300) % (count or 300)
+        for _ in range(runs):
+            # The useless column and the noise each have a part that a group shares.
+            useless, noise = random.normal(size=(2, 300))[:, groups] + random.normal(size=(2, 300))
+            X = np.column_stack([useless, random.normal(size=300)])
+            weights, y = None if count else random.lognormal(size=300), X[:, 1] + noise
+            for at, learner in enumerate([s.LinearRegressionLearner, s.LogRegLearner]):
+                data = s.Table.from_numpy(X, 1 * (y > 0) if at else y).with_groups(count and groups)
+                alarms[at] += np.prod(learner(data, weights).interval("x0")) > 0
+        what = f"{count} groups" if count else "lognormal weights"
+        print(f"false alarms, {what}: linear {alarms[0] / runs:.1%}, logreg {alarms[1] / runs:.1%}")
+
+
 def main(folder=None):
     for title, entries in (
         ("Classification, tables that the rules were chosen on", CLASSIFICATION),
@@ -185,6 +202,7 @@ def main(folder=None):
     ):
         print(title)
         real(entries, folder)
+    false_alarms()
     ten_folds()
     ten_classes()
     many_labels()
