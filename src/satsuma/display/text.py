@@ -68,8 +68,10 @@ def shorten_apart(texts: Iterable[str], width: int = CELL_WIDTH) -> list[str]:
         alike, room = list(lines_with_head), width - width_of(head) - 1
         if head and len(alike) > 1:
             shared = commonprefix(alike)  # noqa: RUF071 (these are no paths)
-            before_the_end = _start(shared, width_of(shared) - room // 3)
-            resume = max(shared.rfind(" ") + 1, len(before_the_end), len(head))
+            # Resume at the word in which they differ, or earlier if their ends leave room.
+            word = max(shared.rfind(" ") + 1, len(_start(shared, width_of(shared) - room // 3)))
+            excess = len(_start(shared, max(map(width_of, alike)) - room + 1))
+            resume = max(min(word, excess), len(head))
             gap = "…" if resume > len(head) else ""
             tails = shorten_apart([line[resume:] for line in alike], room)
             short.update({line: head + gap + tail for line, tail in zip(alike, tails)})

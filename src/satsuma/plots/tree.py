@@ -31,14 +31,15 @@ def plot_tree(model: Classifier, depth: int = 4, ax: Axes | None = None) -> Axes
     if leaves > _MOST_LEAVES:
         raise ValueError(f"A plot has room for {_MOST_LEAVES} leaves, not {leaves:,}. Lower depth.")
     ax = axes(ax, max(5, 2.4 * levels), 0.8 + 0.7 * leaves)
-    names = shorten_apart([rule.feature for rule in rules], _BOX_WIDTH)
     tests = shorten_apart([rule.test for rule in rules], 50)
     labels = getattr(class_var, "values", ())
     short_labels = dict(zip(labels, shorten_apart(labels, 18)))
+    names = ["", *(feature.name for feature in tree.domain.features)]
+    short_names = dict(zip(names, shorten_apart(names, _BOX_WIDTH)))
     # Backwards, a node comes after its children, whose heights are then the last two waiting.
     waiting: list[float] = []
     ends = 0
-    for rule, name, test in reversed(list(zip(rules, names, tests))):
+    for rule, test in reversed(list(zip(rules, tests))):
         if rule.is_leaf or rule.depth == depth:
             y, ends = float(ends), ends + 1
         else:
@@ -52,6 +53,7 @@ def plot_tree(model: Classifier, depth: int = 4, ax: Axes | None = None) -> Axes
             colour = COLOURS[labels.index(rule.answer) % len(COLOURS)]
         else:
             answer, colour = figure(rule.answer), COLOURS[0]
+        name = short_names[rule.feature]
         condition = (
             (" " if len(name + test) < 20 else "\n").join([name, fill(test, _BOX_WIDTH)]).strip()
         )
