@@ -14,6 +14,7 @@ from sklearn.utils import shuffle
 import satsuma as s
 from satsuma.comparison.store import read_entry
 from satsuma.evaluation import Job, make_splits
+from satsuma.protocol import report_unseen
 from tests.tables import ROOT
 
 TWO = [s.NaiveLearner(), s.MajorityLearner()]
@@ -61,6 +62,18 @@ def test_what_is_reused_is_what_was_computed(learner, table, folds):
     assert repr(first.results[table]) == repr(again.results[table])
     assert first.training_seconds == again.training_seconds
     assert first.prediction_seconds == again.prediction_seconds
+
+
+class Wary(s.Classifier):
+    def _predict(self, rows):
+        report_unseen("weight", len(rows), "capped")
+        return np.zeros(len(rows))
+
+
+def test_a_reused_result_has_its_note_on_numbers_that_are_far_out(mpg):
+    first, again = (stored(lambda data: Wary(), mpg) for _ in range(2))
+    assert again.reused == 1 and repr(first.results["auto-mpg"]) == repr(again.results["auto-mpg"])
+    assert "capped" in repr(again)
 
 
 def test_only_what_is_new_is_computed(iris):
@@ -137,7 +150,7 @@ def test_an_entry_of_format_2_gives_the_predictions_that_were_stored():
     folder = ROOT / "tests" / "stored" / "store-2"
     expected = json.loads((folder / "expected.json").read_text())
     (path,) = folder.glob("*.run")
-    read_entry(path, job := Job("naive", TWO[0], make_splits(s.Table("lenses"), 3), range(3)))
+    read_entry(path, job := Job("naive", TWO[0], make_splits(s.Table("lenses"), 3)))
     results = job.results()
     np.testing.assert_allclose(results.probabilities[0], expected["probabilities"], rtol=1e-12)
     assert results.training_seconds == pytest.approx(expected["training_seconds"], rel=1e-12)
@@ -330,11 +343,9 @@ def test_workers_run_the_code_that_was_fingerprinted_and_not_the_file(own_module
         "LOCK = threading.Lock()\ndef helper(): LOCK",
     ],
 )
-def test_code_that_workers_would_import_is_stored_only_without_them(own_module, iris, text):
+def test_code_that_workers_must_import_is_stored_too(own_module, iris, text):
     module = own_module(f"{text}\ndef mine(data):\n helper()\n return satsuma.NaiveLearner(data)")
-    with pytest.warns(UserWarning, match="worker"), joblib.parallel_config("threading"):
-        stored(module.mine, iris, n_jobs=2)
-    assert [stored(module.mine, iris).reused for _ in range(2)] == [0, 1]
+    assert [stored(module.mine, iris, n_jobs=n_jobs).reused for n_jobs in (2, 1)] == [0, 1]
 
 
 def test_dask_fills_the_same_store(iris):

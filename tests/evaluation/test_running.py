@@ -20,7 +20,7 @@ import pytest
 import satsuma as s
 from satsuma.evaluation import Job, make_splits, progress_bar
 from satsuma.evaluation.parcels import Raised
-from satsuma.evaluation.workers import active_workers
+from satsuma.evaluation.workers import Workers
 
 
 def test_jobs_give_identical_results_also_for_classes_defined_on_the_spot(heart):
@@ -208,10 +208,10 @@ def test_the_fits_of_all_learners_and_tables_run_side_by_side(iris):
 
 
 def test_tasks_are_taken_only_as_workers_become_free(iris):
-    job = Job("endless", s.MajorityLearner(), make_splits(iris, 2), range(2))
+    job = Job("endless", s.MajorityLearner(), make_splits(iris, 2))
     tasks = ((job, number % 2) for number in itertools.count())
     with joblib.parallel_config("threading"):
-        outcomes = active_workers(2).stream(tasks, None)
+        outcomes = Workers(2).stream(tasks, None)
         assert len(list(itertools.islice(outcomes, 5))) == 5
         outcomes.close()
 

@@ -81,9 +81,8 @@ class Comparison(Standings, Printable):
         """The scores as a frame of tables by learners."""
         import pandas
 
-        return pandas.DataFrame(
-            self.scores.copy(), pandas.Index(self.tables, name="table"), self.learners
-        )
+        tables = pandas.Index(self.tables, name="table")
+        return pandas.DataFrame(self.scores.copy(), tables, self.learners)
 
     def to_markdown(self, digits: int | None = None, control: int | str | None = None) -> str:
         """The table for a paper: mean ± deviation, the best in bold, and the ranks below.
@@ -201,7 +200,7 @@ def compare(
         with board.trying(table, *named):
             splits = make_splits(data, folds, seed, repeats=repeats)
             chosen = default_score(splits.table.domain.require_class(), chosen)
-            jobs |= {Job(name, x, splits, range(len(splits))): table for name, x in named.items()}
+            jobs |= {Job(name, x, splits): table for name, x in named.items()}
     chosen = chosen or AUC
 
     from satsuma.comparison.store import Store  # slow to import

@@ -43,15 +43,13 @@ class Fingerprint:
     """Has the `digest` of a thing. It is an error if the thing hides code."""
 
     def __init__(self, thing: object) -> None:
-        #: The modules whose code was read, and those that it imports while it runs.
+        #: The user's modules whose code was read.
         self.modules: set[str] = set()
-        self.imported: set[str] = set()
         # Each thing is kept with its digest, so that its id is not given to another.
         self._seen: dict[int, tuple[object, str]] = {}
         self._depth = 0
         self.digest = self._digest([_own_source(), thing])
-        own = {x for x in sys.modules.keys() & (self.modules | self.imported) if not _release_of(x)}
-        self.modules, self.imported = own - {"__main__"}, self.imported & own - {"__main__"}
+        self.modules = {x for x in self.modules & sys.modules.keys() if not _release_of(x)}
 
     def _digest(self, thing: object) -> str:
         if type(thing) in _PLAIN:
@@ -80,7 +78,7 @@ class Fingerprint:
                 return ["array", str(thing.dtype), str(thing.shape), _cells(thing)]
             case Table() if kind is Table:
                 columns = [_cells(thing._stored(variable)) for variable in thing.domain.columns]
-                rows = thing._explicit_weights, thing._is_counted, thing.groups, thing._unlisted
+                rows = thing._explicit_weights, thing._is_counted, thing.groups, thing.unlisted
                 return ["table", thing.name, len(thing), thing.domain, *rows, *columns]
             case Learner() if not isinstance(thing, list | tuple | dict):
                 return [kind, _unnamed(attributes_of(thing))]
@@ -103,8 +101,7 @@ class Fingerprint:
             return ["library", name]
         if isinstance(thing, types.FunctionType):
             return self._function_parts(thing)
-        if hasattr(kind, "cache_clear"):  # functools.cache, which is pickled by name
-            self.imported.add(thing.__module__)
+        if hasattr(kind, "cache_clear"):  # functools.cache
             return [kind, vars(thing)]
         return _object_parts(thing)
 
@@ -147,7 +144,6 @@ class Fingerprint:
                     module = __import__(step.argval, namespace, None, members, level)
                 except ImportError:
                     continue
-                self.imported.add(module.__name__)
                 yield [getattr(module, x, "<undefined>") for x in members or ()] or module
             elif isinstance(step.argval, types.CodeType):
                 yield from self._read_by(step.argval, namespace)

@@ -21,7 +21,7 @@ from satsuma.comparison.fingerprint import Fingerprint
 from satsuma.display import counted
 from satsuma.errors import listing
 from satsuma.evaluation import Job, Runner
-from satsuma.protocol import TIE
+from satsuma.protocol import TIE, Far
 
 FORMAT = 2
 
@@ -41,45 +41,43 @@ class Store:
         #: Why each job that is not reused is computed.
         self._reasons = dict.fromkeys(jobs, "not stored, since a change could go unseen")
         self._paths: dict[Job, Path] = {}
+        self._modules: set[str] = set()
         # All digests are taken now, before any training can change a global.
         learners = {job.name: job.learner for job in jobs}
+        tables = {table: job.splits for job, table in jobs.items()}
         of_learners = {name: self._digest(name, x) for name, x in learners.items()}
         of_tables = {
-            x: self._digest(table, [x.table, getattr(x, "train", None), x.fingerprint()])
-            for x, table in {job.splits: table for job, table in jobs.items()}.items()
+            name: self._digest(name, [x.table, getattr(x, "train", None), x.fingerprint()])
+            for name, x in tables.items()
         }
         taken = Counter[str]()
-        for job in jobs:
-            if of_learners[job.name] and of_tables[job.splits]:
-                key = f"{FORMAT} {of_learners[job.name]} {of_tables[job.splits]}"
+        for job, table in jobs.items():
+            if of_learners[job.name] and of_tables[table]:
+                key = f"{FORMAT} {of_learners[job.name]} {of_tables[table]}"
                 taken[key] += 1  # twins may differ in what the digest does not see
                 name = hashlib.sha256(f"{key} {taken[key]}".encode()).hexdigest()
                 self._paths[job] = home / f"{name}.run"
+        if runner.has_workers:
+            self._send_code(learners)
+
+    def _send_code(self, learners: object) -> None:
+        """Workers get the very code that was keyed, if it can travel. Otherwise they import it."""
+        with ExitStack() as registered, suppress(Exception):
+            for name in self._modules - cloudpickle.list_registry_pickle_by_value():
+                cloudpickle.register_pickle_by_value(sys.modules[name])
+                registered.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
+            cloudpickle.dumps(learners)
+            self._runner.push(registered.pop_all())
 
     def _digest(self, name: str, thing: object) -> str:
         try:
             found = Fingerprint(thing)
-            if self._runner.workers and found.modules:
-                self._send_code(thing, found)
         except Exception as error:
             message = f"{name!r} is not stored, since a change could go unseen: {error}."
             warnings.warn(message, stacklevel=2)
             return ""
+        self._modules |= found.modules
         return found.digest
-
-    def _send_code(self, thing: object, found: Fingerprint) -> None:
-        """Have it pickled itself. By name, a worker would run whichever version it imported."""
-        if found.imported:
-            raise ValueError(f"each worker would import its own {min(found.imported)}")
-        with ExitStack() as registered:
-            for name in found.modules - cloudpickle.list_registry_pickle_by_value():
-                cloudpickle.register_pickle_by_value(sys.modules[name])
-                registered.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
-            try:
-                cloudpickle.dumps(thing)
-            except Exception as error:
-                raise ValueError(f"its code cannot be sent to workers ({error})") from error
-            self._runner.push(registered.pop_all())
 
     def recall(self, rerun: Collection[str], verify: bool) -> None:
         """Give the jobs the outcomes that can be reused."""
@@ -95,7 +93,7 @@ class Store:
             self._discard(name, "asked for by rerun")
         # The last fold: of forward folds, it has the most rows.
         stored = [job for job in self._paths if job.outcomes and verify]
-        checks = [Job(job.name, job.learner, job.splits, job.numbers[-1:]) for job in stored]
+        checks = [Job(job.name, job.learner, job.splits, False, job.numbers[-1:]) for job in stored]
         self._runner.perform(checks, lambda _: None)
         for job, check in zip(stored, checks):
             if check.error:  # the entry stays, since the cause may pass
@@ -153,7 +151,9 @@ def write_entry(path: Path, job: Job) -> None:
         given = outcome.prediction.given()
         seconds = outcome.training_seconds, outcome.prediction_seconds
         shapes = {name: array.shape for name, array in given.items()}
-        folds.append({"seconds": seconds, "shapes": shapes})
+        unseen = outcome.prediction._unseen or Counter()
+        far = [(column, Far(fate).value, rows) for (column, fate), rows in unseen.items()]
+        folds.append({"seconds": seconds, "shapes": shapes, "far": far})
         numbers += [array.astype("<f8").tobytes("F") for array in given.values()]
     about = {"learner": job.name, "table": job.splits.table.name, "folds": folds}
     body = b"".join([json.dumps(about).encode(), b"\n", *numbers])
@@ -173,4 +173,5 @@ def read_entry(path: Path, job: Job) -> None:
         for name, shape in fold["shapes"].items():
             size = math.prod(shape)
             arrays[name], numbers = numbers[:size].reshape(shape, order="F"), numbers[size:]
-        job.restore(arrays, fold["seconds"])
+        far = {(column, Far(fate)): rows for column, fate, rows in fold["far"]}
+        job.restore(arrays, fold["seconds"])._unseen = Counter(far)

@@ -40,8 +40,8 @@ class Job:
     name: str
     learner: LearnerLike
     splits: Splits
-    numbers: Sequence[int]
     keeps_models: bool = False
+    numbers: Sequence[int] = attrs.Factory(lambda job: range(len(job.splits)), takes_self=True)
     outcomes: dict[int, Outcome] = attrs.Factory(dict)
     error: Exception | None = None
 

@@ -48,7 +48,7 @@ class Raised:
 
     def __setstate__(self, state: bytes) -> None:
         kind, base, arguments, attributes, trace = pickle.loads(state)
-        self.error = base.__new__(kind, *arguments)
+        self.error = kind.__new__(kind, *arguments)
         base.__init__(self.error, *arguments)
         for name, value in attributes.items():
             object.__setattr__(self.error, name, value)

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from itertools import groupby
 from numbers import Integral
-from typing import TYPE_CHECKING
 
 from satsuma.data import inner, is_inner
 from satsuma.evaluation.jobs import Job, Outcome, Stream, Task
@@ -17,9 +16,6 @@ from satsuma.evaluation.seeds import Seeds, borrowed_generators
 from satsuma.evaluation.splits import Splits
 from satsuma.protocol import LearnerLike
 
-if TYPE_CHECKING:
-    from satsuma.evaluation.workers import Workers
-
 
 class Runner(ExitStack):
     """Within one `with`, a fold has the same seed for every job."""
@@ -28,16 +24,18 @@ class Runner(ExitStack):
         super().__init__()
         if isinstance(n_jobs, bool) or not isinstance(n_jobs, Integral) or n_jobs == 0:
             raise ValueError(f"n_jobs must be a number of workers, or -1 for all, not {n_jobs!r}.")
-        self.workers: Workers | None = None
-        self._seeds: Seeds | None = None
+        self._stream: Callable[[Iterable[Task], Seeds | None], Stream] = _in_turn
+        seeded = not is_inner()  # an inner fit draws on from its outer one
         # Dask's backend needs no n_jobs, but nobody can have chosen it without joblib.
         if n_jobs != 1 or (not is_inner() and "joblib" in sys.modules):
-            from satsuma.evaluation.workers import active_workers
+            from satsuma.evaluation.workers import Workers
 
-            self.workers = active_workers(n_jobs)
-        # An inner fit draws on from its outer one, and threads would reseed each other.
-        if not is_inner() and not (self.workers and self.workers.are_threads):
-            self._seeds = self.enter_context(borrowed_generators())
+            workers = Workers(n_jobs)
+            if n_jobs != 1 or workers.client:
+                self._stream = workers.stream
+                seeded = seeded and not workers.are_threads  # which would reseed each other
+        self.has_workers = self._stream is not _in_turn
+        self._seeds = self.enter_context(borrowed_generators()) if seeded else None
 
     def perform(
         self, jobs: list[Job], on_end: Callable[[Job], None], in_step: bool = False
@@ -52,7 +50,7 @@ class Runner(ExitStack):
                 else:
                     waiting.append(job)
             tasks = (task for task in _tasks(waiting, in_step) if task[0].error is None)
-            stream = self.workers.stream if self.workers and waiting else _in_turn
+            stream = self._stream if waiting else _in_turn
             with closing(stream(tasks, self._seeds)) as outcomes:
                 for (job, number), outcome in outcomes:
                     advance(1)
@@ -101,13 +99,7 @@ def run_on_each(
     learners: Mapping[str, LearnerLike], several: list[Splits], n_jobs: int, store: bool
 ) -> list[Results]:
     """`run` for several splits, in one stream."""
-    groups = [
-        [
-            Job(name, learner, splits, range(len(splits)), store)
-            for name, learner in learners.items()
-        ]
-        for splits in several
-    ]
+    groups = [[Job(name, x, each, store) for name, x in learners.items()] for each in several]
     with Runner(n_jobs) as runner:
         runner.perform([job for jobs in groups for job in jobs], Job.raise_error, in_step=True)
     return [Job.results(*jobs) for jobs in groups]

@@ -1,8 +1,6 @@
 """Seeds for the global generators of NumPy and Python, so that a fit draws the same anywhere."""
 
 # ruff: noqa: NPY002
-from __future__ import annotations
-
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -36,7 +34,7 @@ def _draw() -> tuple[int, int]:
 @contextmanager
 def borrowed_generators() -> Iterator[Seeds]:
     """The caller gets the generators back as they were; or one draw further, if a fit drew."""
-    states, seeds = (np.random.get_state(), random.getstate()), Seeds()
+    states, seeds = (np.random.get_state(legacy=False), random.getstate()), Seeds()
     try:
         yield seeds
     finally:

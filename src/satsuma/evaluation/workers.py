@@ -7,11 +7,11 @@ import sys
 import warnings
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import closing, nullcontext
+from contextlib import closing, nullcontext, suppress
 from contextvars import copy_context
 from importlib import import_module
-from itertools import groupby, islice
-from typing import Any, NamedTuple, TypeAlias
+from itertools import islice
+from typing import Any, TypeAlias
 
 import joblib
 
@@ -30,45 +30,37 @@ _DIED = (
 )
 
 
-def active_workers(n_jobs: int) -> Workers | None:
-    """Those of joblib's active backend. One job needs none, except that Dask needs no `n_jobs`."""
-    backend = joblib.parallel.get_active_backend()[0]
-    client = None if is_inner() else getattr(backend, "client", None)
-    if n_jobs != 1 and isinstance(backend, joblib.parallel.MultiprocessingBackend):
-        raise ValueError(
-            "joblib's multiprocessing backend waits forever for a worker that has died, so it is "
-            "not used. Leave the backend at its default, loky, or choose threading or dask."
-        )
-    return Workers(n_jobs, backend, client) if n_jobs != 1 or client else None
+class Workers:
+    """Those of joblib's active backend."""
 
-
-class Workers(NamedTuple):
-    n_jobs: int
-    backend: Any
-    client: Any
-
-    @property
-    def are_threads(self) -> bool:
-        return bool(getattr(self.backend, "uses_threads", False))
+    def __init__(self, n_jobs: int) -> None:
+        self.n_jobs, self.backend = n_jobs, joblib.parallel.get_active_backend()[0]
+        self.client: Any = None if is_inner() else getattr(self.backend, "client", None)
+        self.are_threads = getattr(self.backend, "uses_threads", False)
+        if n_jobs != 1 and isinstance(self.backend, joblib.parallel.MultiprocessingBackend):
+            raise ValueError(
+                "joblib's multiprocessing backend waits forever for a worker that has died, so it "
+                "is not used. Leave the backend at its default, loky, or choose threading or dask."
+            )
 
     def stream(self, tasks: Iterable[Task], seeds: Seeds | None) -> Stream:
         """The outcomes, as they come. Tasks are taken only as workers become free."""
         while True:
             lost: dict[int, Task] = {}
             try:
-                yield from self._attempt(tasks, seeds, lost)
-                return
+                return (yield from self._attempt(tasks, seeds, lost))
             except Exception:
                 if not lost:
                     raise
             # A death takes bystanders with it, so each job tries its lost fits again, alone.
-            for job in dict.fromkeys(job for job, _ in lost.values() if not job.error):
+            for job in dict.fromkeys(job for job, _ in lost.values() if job.error is None):
                 own = [task for task in lost.values() if task[0] is job]
                 try:
                     yield from self._attempt(own, seeds, {})
+                except BrokenExecutor:
+                    yield own[0], RuntimeError(_DIED.format(job.name))
                 except Exception as error:
-                    has_died = isinstance(error, BrokenExecutor)
-                    yield own[0], RuntimeError(_DIED.format(job.name)) if has_died else error
+                    yield own[0], error
 
     def _attempt(self, tasks: Iterable[Task], seeds: Seeds | None, sent: dict[int, Task]) -> Stream:
         """`sent` holds the tasks that were taken and are not yet answered."""
@@ -76,17 +68,17 @@ class Workers(NamedTuple):
         config = sklearn and sklearn.get_config()  # each thread has its own
 
         def calls() -> _Calls:
-            for splits, group in groupby(tasks, lambda task: task[0].splits):
-                table, learners = self._shared(splits), {}
-                for task in group:
-                    job, number = sent[id(task)] = task
-                    if job not in learners:
-                        learners[job] = self._shared((job.name, job.learner, job.keeps_models))
-                    yield id(task), learners[job], table, number, seeds, config
+            shared: dict[object, object] = {}
+            for task in tasks:
+                job, number = sent[id(task)] = task
+                if job.splits not in shared:
+                    shared = {job.splits: self._shared(job.splits)}
+                if job not in shared:
+                    shared[job] = self._shared((job.name, job.learner, job.keeps_models))
+                yield id(task), shared[job], shared[job.splits], number, seeds, config
 
-        with closing(
-            self._on_dask(calls()) if self.client else self._by_joblib(calls())
-        ) as answers:
+        send = self._on_dask if self.client else self._by_joblib
+        with closing(send(calls())) as answers:
             for key, outcome in answers:
                 yield sent.pop(key), outcome.error if isinstance(outcome, Raised) else outcome
 
@@ -96,25 +88,17 @@ class Workers(NamedTuple):
         # As one task's result, it travels to each worker once, and can be made again.
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            return self.client.submit(_same, Parcel(thing), pure=False)
+            return self.client.submit(lambda parcel: parcel, Parcel(thing), pure=False)
 
     def _by_joblib(self, calls: _Calls) -> Generator[_Answer, None, None]:
-        context, options = copy_context(), {}
+        options: dict[str, object] = {"return_as": "generator_unordered", "batch_size": 1}
         if isinstance(self.backend, joblib.parallel.LokyBackend):
             # It keeps its processes from call to call, for as long as these stay the same.
-            options = {
-                "initializer": id,
-                "initargs": [_surroundings()],
-            } | self.backend.backend_kwargs
-
-        def in_context(*call: Any) -> _Answer:
-            return context.copy().run(_work, *call)
-
-        work = joblib.delayed(in_context if self.are_threads else _work)
-        parallel = joblib.Parallel(
-            self.n_jobs, return_as="generator_unordered", batch_size=1, **options
-        )
-        answers = parallel(work(*call) for call in calls)
+            options |= {"initializer": id, "initargs": [_surroundings()]}
+            options |= self.backend.backend_kwargs
+        context = copy_context()
+        work = (lambda *call: context.copy().run(_work, *call)) if self.are_threads else _work
+        answers = joblib.Parallel(self.n_jobs, **options)(joblib.delayed(work)(*x) for x in calls)
         try:
             for answer in answers:  # noqa: UP028
                 yield answer
@@ -126,8 +110,7 @@ class Workers(NamedTuple):
         """Not through joblib, which waits forever for a task that keeps killing its worker."""
         from distributed import KilledWorker, wait
 
-        running: set[Any] = set()
-        failed = None
+        running, failed = set[Any](), None
         try:
             while True:
                 room = 0 if failed else 2 * sum(self.client.nthreads().values()) + 2 - len(running)
@@ -135,7 +118,10 @@ class Workers(NamedTuple):
                     running.add(self.client.submit(_work, *call, pure=False))
                 if not running:
                     break
-                done, running = wait(running, return_when="FIRST_COMPLETED")  # type: ignore[no-untyped-call]
+                with suppress(TimeoutError):  # workers may have joined meanwhile
+                    wait(running, 1, "FIRST_COMPLETED")  # type: ignore[no-untyped-call]
+                done = {future for future in running if future.done()}
+                running -= done
                 failed = next((x for x in done if x.status == "error"), failed)
                 yield from (x.result() for x in done if x.status != "error")
             if failed:
@@ -153,20 +139,14 @@ def _surroundings() -> object:
     return dict(os.environ), os.getcwd(), edited
 
 
-def _same(parcel: Parcel) -> Parcel:
-    return parcel
-
-
 def _work(
     key: int, learner: Parcel, table: Parcel, number: int, seeds: Seeds | None, config: Any
 ) -> _Answer:
     try:
         name, given, keeps_models = learner.contents
-        job = Job(name, given, table.contents, [number], keeps_models)
-        with (
-            inner(),
-            import_module("sklearn").config_context(**config) if config else nullcontext(),
-        ):
+        job = Job(name, given, table.contents, keeps_models)
+        configured = import_module("sklearn").config_context(**config) if config else nullcontext()
+        with configured, inner():
             return key, job.test(number, *job.splits.tables(number), seeds)
     except Exception as error:
         return key, Raised(error)
