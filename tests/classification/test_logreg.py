@@ -98,10 +98,14 @@ def test_clustered_errors_come_from_a_newton_step_without_each_group(classes, co
     np.testing.assert_allclose(model.standard_errors.values.T.ravel(), np.sqrt(variances), 1e-5)
 
 
-def test_an_interval_of_independent_rows_is_walds(titanic):
+def test_an_interval_of_independent_rows_is_walds(titanic, iris):
     model = s.LogRegLearner(titanic)
     reach = 1.959964 * model.standard_errors["sex=female"] * np.array([-1, 1])
     assert model.interval("sex=female") == pytest.approx(model.coefficients["sex=female"] + reach)
+    model = s.LogRegLearner(iris)
+    low, high = model.interval("petal width")
+    assert high - low == pytest.approx(2 * 1.959964 * model.standard_errors["petal width"])
+    assert "A 95% interval reaches 1.96 times" in repr(model)
 
 
 @pytest.mark.parametrize("ridge", ["auto", 0, 0.1])

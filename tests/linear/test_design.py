@@ -121,10 +121,9 @@ def test_the_coefficients_add_up_to_the_score(kind, ridge):
 
 def test_coefficients_of_several_classes_export_with_their_spreads(iris):
     model = s.LogRegLearner(iris)
-    rows = model.to_pandas().xs("petal width", level="term")
-    expected = [model.coefficients["petal width"], model.standard_errors["petal width"]]
-    np.testing.assert_array_equal(rows.T, [*expected, *model.interval("petal width")])
-    assert rows.index[1].endswith("against 'Iris-setosa', for 'Iris-virginica'")
+    row = model.to_pandas().loc["petal width"]
+    assert row["Iris-virginica"] == model.coefficients["petal width"][1]
+    assert row["Iris-virginica ±"] == model.standard_errors["petal width"][1]
 
 
 def test_terms_never_share_a_name(kind):

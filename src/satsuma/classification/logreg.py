@@ -281,4 +281,4 @@ class LogRegClassifier(LinearClassifier):
         class_var = self.domain._require_discrete_class()
         first = class_var.values[np.isfinite(self._predictor.offsets).argmax()]
         title = f"{self.name}: log-odds of {class_var.name!r} against {first!r}"
-        return self.coefficients._beside(self.standard_errors, title)
+        return [self.coefficients._beside(self.standard_errors, title)]

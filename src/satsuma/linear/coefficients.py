@@ -57,31 +57,31 @@ class Coefficients(Printable):
         names = self.outcomes if len(self.outcomes) != 1 else [self.kind]
         return [Grid("", ["term", *names], self._rows(self.values), self.notes)]
 
-    def _beside(self, errors: Coefficients, title: str) -> list[Grid]:
-        """What a model prints: a grid for each outcome."""
-        assert self.values is not None
-        grids, is_single = [], len(self.outcomes) == 1
-        for at, outcome in enumerate(self.outcomes):
-            values = self.values[:, at]
-            header, columns = ["term", outcome if is_single else self.kind], [values]
-            if errors.values is not None:
-                header.append(errors.kind)
-                columns.append(errors.values[:, at])
-            if errors._freedom is not None:
-                reach = columns[1] * errors._multiple(0.95)
-                header += ["95% low", "95% high"]
-                columns += [values - reach, values + reach]
-            own_title = title if is_single else f"{title}, for {outcome!r}"
-            grids.append(Grid(own_title, header, self._rows(np.transpose(columns))))
-        last = grids.pop() if grids else Grid(title)
-        return [*grids, attrs.evolve(last, notes=[*self.notes, *errors.notes])]
+    def _beside(self, errors: Coefficients, title: str) -> Grid:
+        """The grid that a model prints."""
+        header, notes = ["term", *self.outcomes], [*self.notes, *errors.notes]
+        if errors.values is None or self.values is None:
+            return Grid(title, header, self._grids()[0].rows, notes)
+        multiple = errors._freedom and errors._multiple(0.95)
+        if len(self.outcomes) != 1:
+            if multiple:
+                notes.append(f"A 95% interval reaches {multiple:.2f} times the ± to either side.")
+            return Grid(title, header, self._rows(self.values, errors.values), notes)
+        columns = {errors.kind: errors.values}
+        if multiple:
+            columns["95% low"] = self.values - multiple * errors.values
+            columns["95% high"] = self.values + multiple * errors.values
+        rows = self._rows(np.hstack([self.values, *columns.values()]))
+        return Grid(title, [*header, *columns], rows, notes)
 
-    def _rows(self, values: Array) -> list[list[Cell]]:
-        return [[term, *map(_figure, row)] for term, row in zip(self.terms, values.tolist())]
+    def _rows(self, *parts: Array) -> list[list[Cell]]:
+        return [[term, *map(_figure, *row)] for term, *row in zip(self.terms, *parts)]
 
 
-def _figure(x: float) -> Figure:
-    return Figure(x, f"{x:.3f}" if 0.01 <= abs(x) < 1000 else f"{x:.4g}")
+def _figure(value: float, spread: float | None = None) -> Figure:
+    numbers = [value] if spread is None else [value, spread]
+    texts = (f"{x:.3f}" if 0.01 <= abs(x) < 1000 else f"{x:.4g}" for x in numbers)
+    return Figure(value, " ± ".join(texts), spread)
 
 
 class Terms:

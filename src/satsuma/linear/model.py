@@ -67,9 +67,8 @@ class LinearLearner(Learner):
         values = terms.of(mix @ parameters[present])
         own = Coefficients(terms.names, values, outcomes, "coefficient", (*notes, *design.notes))
         predictor = Predictor.of(design, parameters, follows=self.ridge == 0)
-        return kind(
-            domain, self.name, ridge, predictor, own, errors(own, terms, mix, ridge, spread)
-        )
+        spreads = errors(own, terms, mix, ridge, spread)
+        return kind(domain, self.name, ridge, predictor, own, spreads)
 
 
 @attrs.define(slots=False, repr=False, eq=False)

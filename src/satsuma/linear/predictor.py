@@ -106,7 +106,7 @@ class Predictor:
     def _scores(self, data: Table, x: Array) -> Array:
         slots = Slots.of(data.domain)
         scores: Array = slots.add_up(data, self.labels) + self.offsets
-        if unlisted := data._unlisted:  # a new label is stored as unknown, but is no such evidence
+        if unlisted := data.unlisted:  # a new label is stored as unknown, but is no such evidence
             for feature, unknown in zip(data.domain.discrete_features, slots.starts):
                 if feature.name in unlisted:
                     scores[unlisted[feature.name]] -= self.labels[unknown]

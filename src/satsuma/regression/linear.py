@@ -148,4 +148,4 @@ class LinearModel(LinearClassifier):
 
     def _grids(self) -> list[Grid]:
         title = f"{self.name}: least squares for {self.domain.require_class().name!r}"
-        return self.coefficients._beside(self.standard_errors, title)
+        return [self.coefficients._beside(self.standard_errors, title)]
