@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.decomposition import PCA
 from sklearn.naive_bayes import GaussianNB
 
 import satsuma as s
@@ -53,6 +54,10 @@ def models():
             s.NaiveLearner(s.Table(s.Domain([twice], heart.domain.class_var), heart)),
             heart,
         ),
+        "tree": (s.TreeLearner(heart, depth=3), heart),
+        "regression_tree": (s.TreeLearner(mpg, depth=3), mpg),
+        "knn": (s.KNNLearner(heart[:40], k=3), heart),
+        "regression_knn": (s.KNNLearner(mpg[::10], k=3), mpg),
         "majority": (s.MajorityLearner(heart), heart),
         "linear": (s.BaggedLearner(s.LinearRegressionLearner(), t=2)(mpg), mpg),
         "mean": (s.MeanLearner(mpg), mpg),
@@ -140,7 +145,10 @@ def test_own_classes_opt_in_and_the_order_of_lists_is_kept(tmp_path, mpg, iris):
     again = s.load(tmp_path / "model")
     assert again(mpg[0]) == 7008 and again.extras == extras
     domain = s.Domain([], mpg.domain.class_var, [mpg.domain["weight"]])
-    s.save(Own(domain, labels=iris["iris"][:2]), tmp_path / "model")
+    s.save(
+        Own(domain, labels=iris["iris"][:2], used=iris.domain.continuous_features),
+        tmp_path / "model",
+    )
     again = s.load(tmp_path / "model")
     assert again.domain == domain and again.extras["labels"].tolist() == ["Iris-setosa"] * 2
     s.save(Reordering(iris), tmp_path / "model")
@@ -151,7 +159,6 @@ def test_what_cannot_be_saved_is_refused_with_advice(tmp_path, iris):
     for thing, message in (
         (type("Sub", (Own,), {})(iris.domain), "satsuma.register"),
         (s.PyClassifier(lambda row, mode: 0), "the model.classifier, a function"),
-        (s.SklearnLearner(GaussianNB())(iris), "scikit-learn's models"),
         (Own(iris.domain, rows=iris), "holds no rows"),
         (s.NaiveLearner(), "Train a learner first"),
     ):
@@ -161,6 +168,34 @@ def test_what_cannot_be_saved_is_refused_with_advice(tmp_path, iris):
     for tag in ("own", "tests.own"):
         with pytest.raises(ValueError, match="tag"):
             s.register(tag)(Reordering)
+
+
+def test_a_model_that_holds_an_estimator_is_told_at_once_to_use_pickle(tmp_path, iris):
+    learner = s.SklearnLearner(GaussianNB())
+    unregistered = type("Sub", (Own,), {})
+    for model in (
+        learner(iris),
+        s.BaggedLearner(learner, t=2)(iris),
+        s.PreprocessedLearner(s.NaiveLearner(), [PCA(2)])(iris),
+        s.PreprocessedLearner(s.LogRegLearner(), [PCA(2), s.Discretize()])(iris),
+        unregistered(iris.domain, function=lambda: 0, inside=[GaussianNB()]),
+    ):
+        with pytest.raises(TypeError, match=r"^Cannot save a model that holds an.*pickle\.dump"):
+            s.save(model, tmp_path / "model")
+
+
+@pytest.mark.parametrize("protocol", range(2, pickle.HIGHEST_PROTOCOL + 1))
+def test_a_pickle_is_told_from_a_damaged_file(tmp_path, protocol):
+    (tmp_path / "model").write_bytes(pickle.dumps(MODELS["mean"][0], protocol))
+    with pytest.raises(s.DataError, match="is a pickle.*pickle.load"):
+        s.load(tmp_path / "model")
+
+
+def test_a_learner_that_returns_a_loaded_model_does_not_change_it(iris):
+    model = s.load(STORED / "majority-1.zip")
+    before, data = dict(vars(model)), s.Table("heart_disease")
+    s.test_on_data([type("Stored", (s.Learner,), {"_fit": lambda *_: model})()(data[:9])], data)
+    assert vars(model).keys() == before.keys() and model.absent_labels == {}
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import hashlib
 import io
 import json
 import math
+import pickle
 import zipfile
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -21,11 +22,12 @@ from satsuma.atomic import replacing
 from satsuma.errors import DataError
 from satsuma.limits import check_limit
 from satsuma.protocol import Learner
-from satsuma.saving.encoding import Encoder, decode
+from satsuma.saving.encoding import Encoder, decode, holds_estimator
 
 MODEL_FORMAT = 3
 _MANIFEST = "manifest.json"
 _PIECE = 2**20
+_PICKLE_STARTS = [pickle.PROTO + bytes([number]) for number in range(2, 6)]
 
 #: Refuses an amount of something if it is past the limit.
 _Check = Callable[[str, int], None]
@@ -66,7 +68,7 @@ def _array(archive: zipfile.ZipFile, name: str) -> Array:
 
 
 def save(classifier: object, path: str | PathLike[str]) -> None:
-    """Write a trained model to a file that every later release opens. No rows are stored."""
+    """Write a trained model to a file that every later release opens."""
     if isinstance(classifier, Learner | type) or not callable(classifier):
         raise TypeError(
             f"save(classifier, path) takes a trained model, not this {type(classifier).__name__}. "
@@ -78,6 +80,14 @@ def save(classifier: object, path: str | PathLike[str]) -> None:
     except RecursionError:
         raise TypeError(
             "Cannot save a model that refers to itself. Remove that attribute."
+        ) from None
+    except TypeError:
+        if not holds_estimator(classifier, {}):
+            raise
+        raise TypeError(
+            "Cannot save a model that holds an estimator or a transformer, because scikit-learn's "
+            "models have no lasting format. Keep it with pickle.dump(model, file), and open it "
+            "with pickle.load(file) under the same versions of the libraries."
         ) from None
     members = [_npy(array) for array in encoder.arrays]
     manifest = json.dumps(
@@ -112,6 +122,13 @@ def load(path: str | PathLike[str], any_size: bool = False) -> Any:
     for name in dir(satsuma):
         getattr(satsuma, name)  # a built-in type registers its tag when its module is imported
     with open(Path(path).expanduser(), "rb") as file:
+        if file.read(2) in _PICKLE_STARTS:
+            raise DataError(
+                f"Cannot load {path}: it is a pickle, not a file from save. A pickle can run any "
+                "code. If you trust this one, open it with the pickle.load or joblib.load "
+                "that matches how it was written."
+            )
+        file.seek(0)
         try:
             # zipfile lists all members before it can be asked how many there are.
             entries = sum(x.count(b"PK\1\2") for x in iter(lambda: file.read(_PIECE), b""))
@@ -127,7 +144,7 @@ def load(path: str | PathLike[str], any_size: bool = False) -> Any:
             ) from None
 
 
-def _read(archive: zipfile.ZipFile, check: _Check) -> Any:
+def _read(archive: zipfile.ZipFile, check: _Check) -> object:
     listed = archive.infolist()
     check("bytes in a model", sum(entry.file_size for entry in listed))
     # zipfile would unpack bzip2 and LZMA all at once, whatever size they claim.

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
+from types import ModuleType
 from typing import Any
 
 import attrs
@@ -10,9 +12,9 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.contents import attributes_of
-from satsuma.data import Discrete, Domain, Instance, String, Table
+from satsuma.data import Discrete, Domain, Instance, LabelArray, String, Table
 from satsuma.errors import DataError
-from satsuma.protocol import TOLD_BY_TRAINING
+from satsuma.protocol import TOLD_BY_TRAINING, Classifier
 from satsuma.saving.migrations import migrated
 from satsuma.statistics import Distribution
 from satsuma.tags import TAGS, TYPES, is_built_in
@@ -21,26 +23,27 @@ _CONTAINERS = {"tuple": tuple, "dict": dict}
 _LISTS = {"discrete": ["values"], "domain": ["variables", "metas"]}
 
 
-def _state(thing: Any) -> dict[str, Any]:
+def _state(thing: object) -> dict[str, object]:
     if isinstance(thing, Domain):
         # A meta's labels are often the training rows' names or ids.
         metas = [String(meta.name) if isinstance(meta, Discrete) else meta for meta in thing.metas]
         return {"variables": thing.features, "class_var": thing.class_var, "metas": metas}
     if isinstance(thing, Distribution):
         return {"variable": thing.variable, "probabilities": np.array(thing)}
-    if not (attrs.has(type(thing)) and is_built_in(TAGS[type(thing)])):
+    cls = type(thing)
+    if not (attrs.has(cls) and is_built_in(TAGS[cls])):
         return attributes_of(thing)
-    state = {x.alias: getattr(thing, x.name) for x in attrs.fields(type(thing)) if x.eq}
+    state = {x.alias: getattr(thing, x.name) for x in attrs.fields(cls) if x.eq}
     return state | {name: x for name, x in attributes_of(thing).items() if name in TOLD_BY_TRAINING}
 
 
-def _built(tag: str, state: dict[str, Any]) -> Any:
+def _built(tag: str, state: dict[str, object]) -> object:
     if tag not in TYPES:
         raise DataError(
             f"it holds a {tag!r:.80}, which is not registered here. "
             "Import the module that defines it before loading."
         )
-    cls: Any = TYPES[tag]
+    cls = TYPES[tag]
     if is_built_in(tag):
         rest = {name: state.pop(name) for name in TOLD_BY_TRAINING if name in state}
         thing = cls(**state)
@@ -50,6 +53,8 @@ def _built(tag: str, state: dict[str, Any]) -> Any:
         if name.startswith("__"):
             raise ValueError(f"{name} is not data")
         object.__setattr__(thing, name, value)
+    if isinstance(thing, Classifier):  # marks a model that its user holds, which nothing may change
+        vars(thing).setdefault("absent_labels", {})
     return thing
 
 
@@ -57,21 +62,24 @@ class Encoder:
     """Collects `objects`, each after those it refers to, and `arrays`. Each is written once."""
 
     def __init__(self) -> None:
-        self.objects: list[dict[str, Any]] = []
+        self.objects: list[dict[str, object]] = []
         self.arrays: list[Array] = []
         self._seen: dict[int, tuple[int, object]] = {}
 
-    def encode(self, value: Any, path: str) -> Any:
+    def encode(self, value: object, path: str) -> object:
         """JSON for a value. `path` says where it is, for errors."""
         if isinstance(value, np.generic):
             value = value.item()
+        if isinstance(value, LabelArray):
+            value = np.asarray(value)
         if isinstance(value, float) and not math.isfinite(value):
             return {"float": repr(value)}
         if value is None or type(value) in (bool, int, float, str):
             return value
         if type(value) is list:
             return [self.encode(item, f"{path}[{at}]") for at, item in enumerate(value)]
-        if type(value) is tuple:
+        # A domain's discrete or continuous features are a tuple too.
+        if isinstance(value, tuple) and type(value).__name__ in ("tuple", "Variables"):
             return {"tuple": self.encode(list(value), path)}
         if type(value) is dict:
             return {"dict": self.encode([list(pair) for pair in value.items()], path)}
@@ -89,30 +97,38 @@ class Encoder:
         return {"object": self._seen[id(value)][0]}
 
 
-def _advice(value: Any) -> str:
+def holds_estimator(thing: object, seen: dict[int, object]) -> bool:
+    """Whether an estimator is anywhere among a thing's attributes and items."""
+    if id(thing) in seen or isinstance(thing, type | ModuleType):
+        return False
+    seen[id(thing)] = thing
+    inside = thing if isinstance(thing, dict | list | tuple) else attributes_of(thing)
+    items = inside.values() if isinstance(inside, dict) else inside
+    return hasattr(type(thing), "get_params") or any(holds_estimator(x, seen) for x in items)
+
+
+def _advice(value: object) -> str:
     if isinstance(value, Table | Instance):
         return "A model file holds no rows. Keep arrays of what the model needs instead."
-    if hasattr(value, "get_params") or hasattr(value, "estimator"):
-        return "scikit-learn's models have no lasting format. Use pickle within one version."
     return (
         "Only plain data and registered classes are saved. Mark a class of your own, or a "
         'subclass, with @satsuma.register("mylab.name"); or use pickle within one version.'
     )
 
 
-def _listed(items: Any) -> Any:
+def _listed(items: object) -> Sequence[object]:
     """Refuse to go through anything that the manifest does not spell out, and so does not bound."""
-    if type(items) not in (list, tuple):
+    if not isinstance(items, list | tuple):
         raise ValueError(f"a list is a {type(items).__name__}")
     return items
 
 
-def decode(objects: list[dict[str, Any]], arrays: list[Array], version: int) -> Any:
+def decode(objects: list[dict[str, Any]], arrays: list[Array], version: int) -> object:
     """The last of the objects."""
-    built: list[Any] = []
+    built: list[object] = []
     unused = dict(enumerate(arrays))
 
-    def value_of(item: Any) -> Any:
+    def value_of(item: object) -> object:
         if isinstance(item, list):
             return [value_of(part) for part in item]
         if not isinstance(item, dict):
