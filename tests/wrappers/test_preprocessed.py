@@ -11,12 +11,12 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_selection import SelectKBest
 from sklearn.impute import SimpleImputer
 from sklearn.manifold import TSNE
-from sklearn.model_selection import KFold
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, StandardScaler, TargetEncoder
 
 import satsuma as s
+from tests.bridge.cases import LR, mixed
 
 
 def behind(*steps):
@@ -57,20 +57,25 @@ def test_labels_and_unknowns_are_encoded_and_metas_and_groups_stay(heart):
     data = heart.with_column("ward", np.arange(len(heart)) % 7).with_groups("ward")
     model = s.PreprocessedLearner(lambda x: seen.append(x) or s.NaiveLearner(x), PCA(2))(data)
     encoded = s.Impute()(s.Continuize()(heart))
-    np.testing.assert_allclose(seen[0].X, PCA(2).fit_transform(encoded.X), atol=1e-9)
+    flags = [x for x in encoded.domain.features if x.name.endswith("=0")]  # one column each
+    np.testing.assert_allclose(seen[0].X, PCA(2).fit_transform(encoded.drop(flags).X), atol=1e-9)
     assert [x.name for x in seen[0].domain.features] == ["pca0", "pca1"]
     assert seen[0]["ward"].tolist() == seen[0].groups.tolist() == data.groups.tolist()
     assert "after PCA(n_components=2)" in repr(model)
 
 
-@pytest.mark.parametrize(
-    "encoder", [OneHotEncoder(), TargetEncoder(cv=KFold(3))], ids=lambda x: type(x).__name__
-)
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+@pytest.mark.parametrize("encoder", [OneHotEncoder(), TargetEncoder(shuffle=False)], ids=repr)
 def test_an_encoder_gets_labels_by_name_and_may_cross_fit(titanic, encoder):
     step = make_column_transformer((encoder, ["status", "sex"]))
     frame, y = titanic.to_pandas(), titanic["survived"]
     want = make_pipeline(step, GaussianNB()).fit(frame, y).predict_proba(frame)
     np.testing.assert_allclose(behind(step)(titanic)(titanic, s.GetProbabilities), want, atol=1e-9)
+
+
+def test_refitting_a_target_encoder_gives_the_same_model(titanic):
+    first, second = (behind(TargetEncoder())(titanic)(titanic, s.GetProbabilities) for _ in "ab")
+    np.testing.assert_array_equal(first, second)
 
 
 class Doubled(TransformerMixin, BaseEstimator):
@@ -96,9 +101,45 @@ def test_weights_are_passed_on_or_refused(iris):
     learner(iris, weights)
     np.testing.assert_allclose(seen[0].weights @ seen[0].X, 0, atol=1e-9)
     assert seen[0].weights.tolist() == weights.tolist()
-    for step in (PCA(2), SimpleImputer()):
-        with pytest.raises(s.DataError, match="cannot use weights"):
-            behind(step)(iris, weights)
+    with pytest.raises(s.DataError, match="cannot use weights.*PCA takes none"):
+        behind(PCA(2))(iris, weights)
+
+
+@pytest.mark.filterwarnings("ignore:Labels that training never saw")
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [make_column_transformer((OneHotEncoder(handle_unknown="ignore"), ["c"]))],
+        [StandardScaler()],
+        [StandardScaler(), SimpleImputer(strategy="median")],
+        [SimpleImputer(add_indicator=True)],
+    ],
+    ids=lambda steps: "-".join(type(step).__name__ for step in steps),
+)
+@pytest.mark.parametrize("weights", [None, 1 + np.arange(200) / 99], ids=["plain", "weighted"])
+def test_a_step_treats_unknowns_new_labels_and_weights_as_a_pipeline_does(steps, weights):
+    frame = mixed()
+    frame.loc[(frame.y == "yes") & (frame.index % 2 == 0), ["c", "z"]] = None
+    data, new = s.Table(frame), s.Table(frame[:8].assign(c=["new", None, "a", "b"] * 2))
+    as_steps = s.PreprocessedLearner(s.SklearnLearner(LR()), steps)(data, weights)
+    in_pipeline = s.SklearnLearner(make_pipeline(*steps, LR()))(data, weights)
+    found, want = (model(new, s.GetProbabilities) for model in (as_steps, in_pipeline))
+    np.testing.assert_allclose(found, want, atol=1e-6)
+
+
+def test_the_learner_states_the_limits_of_its_base_and_of_its_steps():
+    plain = s.PreprocessedLearner(s.NaiveLearner(), [s.Impute(), lambda data: data])
+    assert plain.takes_weights and not (plain.weighs_evidence or plain.draws_samples)
+    assert s.PreprocessedLearner(s.NaiveLearner(), [s.Discretize("entropy")]).weighs_evidence
+    assert s.PreprocessedLearner(s.LogRegLearner(), [s.Impute()]).weighs_evidence
+    random = s.PreprocessedLearner(s.NaiveLearner(), [PCA()])
+    assert random.draws_samples and "rows" in random.uses_order
+
+
+def test_inner_folds_by_a_column_survive_a_step_and_are_not_needed_to_predict(mpg):
+    tuned = s.TunedLearner(s.LinearRegressionLearner(), {"ridge": [0.1, 1]}, folds="origin")
+    model = s.PreprocessedLearner(tuned, [PCA(3)])(mpg)
+    assert model(mpg.drop("origin")).tolist() == model(mpg).tolist()
 
 
 @pytest.mark.parametrize("name", ["n_components", "steps.0.n_components"])

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from satsuma.bridge.estimators import Estimator as Estimator
-from satsuma.bridge.estimators import is_estimator as is_estimator
-from satsuma.bridge.estimators import is_unsteady as is_unsteady
-from satsuma.bridge.estimators import orders_used as orders_used
-from satsuma.bridge.estimators import without_weights as without_weights
-from satsuma.bridge.fitting import Refusal as Refusal
 from satsuma.bridge.learner import SklearnLearner as SklearnLearner
-from satsuma.bridge.transformed import transformed as transformed
+from satsuma.bridge.parts import Estimator
+from satsuma.bridge.parts import Refusal as Refusal
+from satsuma.bridge.step import as_step as as_step
 from satsuma.errors import check_choice, import_extra
 from satsuma.protocol import TASKS, LearnerLike, as_learner, stated
 
@@ -24,7 +20,7 @@ def as_estimator(learner: LearnerLike, task: str | None = None) -> Estimator:
     array(['b'], dtype='<U1')
     """
     import_extra("sklearn", "sklearn")
-    from satsuma.bridge.estimator import LearnerClassifier, LearnerRegressor
+    from satsuma.bridge.adapter import LearnerClassifier, LearnerRegressor
 
     learner = as_learner(learner)
     check_choice("task", task or TASKS[0], TASKS[:2])

@@ -8,18 +8,8 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array, softmax
-from satsuma.bridge.estimators import (
-    Estimator,
-    is_a,
-    is_estimator,
-    is_foreign,
-    is_imputer,
-    is_unsteady,
-    orders_used,
-    parts,
-    without_weights,
-)
-from satsuma.bridge.fitting import Fitted, Refusal, fitted, refusals
+from satsuma.bridge.fitting import Fitted, Limits, refusals
+from satsuma.bridge.parts import Estimator, Refusal, is_a, is_estimator, is_foreign, model_in, parts
 from satsuma.classification import MajorityLearner
 from satsuma.data import Domain, Table
 from satsuma.display import Grid
@@ -32,23 +22,11 @@ _SATURATED = 1e-12
 
 
 def _model_name(estimator: Estimator) -> str:
-    if is_a(estimator, "Pipeline"):
-        return _model_name(estimator.steps[-1][1])
-    if is_a(estimator, "BaseSearchCV"):
-        return _model_name(estimator.estimator)
-    return type(estimator).__name__
+    model = model_in(estimator)
+    return _model_name(model.estimator) if is_a(model, "BaseSearchCV") else type(model).__name__
 
 
-def _decides(estimator: Estimator) -> bool:
-    """Whether `predict` may be other than the most probable class."""
-    deciding = "BaseThresholdClassifier", "BaseSVC", "DummyClassifier"
-    return any(
-        is_a(part, *deciding) or (is_foreign(part) and hasattr(part, "predict"))
-        for part in parts(estimator)
-    )
-
-
-class SklearnLearner(Learner):
+class SklearnLearner(Limits, Learner):
     """Trains a clone of a scikit-learn classifier or regressor, with the table's own labels.
 
     Features are encoded and imputed as far as the estimator does not do that itself. A
@@ -77,27 +55,21 @@ class SklearnLearner(Learner):
         return f"{type(self).__name__}({source_of(self.estimator)}{name})"
 
     @property
-    def takes_weights(self) -> bool:
-        return all(map(is_imputer, without_weights(self.estimator)))
-
-    @property
-    def draws_samples(self) -> bool:
-        return is_unsteady(self.estimator)
-
-    @property
     def own_decisions(self) -> bool:
-        return _decides(self.estimator)
-
-    @property
-    def uses_order(self) -> tuple[str, ...]:
-        return orders_used(self.estimator)
+        deciding = "BaseThresholdClassifier", "BaseSVC", "DummyClassifier"
+        inside = (part for part in parts(self.estimator) if hasattr(part, "predict"))
+        return any(is_a(part, *deciding) or is_foreign(part) for part in inside)
 
     def _fit(self, data: Table) -> Classifier:
         if np.isnan(data.X).all() or data.y.min() == data.y.max():
             # Most estimators refuse such data, and it has only one sensible model.
             return MeanLearner()(data) if self.task == "regression" else MajorityLearner()(data)
-        found, _ = fitted(self.estimator, data, "fit")
-        return SklearnClassifier(data.domain, self.name, found, self.own_decisions)
+        fitted = Fitted(self.estimator, data)
+        fitted.fit("fit", data)
+        model = SklearnClassifier(data.domain, self.name, self.own_decisions, fitted)
+        if any(is_a(part, "FrozenEstimator") for part in parts(self.estimator)):
+            model._predict(data[:1])  # only now does it meet the columns and the classes
+        return model
 
 
 @attrs.define(slots=False, repr=False, eq=False)
@@ -106,63 +78,60 @@ class SklearnClassifier(Classifier):
 
     domain: Domain
     name: str
-    fitted: Fitted
     own_decisions: bool
+    _fitted: Fitted
 
     @property
     def estimator(self) -> Estimator:
-        return self.fitted.estimator
+        return self._fitted.estimator
 
     @property
     def columns(self) -> list[str]:
-        return self.fitted.encoding.names
+        return self._fitted.columns.names
 
     def _predict(self, data: Table) -> Prediction:
+        classes = self._fitted.classes
         if not len(data):  # scikit-learn refuses to answer for no rows
-            if not self.fitted.positions:
-                return Prediction(values=[])
-            return Prediction(np.empty((0, len(self.domain.classes))))
+            return (
+                Prediction(np.empty((0, len(classes.names)))) if classes else Prediction(values=[])
+            )
+        cells = np.array(data.X)
+        for name, is_new in data.unlisted.items():
+            cells[is_new, data.domain.features.index(data.domain[name])] = -1
         with refusals(self.estimator):
-            X = self.fitted.encoding(data.X, data._unlisted)
+            X = self._fitted.columns(cells)
             predicted = np.ravel(self.estimator.predict(X))
-            if not self.fitted.positions:
+            if not classes:
                 return Prediction(values=predicted)
-            return self._classified(X, self._positions(predicted))
+            known = classes.positions(self.estimator.classes_)
+            return self._classified(X, classes.positions(predicted), known)
 
-    def _classified(self, X: Any, values: Array) -> Prediction:
+    def _classified(self, X: Any, values: Array, known: Array) -> Prediction:
         if not hasattr(self.estimator, "predict_proba"):
-            return Prediction(margins=self._scores(X, "decision_function"), values=values)
-        probabilities = self._spread(self.estimator.predict_proba(X), 0)
+            return Prediction(margins=self._scores(X, "decision_function", known), values=values)
+        probabilities = np.zeros((len(values), len(self.domain.classes)))
+        probabilities[:, known] = self.estimator.predict_proba(X)
         if np.isnan(probabilities).any():
             raise Refusal(f"{self.name} gives NaN for probabilities. Are all features constant?")
         is_implied = np.array_equal(values, most_probable(probabilities).argmax(axis=1))
         chosen = None if is_implied and not self.own_decisions else values
-        if probabilities[:, self._positions(self.estimator.classes_)].min() < _SATURATED:
+        if probabilities[:, known].min() < _SATURATED:
             for method in ("decision_function", "predict_log_proba"):
-                logs = self._scores(X, method)
+                logs = self._scores(X, method, known)
                 if logs is not None and np.allclose(softmax(logs), probabilities, 0, _SATURATED):
                     return Prediction(logs=logs, values=chosen)
         return Prediction(probabilities, values=chosen)
 
-    def _scores(self, X: Any, method: str) -> Array | None:
+    def _scores(self, X: Any, method: str, known: Array) -> Array | None:
         """What a method gives for each class, if the estimator has it."""
         if not hasattr(self.estimator, method):
             return None
         with np.errstate(divide="ignore"):
             scores = getattr(self.estimator, method)(X).reshape(X.shape[0], -1)
-        if scores.shape[1] == 1:  # how far the second of two classes is ahead
-            scores = scores * [-0.5, 0.5]
-        return self._spread(scores, -np.inf)
-
-    def _spread(self, numbers: Array, absent: float) -> Array:
-        spread = np.full((len(numbers), len(self.domain.classes)), float(absent))
-        spread[:, self._positions(self.estimator.classes_)] = numbers
+        spread = np.full((len(scores), len(self.domain.classes)), -np.inf)
+        # A single score says how far the second of two classes is ahead.
+        spread[:, known] = scores * [-0.5, 0.5] if scores.shape[1] == 1 else scores
         return spread
-
-    def _positions(self, labels: Array) -> Array:
-        distinct, inverse = np.unique(labels, return_inverse=True)
-        positions: Array = np.array([self.fitted.positions[x] for x in distinct.tolist()])[inverse]
-        return positions
 
     def _grids(self) -> list[Grid]:
         return [Grid(f"{self.name}: {source_of(self.estimator)} on {self.domain._summary()}")]

@@ -3,20 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import attrs
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.bridge import (
-    Estimator,
-    is_estimator,
-    is_unsteady,
-    orders_used,
-    transformed,
-    without_weights,
-)
+from satsuma.bridge import as_step
 from satsuma.data import Table
 from satsuma.display import Grid
 from satsuma.feature import Discretize, Preprocessor
@@ -25,15 +18,14 @@ from satsuma.tags import register
 from satsuma.wrappers.base import Wrapper, is_learner
 
 #: A `Preprocessor`, a function from a table to a table, or a scikit-learn transformer.
-Step: TypeAlias = Callable[[Table], Table] | Estimator
+Step: TypeAlias = Callable[[Table], Table] | Any
 
 
 def _steps(given: Step | Iterable[Step]) -> list[Step]:
     listed = given if isinstance(given, Iterable) else [given]
     steps = [step() if isinstance(step, type) else step for step in listed]
     for step in steps:
-        transforms = is_estimator(step) and hasattr(step, "transform")
-        if not (transforms or callable(step)):
+        if not callable(as_step(step)):
             raise TypeError(
                 f"{source_of(step)} is not a step. Give a Preprocessor, a function of a table, or "
                 "a scikit-learn transformer that can transform new rows."
@@ -64,26 +56,33 @@ class PreprocessedLearner(Wrapper):
 
     @property
     def takes_weights(self) -> bool:
-        drops = any(map(without_weights, self._transformers))
-        return bool(stated(self.base, "takes_weights")) and not drops
+        return all(self._stated("takes_weights"))
+
+    @property
+    def _why_no_weights(self) -> str:
+        return "".join(self._stated("_why_no_weights"))
 
     @property
     def draws_samples(self) -> bool:
-        return bool(stated(self.base, "draws_samples")) or any(map(is_unsteady, self._transformers))
+        return any(self._stated("draws_samples"))
+
+    @property
+    def weighs_evidence(self) -> bool:
+        return any(self._stated("weighs_evidence"))
 
     @property
     def uses_order(self) -> tuple[str, ...]:
-        used = [stated(self.base, "uses_order"), *map(orders_used, self._transformers)]
-        return tuple(dict.fromkeys(order for orders in used for order in orders))
+        return tuple(dict.fromkeys(x for orders in self._stated("uses_order") for x in orders))
 
-    @property
-    def _transformers(self) -> list[Estimator]:
-        return [step for step in self.steps if is_estimator(step)]
+    def _stated(self, limit: str) -> list[Any]:
+        return [stated(part, limit) for part in (self.base, *map(as_step, self.steps))]
 
     def _fit(self, data: Table) -> PreprocessedClassifier:
         prepared = data
-        for step in self.steps:
-            prepared = _apply(step, prepared)
+        for at, given in enumerate(self.steps, 1):
+            step = as_step(given, [*self.steps[at:], self.base])
+            is_derived = step is not given or type(step).__call__ is Preprocessor.__call__
+            prepared = step(prepared) if is_derived else _checked(step, prepared)
         model = self.fit_base(prepared)
         steps = [source_of(step) for step in self.steps]
         return PreprocessedClassifier(model, self.name, data.domain, steps=steps)
@@ -94,20 +93,17 @@ def _distinct_rows(data: Table) -> Array:
     return np.unique(np.ascontiguousarray(cells).view(f"V{cells.shape[1] * 8}"))
 
 
-def _apply(step: Step, data: Table) -> Table:
-    if is_estimator(step):
-        return transformed(step, data)
+def _checked(step: Step, data: Table) -> Table:
+    """A step may drop or add rows. The others must be what converting a raw row would give."""
     result = step(data)
     if not isinstance(result, Table):
         raise TypeError(f"The step {source_of(step)} must return a Table.")
-    if type(step).__call__ is not Preprocessor.__call__:
-        # A step may drop or add rows. The others must be what converting a raw row would give.
-        given, repeated = _distinct_rows(result), _distinct_rows(Table(result.domain, data))
-        if len(np.intersect1d(given, repeated)) < min(len(given), len(repeated)):
-            raise ValueError(
-                f"The step {source_of(step)} changes values in a way that could not be repeated "
-                "when predicting. Subclass Preprocessor, and return derived variables."
-            )
+    given, repeated = _distinct_rows(result), _distinct_rows(Table(result.domain, data))
+    if len(np.intersect1d(given, repeated)) < min(len(given), len(repeated)):
+        raise ValueError(
+            f"The step {source_of(step)} changes values in a way that could not be repeated "
+            "when predicting. Subclass Preprocessor, and return derived variables."
+        )
     return result
 
 

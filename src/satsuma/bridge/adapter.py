@@ -11,14 +11,29 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from satsuma.arrays import Array
-from satsuma.data import Continuous, Discrete, Domain, Table, Variable, is_frame
+from satsuma.data import Continuous, Discrete, Domain, String, Table, Variable, is_frame
 from satsuma.protocol import LearnerLike, Prediction, fit, predict, setting_paths, with_settings
 
 _NUMBERS = {"dtype": float, "ensure_all_finite": "allow-nan"}
 
 
+def _bare(frame: Any) -> Any:
+    """Without a pandas frame's index, which is no column, or the roles that `to_pandas` notes."""
+    if hasattr(frame, "attrs"):
+        frame = frame.reset_index(drop=True)
+        frame.attrs = {}
+    return frame
+
+
+def _every_column(frame: Any) -> Table:
+    """Typed as in `Table(frame)`, but with no column set aside. Text of any kind is labels."""
+    texts = [x.name for x in Table(frame, target=False).domain.metas if isinstance(x, String)]
+    data = Table(frame, target=False, types=dict.fromkeys(texts, "discrete"))
+    return data.select(map(str, frame.columns))
+
+
 class _LearnerEstimator(BaseEstimator):  # type: ignore[misc]
-    """Columns of an array are continuous. A frame's are typed as `Table(frame)` types them."""
+    """Every column of X is a feature. An array's are continuous."""
 
     def __init__(self, learner: LearnerLike) -> None:
         self.learner = learner
@@ -46,7 +61,7 @@ class _LearnerEstimator(BaseEstimator):  # type: ignore[misc]
         if is_frame(X):
             validate_data(self, X, y, skip_check_array=True)
             check_consistent_length(X, y)
-            features, y = Table(X, target=False), column_or_1d(y, warn=True)
+            features, y = _every_column(_bare(X)), column_or_1d(y, warn=True)
         else:
             X, y = validate_data(self, X, y, **_NUMBERS)
             features = Table.from_numpy(X)
@@ -61,7 +76,7 @@ class _LearnerEstimator(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         if is_frame(X) and self.from_frame_:
             validate_data(self, X, reset=False, skip_check_array=True)
-            data = Table(X, metas=True)
+            data = Table(_bare(X), metas=True)
         else:
             X = validate_data(self, X, reset=False, **_NUMBERS)
             numbers = Domain([Continuous(feature.name) for feature in self.domain_.features], None)

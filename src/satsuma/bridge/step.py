@@ -1,0 +1,72 @@
+"""A scikit-learn transformer as a preprocessing step."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import Any
+
+import attrs
+import numpy as np
+
+from satsuma.arrays import Array
+from satsuma.bridge.fitting import Fitted, Limits, refusals
+from satsuma.bridge.learner import SklearnLearner
+from satsuma.bridge.parts import Estimator, is_estimator, parts
+from satsuma.contents import Immutable
+from satsuma.data import Continuous, Derivation, Domain, Table, Variable
+from satsuma.feature import Preprocessor
+
+
+def as_step(thing: Any, later: Sequence[object] = ()) -> Any:
+    """A step for a transformer, given the steps and the learner after it. All else stays as is."""
+    if not (is_estimator(thing) and hasattr(thing, "transform")):
+        return thing
+    held = [x.estimator if isinstance(x, SklearnLearner) else x for x in later]
+    return _Step(thing, list(takewhile(is_estimator, held)))
+
+
+@attrs.define(slots=False)
+class _Step(Limits):
+    estimator: Estimator
+    later: list[Estimator]
+
+    def __call__(self, data: Table) -> Table:
+        fitted = Fitted(self.estimator, data, self.later)
+        # As in a pipeline, the learner gets what fitting returns: a target encoder cross-fits that.
+        X = _dense(fitted.fit("fit_transform", data))
+        domain = Transformed(data.domain.features, fitted, X.shape[1]).domain_for(data)
+        result = Table.from_numpy(X, data.y, Domain(domain.features, domain.class_var))
+        for meta in domain.metas:
+            result = result.with_column(meta, data.column(meta))
+        return Table._of(domain, data._rows.on(result._rows.cells))
+
+
+@attrs.frozen(eq=False, repr=False)
+class Transformed(Preprocessor, Derivation, Immutable):
+    """Replaces the features by the columns of a fitted transformer, and computes them together."""
+
+    sources: list[Variable]
+    fitted: Fitted
+    width: int
+
+    _reads_unlisted = True
+
+    def _derive_all(self, data: Table) -> list[Continuous]:
+        transformer = self.fitted.estimator
+        names = [f"{type(transformer).__name__.lower()}{at}" for at in range(self.width)]
+        inside = [part for part in parts(transformer) if hasattr(part, "transform")]
+        if all(hasattr(part, "get_feature_names_out") for part in inside):
+            knows = any(hasattr(part, "feature_names_in_") for part in inside)
+            names = transformer.get_feature_names_out(None if knows else self.fitted.columns.names)
+        return [Continuous(str(x), derivation=self.output(at)) for at, x in enumerate(names)]
+
+    def compute(self, *sources: Array) -> Array:
+        if not len(sources[0]):
+            return np.empty((0, self.width))
+        transformer = self.fitted.estimator
+        with refusals(transformer):
+            return _dense(transformer.transform(self.fitted.columns(np.column_stack(sources))))
+
+
+def _dense(output: Any) -> Array:
+    array = output.toarray() if hasattr(output, "toarray") else np.asarray(output, dtype=float)
+    return array.reshape(len(array), -1)

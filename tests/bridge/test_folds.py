@@ -1,0 +1,167 @@
+"""Inner folds keep groups together, or the part that cannot is named."""
+
+import numpy as np
+import pytest
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.ensemble import (
+    AdaBoostClassifier,
+    BaggingClassifier,
+    GradientBoostingClassifier,
+    HistGradientBoostingClassifier,
+    StackingClassifier,
+)
+from sklearn.linear_model import (
+    LogisticRegressionCV,
+    SGDClassifier,
+)
+from sklearn.model_selection import (
+    GridSearchCV,
+    GroupKFold,
+    GroupShuffleSplit,
+    KFold,
+    LeaveOneOut,
+    PredefinedSplit,
+    RepeatedKFold,
+    ShuffleSplit,
+    StratifiedKFold,
+    TimeSeriesSplit,
+    TunedThresholdClassifierCV,
+)
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import (
+    StandardScaler,
+    TargetEncoder,
+)
+from sklearn.svm import SVC
+
+import satsuma as s
+from tests.bridge.cases import (
+    HOLDERS,
+    LR,
+    loans,
+    search,
+    twins,
+)
+
+
+@pytest.mark.parametrize(
+    "cv",
+    [
+        3,
+        np.int64(3),
+        GroupShuffleSplit(3),
+        None,
+        KFold(3),
+        StratifiedKFold(3, shuffle=True),
+        GroupKFold(3),
+    ],
+    ids=str,
+)
+def test_inner_folds_keep_groups_together(cv):
+    model = s.SklearnLearner(make_pipeline(StandardScaler(), search(cv)))(twins())
+    groups, folds = twins().groups, model.estimator[-1].cv
+    assert len(folds) == model.estimator[-1].n_splits_ == (3 if cv else 5)
+    assert all(set(groups[train]).isdisjoint(groups[test]) for train, test in folds)
+
+
+def test_folds_inside_folds_keep_groups_together_too():
+    nested = GridSearchCV(search(3), {}, cv=2)
+    assert s.SklearnLearner(nested)(twins()).estimator.best_estimator_.best_score_ < 0.8
+    nearest = KNeighborsClassifier(1)
+    for estimator in (CalibratedClassifierCV(nearest), StackingClassifier([("a", nearest)])):
+        assert s.SklearnLearner(estimator)(twins())(twins(), s.GetProbabilities).max() < 0.8
+    with pytest.raises(s.DataError, match="cannot keep groups together"):
+        s.SklearnLearner(StackingClassifier([("a", search(3))]))(twins())
+
+
+class Watchful(LR):
+    """Refuses to be scored on a twin of a row that it was fitted to."""
+
+    def fit(self, X, y, sample_weight=None):
+        self.seen_ = set(np.asarray(X)[:, -1].round(6))
+        return super().fit(X, y, sample_weight)
+
+    def score(self, X, y, sample_weight=None):
+        assert self.seen_.isdisjoint(np.asarray(X)[:, -1].round(6))
+        return super().score(X, y, sample_weight)
+
+
+@pytest.mark.parametrize("outer", HOLDERS)
+@pytest.mark.parametrize("inner", ["alone", "pipeline", "search", "bagging", "stacking"])
+def test_no_nesting_splits_a_group(outer, inner):
+    estimator = HOLDERS[outer](HOLDERS[inner](HOLDERS["search"](Watchful())))
+    learner = s.SklearnLearner(estimator)
+    if "stacking" in (outer, inner) or (outer == "final" and inner in ("search", "bagging")):
+        with pytest.raises(s.DataError, match="^StackingClassifier cannot keep groups together"):
+            learner(twins())
+    else:
+        assert len(learner(twins())(twins())) == 240
+
+
+@pytest.mark.parametrize(
+    ("estimator", "blamed"),
+    [
+        (search(ShuffleSplit()), "GridSearchCV.*ShuffleSplit"),
+        (search(LeaveOneOut()), "GridSearchCV.*LeaveOneOut"),
+        (search(RepeatedKFold()), "GridSearchCV.*RepeatedKFold"),
+        (search(TimeSeriesSplit()), "GridSearchCV.*TimeSeriesSplit"),
+        (search([(np.arange(100), np.arange(100, 240))]), "GridSearchCV"),
+        (GridSearchCV(search(ShuffleSplit()), {}), "GridSearchCV.*ShuffleSplit"),
+        (TunedThresholdClassifierCV(LR(), cv=0.3), "TunedThresholdClassifierCV.*0.3"),
+        (AdaBoostClassifier(LogisticRegressionCV()), "AdaBoostClassifier.*LogisticRegressionCV"),
+        (GridSearchCV(CalibratedClassifierCV(AdaBoostClassifier()), {}), "AdaBoostClassifier"),
+        (MLPClassifier(early_stopping=True), "MLPClassifier.*early_stopping"),
+        (GridSearchCV(SGDClassifier(), {"early_stopping": [False, True]}), "SGDClassifier"),
+        (HistGradientBoostingClassifier(early_stopping=True), "Hist.*early_stopping"),
+        (GradientBoostingClassifier(n_iter_no_change=3), "GradientBoosting.*n_iter_no_change"),
+        (SVC(probability=True), "SVC.*probability"),
+    ],
+    ids=lambda x: x if isinstance(x, str) else "",
+)
+def test_a_part_that_would_split_groups_is_named(estimator, blamed):
+    with pytest.raises(s.DataError, match=f"^{blamed}") as caught:
+        s.SklearnLearner(estimator)(twins())
+    assert "cannot keep groups together" in str(caught.value)
+
+
+def test_any_splitter_will_do_if_its_folds_keep_groups_together():
+    data = twins()
+    for cv in (PredefinedSplit(data.groups // 10), TimeSeriesSplit(3)):
+        rows = data[np.argsort(data.groups)] if isinstance(cv, TimeSeriesSplit) else data
+        assert s.SklearnLearner(search(cv))(rows).estimator.best_score_ < 0.8
+
+
+def test_folds_in_a_grid_keep_groups_together():
+    estimator = GridSearchCV(search(2), {"cv": np.array([2, 3])}, cv=2)
+    assert s.SklearnLearner(estimator)(twins()).estimator.best_estimator_.best_score_ < 0.8
+
+
+def test_automatic_early_stopping_is_off_on_a_table_with_groups():
+    learner = s.SklearnLearner(HistGradientBoostingClassifier(max_iter=1))
+    assert learner(twins()).estimator.early_stopping is False
+    assert learner(loans()).estimator.early_stopping == "auto"
+
+
+def test_a_target_encoder_does_not_see_the_class_of_a_rows_twins():
+    data = twins().with_column(s.Discrete("twin", range(40)), twins().groups).select("twin")
+    learner = s.SklearnLearner(make_pipeline(TargetEncoder(), LR()))
+    if "cv_object" in TargetEncoder._parameter_constraints["cv"]:
+        assert learner(data).estimator[-1].coef_[0, 0] < 1
+    else:
+        with pytest.raises(s.DataError, match="TargetEncoder cannot keep groups together"):
+            learner(data)
+
+
+def test_listed_folds_are_refused_where_they_would_mean_other_rows():
+    listed = search([(np.arange(50), np.arange(50, 100))])
+    with pytest.raises(s.DataError, match="list rows by number, but BaggingClassifier"):
+        s.SklearnLearner(BaggingClassifier(listed))(loans())
+
+
+def test_the_rows_of_a_frequency_table_are_divided_and_not_its_cells(titanic):
+    cells, counts = np.unique(np.column_stack([titanic.X, titanic.y]), axis=0, return_counts=True)
+    data = s.Table.from_numpy(cells[:, :-1], cells[:, -1], titanic.domain).with_weights(counts)
+    learner = s.SklearnLearner(GridSearchCV(LR(), {"C": [1e-4, 1]}, cv=KFold(3, shuffle=True)))
+    assert learner(data).estimator.best_score_ == learner(data.repeat()).estimator.best_score_

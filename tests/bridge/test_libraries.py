@@ -1,0 +1,152 @@
+"""XGBoost, LightGBM and imbalanced-learn. Each test is skipped where its package is absent."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import clone
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import (
+    make_column_transformer,
+)
+from sklearn.metrics import f1_score, make_scorer
+from sklearn.model_selection import (
+    GridSearchCV,
+    KFold,
+)
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import (
+    OneHotEncoder,
+)
+
+import satsuma as s
+from tests.bridge.cases import (
+    LR,
+    assert_as_by_hand,
+    loans,
+    mixed,
+    search,
+    twins,
+)
+
+
+@pytest.fixture
+def xgboost():
+    return pytest.importorskip("xgboost")
+
+
+@pytest.fixture
+def lightgbm():
+    return pytest.importorskip("lightgbm")
+
+
+@pytest.fixture
+def imblearn():
+    return pytest.importorskip("imblearn")
+
+
+@pytest.fixture(params=["xgboost", "categorical xgboost", "lightgbm"])
+def booster(request):
+    if request.param == "lightgbm":
+        return pytest.importorskip("lightgbm").LGBMClassifier(n_estimators=5, verbose=-1, n_jobs=1)
+    settings = {"n_estimators": 5, "enable_categorical": request.param != "xgboost", "n_jobs": 1}
+    return pytest.importorskip("xgboost").XGBClassifier(**settings)
+
+
+def probabilities(estimator, frame, label):
+    data = s.Table(frame, types={"y": "discrete"})
+    found = s.SklearnLearner(estimator)(data)(data, s.GetProbabilities)
+    return found[:, data.domain.class_var.index(label)]
+
+
+@pytest.mark.parametrize(
+    "labels", [("no", "yes"), ("ok", "fraud"), (-1, 1), (2, 7), (False, True), (0.5, 1.5)], ids=str
+)
+def test_a_booster_equals_one_fitted_by_hand_however_the_classes_are_spelled(booster, labels):
+    frame = mixed(*labels)
+    frame.loc[::3, "z"] = np.nan
+    X = frame[["c", "x", "z"]].astype({"c": "category"})
+    if not getattr(booster, "enable_categorical", True):
+        X = pd.get_dummies(X.c).join(X[["x", "z"]])
+    want = clone(booster).fit(X, (frame.y == labels[1]) * 1).predict_proba(X)[:, 1]
+    np.testing.assert_allclose(probabilities(booster, frame, labels[1]), want, atol=1e-5)
+
+
+def test_a_booster_takes_an_absent_class_a_new_label_weights_and_groups(booster, iris):
+    model = s.SklearnLearner(booster)(iris[np.r_[:50, 100:150]])
+    assert model(iris[[0, 149]]).tolist() == ["Iris-setosa", "Iris-virginica"]
+    data = s.Table(mixed()).with_groups(np.arange(200) // 2)
+    estimator = GridSearchCV(booster, {"learning_rate": [0.9], "max_depth": [1]}, cv=2)
+    model = s.SklearnLearner(estimator)(data, np.where(data["y"] == "yes", 99.5, 1))
+    assert (model(data) == "yes").mean() > 0.7 and model.estimator.best_score_ > 0.8
+    with pytest.warns(UserWarning, match="never saw"):
+        assert (
+            model(["new", 0, 0], s.GetProbabilities)["yes"]
+            == model([None, 0, 0], s.GetProbabilities)["yes"]
+        )
+
+
+def test_a_search_over_a_booster_scores_the_class_that_it_names(booster):
+    def best(labels, scoring):
+        estimator = GridSearchCV(booster, {}, scoring=scoring, cv=KFold(2))
+        return s.SklearnLearner(estimator)(s.Table(mixed(*labels, share=0.3))).estimator.best_score_
+
+    want = best((0, 1), "f1")
+    assert best((2, 1), "f1") == want < best((1, 2), "f1")
+    assert best(("ok", "fraud"), make_scorer(f1_score, pos_label="fraud")) == want
+    with pytest.raises(s.DataError, match="pos_label"):
+        best(("ok", "fraud"), "f1")
+
+
+def test_xgboosts_constraints_stay_on_their_column(xgboost):
+    settings = {"n_estimators": 5, "monotone_constraints": (0, -1, 0), "n_jobs": 1}
+    learner = s.SklearnLearner(xgboost.XGBClassifier(enable_categorical=True, **settings))
+    rows = s.Table(pd.DataFrame({"c": "a", "x": [-2.0, 0.5, 2.0], "z": 0.5}), target=False)
+    assert (np.diff(learner(s.Table(mixed()))(rows, s.GetProbabilities)[:, 1]) <= 0).all()
+    with pytest.raises(ValueError, match="enable_categorical"):
+        s.SklearnLearner(xgboost.XGBClassifier(enable_categorical=False, **settings))(
+            s.Table(mixed())
+        )
+
+
+def test_lightgbms_own_error_about_a_name_arrives(lightgbm):
+    data = s.Table(mixed().rename(columns={"z": "z [mg]"}))
+    with pytest.raises(lightgbm.basic.LightGBMError, match="feature name"):
+        s.SklearnLearner(lightgbm.LGBMClassifier(verbose=-1))(data)
+
+
+def test_samplers_equal_those_fitted_by_hand(imblearn):
+    over, sampled = imblearn.over_sampling, imblearn.pipeline.make_pipeline
+    encoder = make_column_transformer((OneHotEncoder(), ["c"]), remainder="passthrough")
+    smote = over.SMOTE(sampling_strategy={"bad": 150}, random_state=0)
+    assert_as_by_hand(sampled(smote, LR()), loans())
+    assert_as_by_hand(
+        imblearn.ensemble.BalancedBaggingClassifier(n_estimators=2, random_state=0), loans()
+    )
+    assert_as_by_hand(
+        sampled(over.SMOTENC(["c"], random_state=0), encoder, LR()), s.Table(mixed(share=0.2))
+    )
+
+
+def test_a_sampler_before_xgboost_adds_the_class_that_it_names(imblearn, xgboost):
+    sampler = imblearn.over_sampling.RandomOverSampler(sampling_strategy={1: 5000})
+    pipeline = imblearn.pipeline.make_pipeline(
+        sampler, xgboost.XGBClassifier(max_depth=1, n_estimators=9)
+    )
+    assert probabilities(pipeline, mixed(1, 2), 1).mean() > 0.8
+
+
+def test_a_sampler_is_named_if_weights_groups_or_listed_folds_cannot_pass_it(imblearn):
+    def behind(estimator):
+        return imblearn.pipeline.make_pipeline(
+            imblearn.over_sampling.RandomOverSampler(), estimator
+        )
+
+    for estimator, data in (
+        (behind(LR()), loans().with_weights(1.5 + loans().y)),
+        (behind(CalibratedClassifierCV(LR())), twins()),
+        (behind(search([(np.arange(50), np.arange(50, 200))])), loans()),
+    ):
+        with pytest.raises(s.DataError, match="RandomOverSampler"):
+            s.SklearnLearner(estimator)(data)
+    around = GridSearchCV(behind(KNeighborsClassifier(1)), {})
+    assert s.SklearnLearner(around)(twins()).estimator.best_score_ < 0.8
