@@ -3,6 +3,7 @@
 import doctest
 import re
 import runpy
+import shutil
 import sys
 import types
 import typing
@@ -12,12 +13,14 @@ import pytest
 import satsuma
 from tests.tables import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_code_in_a_page_runs_and_its_links_lead_somewhere(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    for sample in page.parent.glob("*.csv"):
+        shutil.copy(sample, tmp_path)
     text, module = page.read_text(encoding="utf-8"), types.ModuleType("manual")
     monkeypatch.setitem(sys.modules, "manual", module)
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)

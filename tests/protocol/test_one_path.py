@@ -109,9 +109,13 @@ def test_every_fit_in_an_evaluation_starts_from_the_learner_as_given(extra):
 @pytest.mark.parametrize("name", ["weight_decay", "class_weight", "m", "weighting"])
 def test_a_setting_is_not_taken_for_the_rows_weights(name):
     learner = eval(f"lambda data, {name}=7: {name} == 7 and s.MajorityLearner(data)")
-    subclass = type("Own", (s.Learner,), {"__call__": eval(f"lambda _, data, {name}=7: 0")})
+    subclass = type(
+        "Own",
+        (s.Learner,),
+        {"__call__": eval(f"lambda _, data, {name}=7: {name} == 7 and s.MajorityLearner(data)")},
+    )
     assert s.fit(learner, NOISE.with_weights(1 + NOISE.y)).name == "majority"
-    assert not s.protocol.learner.takes_weight_argument(subclass())
+    assert s.fit(subclass, NOISE.with_weights(1 + NOISE.y)).name == "majority"
 
 
 @pytest.mark.parametrize("second", ["weight=None", "sample_weight=None", "weightID=0", "anything"])

@@ -10,7 +10,7 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.data import Domain, Value, Variable
-from satsuma.display import Cell, Figure, Grid, Printable
+from satsuma.display import Cell, Figure, Grid, Printable, quoted
 from satsuma.errors import not_found
 from satsuma.protocol import most_probable, source_of
 from satsuma.statistics import Distribution
@@ -55,7 +55,9 @@ def model_grids(
         for feature, mean in means.items()
     ]
     most = 8 if normals and given else 14
-    grids = [Grid(f"{name}: probability of {class_name!r}", ["given", *labels], rows, (), most)]
+    grids = [
+        Grid(f"{name}: probability of {quoted(class_name)}", ["given", *labels], rows, (), most)
+    ]
     if normals:
         grids.append(Grid("Mean ± standard deviation", ["feature", *labels], normals, (), most))
     return grids
@@ -85,5 +87,6 @@ class Explanation(Printable):
         rows += [[n, str(self.values[n]), *np.exp(relative[n])] for n in strongest]
         winner = labels[most_probable(np.array(self.probabilities)[None]).argmax()]
         note = "Each feature multiplies the prior by its factor, shown with the largest as 1."
-        title = f"Why {self.prior.variable.name!r} is {winner!r}, strongest evidence first"
+        class_name = quoted(self.prior.variable.name)
+        title = f"Why {class_name} is {quoted(winner)}, strongest evidence first"
         return [Grid(title, ["feature", "value", *labels], rows, [note])]

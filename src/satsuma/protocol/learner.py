@@ -210,9 +210,3 @@ def as_learner(learner: LearnerLike) -> LearnerLike:
 
 def _needs_data(cls: type) -> bool:
     return any(parameter.default is parameter.empty for parameter in parameters(cls).values())
-
-
-def takes_weight_argument(learner: LearnerLike) -> bool:
-    """Whether the learner's second parameter is for the rows' weights."""
-    call = call_of(learner)
-    return bool(call.passing(call.weight, None)[0])

@@ -7,7 +7,7 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.data import Domain, Table
-from satsuma.display import Grid
+from satsuma.display import Grid, quoted
 from satsuma.protocol import Classifier, Learner
 from satsuma.statistics import Moments
 from satsuma.tags import register
@@ -41,4 +41,4 @@ class MeanModel(Classifier):
 
     def _grids(self) -> list[Grid]:
         name = self.domain.require_class().name
-        return [Grid(f"{self.name}: {name!r} is {self.mean:.6g} for every row")]
+        return [Grid(f"{self.name}: {quoted(name)} is {self.mean:.6g} for every row")]

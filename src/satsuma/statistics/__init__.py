@@ -3,9 +3,7 @@
 from satsuma.statistics.counts import Counts as Counts
 from satsuma.statistics.counts import class_counts as class_counts
 from satsuma.statistics.distribution import Distribution as Distribution
-from satsuma.statistics.merging import Call as Call
 from satsuma.statistics.merging import Statistic as Statistic
-from satsuma.statistics.merging import recorded_calls as recorded_calls
 from satsuma.statistics.merging import statistic as statistic
 from satsuma.statistics.moments import Moments as Moments
 from satsuma.statistics.moments import class_moments as class_moments

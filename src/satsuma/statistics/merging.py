@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import copy
 import sys
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Hashable, Mapping
 from functools import update_wrapper
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
@@ -19,10 +17,6 @@ from satsuma.data import Domain, Partition, Table, held_out, inner
 
 P = ParamSpec("P")
 T = TypeVar("T")
-
-Call = tuple["Statistic[..., Any]", Table, tuple[object, ...], dict[str, object]]
-
-_calls: ContextVar[list[Call] | None] = ContextVar("calls", default=None)
 
 
 class Statistic(Generic[P, T]):
@@ -40,8 +34,6 @@ class Statistic(Generic[P, T]):
     def __call__(self, data: Table, /, *arguments: P.args, **keywords: P.kwargs) -> T:
         if not isinstance(data, Table):
             raise TypeError(f"{self!r} takes a Table first, not this {type(data).__name__}.")
-        if (calls := _calls.get()) is not None:
-            calls.append((self, data, arguments, keywords))
         given = content_key([arguments, sorted(keywords.items())]) if arguments or keywords else ()
         key = self.function, self.merge, given
 
@@ -84,17 +76,6 @@ def statistic(
     if not callable(merge):
         raise TypeError(f"merge must be a function of two results, such as np.add, not {merge!r}.")
     return lambda function: Statistic(function, merge, select)
-
-
-@contextmanager
-def recorded_calls() -> Iterator[list[Call]]:
-    """A list of each (statistic, table, arguments, keywords) that is asked for inside."""
-    calls: list[Call] = []
-    token = _calls.set(calls)
-    try:
-        yield calls
-    finally:
-        _calls.reset(token)
 
 
 def _is_selection(part: Domain, whole: Domain) -> bool:

@@ -22,8 +22,6 @@ from satsuma.protocol import (
 #: A number, a column's name, or `ForwardFolds`.
 InnerFolds: TypeAlias = int | str | ForwardFolds
 
-NO_INNER_FOLDS = "There are too few rows, groups or times for inner folds"
-
 
 class _Inherited:
     """Reads an attribute from the base learner, unless the wrapper sets its own."""
