@@ -11,7 +11,7 @@ import numpy as np
 from satsuma.arrays import Array
 from satsuma.classification.curvature import Curvature
 from satsuma.data import Table
-from satsuma.display import Grid
+from satsuma.display import Grid, quoted
 from satsuma.errors import DataError
 from satsuma.linear import CLEARLY, Design, LinearClassifier, LinearLearner, Spread
 from satsuma.protocol import Prediction
@@ -280,5 +280,5 @@ class LogRegClassifier(LinearClassifier):
     def _grids(self) -> list[Grid]:
         class_var = self.domain._require_discrete_class()
         first = class_var.values[np.isfinite(self._predictor.offsets).argmax()]
-        title = f"{self.name}: log-odds of {class_var.name!r} against {first!r}"
+        title = f"{self.name}: log-odds of {quoted(class_var.name)} against {quoted(first)}"
         return [self.coefficients._beside(self.standard_errors, title)]

@@ -8,6 +8,7 @@ import numpy as np
 
 from satsuma.arrays import Array, ratio
 from satsuma.data import Continuous, Domain, Table
+from satsuma.display import quoted
 from satsuma.errors import listing
 from satsuma.linear.matrix import Design
 from satsuma.linear.products import survey
@@ -41,7 +42,8 @@ def fenced(data: Table) -> Design:
         at = domain.features.index(feature)
         X[:, at] = within(X[:, at], fences[feature])
         fate = "count as unknown" if np.isnan(below) else "are capped"
-        notes.append(f"Wild values of {feature.name!r} {fate}. Its fences: {low:g} and {high:g}.")
+        name = quoted(feature.name)
+        notes.append(f"Wild values of {name} {fate}. Its fences: {low:g} and {high:g}.")
     table = Table.from_numpy(X, data.y, domain).with_weights(data._explicit_weights)
     table._rows.are_counts = data._is_counted
     design = Design(table.with_groups(data.groups))

@@ -9,7 +9,7 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.data import Table
-from satsuma.display import Grid
+from satsuma.display import Grid, quoted
 from satsuma.linear import CLEARLY, Design, LinearClassifier, LinearLearner, Predictor, Spread
 from satsuma.tags import register
 
@@ -147,5 +147,5 @@ class LinearModel(LinearClassifier):
         return self._predictor(data)[:, 0]
 
     def _grids(self) -> list[Grid]:
-        title = f"{self.name}: least squares for {self.domain.require_class().name!r}"
+        title = f"{self.name}: least squares for {quoted(self.domain.require_class().name)}"
         return [self.coefficients._beside(self.standard_errors, title)]
