@@ -53,9 +53,7 @@ def modes_agree(trial: Trial) -> None:
     """The three modes agree, and the value follows from the probabilities."""
     values, probabilities, both = (trial.model(trial.data, mode) for mode in Mode)
     for at in np.flatnonzero(values != both[0]):
-        raise Broken(
-            f"Row {at} gets '{values[at]}' from GetValue, but '{both[0][at]}' from GetBoth."
-        )
+        raise Broken(f"Row {at} gets {values[at]!r} by GetValue, but {both[0][at]!r} by GetBoth.")
     trial.require_same(probabilities, both[1], "{} from GetProbabilities, but {} from GetBoth")
     if not stated(trial.learner, "own_decisions"):
         _require_at_most_a_threshold(trial)
@@ -100,16 +98,12 @@ def training_changes_nothing(trial: Trial) -> None:
     """Training changes neither the learner nor its earlier models."""
     learner = fresh(trial.pristine)
 
-    def snapshot() -> dict[str, object]:
-        return {name: content_key(x) for name, x in attributes_of(learner).items()}
+    def snapshot() -> set[tuple[str, object]]:
+        return {(name, content_key(x)) for name, x in attributes_of(learner).items()}
 
     before, model, after = snapshot(), fit(learner, trial.data), snapshot()
-    if changed := [
-        name for name in before | after if before.get(name, ...) != after.get(name, ...)
-    ]:
-        raise Broken(
-            f"Training changed the learner's {', '.join(changed)}. Keep that in the model."
-        )
+    if changed := ", ".join(sorted({name for name, _ in before ^ after})):
+        raise Broken(f"Training changed the learner's {changed}. Keep that in the model.")
     first = trial.answers(model)
     fit(learner, with_other_classes(trial.data))
     what = "{}, but {} after the learner was trained on other rows"
@@ -229,9 +223,8 @@ def _with_new_labels(data: Table, place: int | None) -> tuple[Table, Table]:
     X = np.array(wider.X)
     for turn, feature in enumerate(data.domain.discrete_features):
         # The first row has all the new labels, and each other row some.
-        X[[0, *range(1 + turn % 3, len(X), 3)], features.index(feature)] = len(
-            feature.values[:place]
-        )
+        rows = [0, *range(1 + turn % 3, len(X), 3)]
+        X[rows, features.index(feature)] = len(feature.values[:place])
     return wider, Table.from_numpy(X, domain=wider.domain, y=np.full(len(X), np.nan))
 
 

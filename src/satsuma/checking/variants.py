@@ -72,9 +72,8 @@ def with_classes(data: Table, labels: Sequence[str]) -> Table:
     if not (labels and isinstance(class_var, Discrete)):
         return data
     others = [label for label in class_var.values if label not in labels]
-    renamed = Discrete(
-        class_var.name, [*labels, *others][: max(len(labels), len(class_var.values))]
-    )
+    count = max(len(labels), len(class_var.values))
+    renamed = Discrete(class_var.name, [*labels, *others][:count])
     return data.with_column(renamed, renamed.labels(data._stored(class_var)))
 
 

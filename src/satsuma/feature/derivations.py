@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import attrs
 import numpy as np
@@ -49,7 +49,7 @@ class Restricted(Derivation):
     keeps_meaning: ClassVar[bool] = True
 
     def compute(self, x: Array) -> Array:
-        positions: Any = np.full(len(self.source.values) + 1, np.nan)
+        positions: Array = np.full(len(self.source.values) + 1, np.nan)
         positions[list(self.kept)] = np.arange(len(self.kept))
         column: Array = positions[np.where(np.isnan(x), -1, x).astype(np.intp)]
         return column

@@ -64,9 +64,8 @@ class BaggedClassifier(Ensemble):
         logs = reduce(np.logaddexp, (answer.log_probabilities for answer in answers))
         margins = values = None
         if any(answer.margins is not None for answer in answers):
-            margins = (
-                sum(x.probabilities if x.margins is None else x.margins for x in answers) / count
-            )
+            each = [x.probabilities if x.margins is None else x.margins for x in answers]
+            margins = sum(each) / count
         if self._by_vote:
             votes = sum(np.equal.outer(x.values, np.arange(len(class_var.values))) for x in answers)
             values = np.where(most_probable(np.asarray(votes)), logs, -np.inf).argmax(axis=1)
