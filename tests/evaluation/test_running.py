@@ -178,6 +178,15 @@ def test_an_error_travels_as_itself(error):
     assert (type(arrived), str(arrived), arrived.args) == (type(error), str(error), error.args)
 
 
+def test_a_failing_shortcut_of_leave_one_out_costs_only_its_cell(iris):
+    class Broken(s.MajorityLearner):
+        def _leave_one_out(self, data):
+            raise TooFew(500, len(data))
+
+    found = s.compare([Broken(name="broken"), s.NaiveLearner], iris, s.CA, 150, on_error="record")
+    assert "needs 500" in found.failures["iris", "broken"] and found.scores[0, 1] > 0.9
+
+
 def test_a_learners_own_exception_is_no_dead_worker(iris):
     def learner(data):
         raise TooFew(500, len(data))
@@ -341,9 +350,13 @@ def test_on_dask_draws_and_errors_are_those_of_one_job(tmp_path, zoo):
     def failing(data):
         raise TooFew(500, len(data))
 
+    def late(data):
+        time.sleep(0.6)  # in which a worker sends its heartbeat
+        return drawing(data)
+
     def scores():
         seed(3)
-        return s.compare([drawing, s.NaiveLearner], [zoo, "lenses"], s.Brier_score, 3).scores
+        return s.compare([late, s.NaiveLearner], [zoo, "lenses"], s.Brier_score, 2).scores
 
     expected = scores()
     with on_dask(2, tmp_path):

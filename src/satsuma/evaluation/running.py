@@ -34,8 +34,8 @@ class Runner(ExitStack):
             if n_jobs != 1 or workers.client:
                 self._stream = workers.stream
                 seeded = seeded and not workers.are_threads  # which would reseed each other
-        self.has_workers = self._stream is not _in_turn
-        self._seeds = self.enter_context(borrowed_generators()) if seeded else None
+        self.has_workers: bool = self._stream is not _in_turn
+        self._seeds: Seeds | None = self.enter_context(borrowed_generators()) if seeded else None
 
     def perform(
         self, jobs: list[Job], on_end: Callable[[Job], None], in_step: bool = False

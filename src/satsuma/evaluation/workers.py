@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import random
 import sys
 import warnings
 from collections.abc import Generator, Iterable, Iterator
@@ -115,7 +116,7 @@ class Workers:
             while True:
                 room = 0 if failed else 2 * sum(self.client.nthreads().values()) + 2 - len(running)
                 for call in islice(calls, max(0, room)):
-                    running.add(self.client.submit(_work, *call, pure=False))
+                    running.add(self.client.submit(_work_on_dask, *call, pure=False))
                 if not running:
                     break
                 with suppress(TimeoutError):  # workers may have joined meanwhile
@@ -137,6 +138,12 @@ def _surroundings() -> object:
     files = [getattr(x, "__dict__", {}).get("__file__") for x in list(sys.modules.values())]
     edited = max(os.path.getmtime(file) for file in files if file and os.path.exists(file))
     return dict(os.environ), os.getcwd(), edited
+
+
+def _work_on_dask(*call: Any) -> _Answer:
+    # A worker samples each message that it sends, which would take numbers from a running fit.
+    vars(import_module("dask.sizeof"))["random"] = random.Random()
+    return _work(*call)
 
 
 def _work(
