@@ -10,7 +10,7 @@ import numpy as np
 
 from satsuma.arrays import ratio
 from satsuma.data import Table
-from satsuma.display import Grid
+from satsuma.display import Grid, quoted
 from satsuma.errors import check_number
 from satsuma.protocol import LearnerLike, PyClassifier
 from satsuma.tags import register
@@ -66,5 +66,5 @@ class BalancedClassifier(PyClassifier):
     weights: dict[str, float]
 
     def _heading(self) -> Grid:
-        weights = ", ".join(f"{label!r} by {x:.4g}" for label, x in self.weights.items())
+        weights = ", ".join(f"{quoted(label)} by {x:.4g}" for label, x in self.weights.items())
         return Grid(f"{self.name}: trained with the classes weighted, {weights}")

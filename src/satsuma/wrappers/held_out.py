@@ -9,6 +9,7 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.data import Table
+from satsuma.display import quoted
 from satsuma.evaluation import Results
 from satsuma.protocol import Classifier, LearnerLike, Prediction, predict
 from satsuma.wrappers.base import InnerFolds, inner_cross_validation
@@ -50,7 +51,7 @@ def held_out(
             strengths[truth.rows] += _drift(final[truth.rows], strengths[truth.rows], truth.actual)
     if missing := held - set(sides[y[is_tested]].tolist()):
         label = data.domain.classes[y[np.isin(sides[y], list(missing & untested or missing))][0]]
-        return f"Inner folds cannot test {label!r}, which too few rows, groups or times hold"
+        return f"Inner folds cannot test {quoted(label)}, which too few rows, groups or times hold"
     return HeldOut(results, strengths, is_tested)
 
 

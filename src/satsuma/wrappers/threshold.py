@@ -9,7 +9,7 @@ import numpy as np
 
 from satsuma.arrays import Array, log
 from satsuma.data import Table
-from satsuma.display import Grid
+from satsuma.display import Grid, quoted
 from satsuma.errors import DataError, UndefinedScore, listing
 from satsuma.evaluation import F1, Results, Score, as_score, positive_class
 from satsuma.protocol import TIE, Classifier, LearnerLike, Prediction, PyClassifier, predict, stated
@@ -197,4 +197,4 @@ class ThresholdClassifier(PyClassifier):
             rule = f"margin leads the others by at least {self._cut:.4g}"
         elif not 1e-99 < self.threshold < 0.9999 and self._cut != _cut_at(self.threshold):
             rule = f"log odds are at least {self._cut:.4g}"
-        return Grid(f"{self.name}: {self.target!r} where its {rule}, by:", notes=notes)
+        return Grid(f"{self.name}: {quoted(self.target)} where its {rule}, by:", notes=notes)
