@@ -114,10 +114,14 @@ def heavy_minority():
 @pytest.mark.parametrize("inner", HOLDERS)
 def test_no_nesting_loses_weights(outer, inner):
     learner, data = s.SklearnLearner(HOLDERS[outer](HOLDERS[inner](Weighing()))), heavy_minority()
-    assert (learner(data)(data) == "1").mean() > 0.7
+    if inner == "bagging" and outer in ("columns", "rest", "threshold"):
+        with pytest.raises(s.DataError, match="does not reach BaggingClassifier"):
+            learner(data)
+    else:
+        assert (learner(data)(data) == "1").mean() > 0.7
 
 
-@pytest.mark.parametrize("holder", HOLDERS)
+@pytest.mark.parametrize("holder", [name for name in HOLDERS if name != "bagging"])
 @pytest.mark.parametrize("around", ["alone", "pipeline"])
 def test_a_search_over_any_model_scores_with_the_weights(holder, around):
     estimator = HOLDERS["search"](HOLDERS[around](HOLDERS[holder](LR())))
@@ -147,7 +151,7 @@ def test_a_threshold_for_a_frozen_model_is_chosen_with_the_weights():
 
 def test_weights_and_groups_arrive_together():
     data, inner = heavy_minority().with_groups(np.arange(200) // 2), HOLDERS["search"](Weighing())
-    for holder in ("search", "bagging", "calibration"):
+    for holder in ("search", "calibration"):
         assert (s.SklearnLearner(HOLDERS[holder](inner))(data)(data) == "1").mean() > 0.7
     with pytest.raises(s.DataError, match="weights, and groups.*BaggingClassifier"):
         s.SklearnLearner(make_pipeline(StandardScaler(), BaggingClassifier(inner)))(data)
@@ -174,6 +178,7 @@ class Scoring(LR):
         (BaggingClassifier(LR(), bootstrap=False), "BaggingClassifier.*bootstrap"),
         (GridSearchCV(BaggingClassifier(), {"bootstrap": [True, False]}), "bootstrap"),
         (OneVsRestClassifier(BaggingClassifier(KNeighborsClassifier())), "reach BaggingClassifier"),
+        (GridSearchCV(make_pipeline(StandardScaler(), BaggingClassifier()), {}), "reach Bagging"),
         (GridSearchCV(make_pipeline(StandardScaler(), AdaBoostClassifier()), {}), "reach AdaBoost"),
         (TransformedTargetRegressor(transformer=StandardScaler()), "its transformer"),
     ],

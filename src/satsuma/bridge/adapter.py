@@ -53,9 +53,6 @@ class _LearnerEstimator(BaseEstimator):  # type: ignore[misc]
         self.learner = with_settings(self.learner, changes)
         return self
 
-    def _target(self, y: Array) -> tuple[Variable, Array]:
-        raise NotImplementedError
-
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> _LearnerEstimator:
         """Train the learner. Its classifier becomes `model_`."""
         if is_frame(X):
@@ -65,7 +62,11 @@ class _LearnerEstimator(BaseEstimator):  # type: ignore[misc]
         else:
             X, y = validate_data(self, X, y, **_NUMBERS)
             features = Table.from_numpy(X)
-        class_var, y = self._target(y)
+        class_var: Variable = Continuous("(class)")
+        if isinstance(self, ClassifierMixin):
+            check_classification_targets(y)
+            self.classes_, y = np.unique(y, return_inverse=True)
+            class_var = Discrete("(class)", self.classes_.tolist())
         self.domain_ = Domain(features.domain.features, class_var)
         data = Table.from_numpy(features.X, y, self.domain_).with_weights(sample_weight)
         self.model_ = fit(self.learner, data)
@@ -87,11 +88,6 @@ class _LearnerEstimator(BaseEstimator):  # type: ignore[misc]
 class LearnerClassifier(ClassifierMixin, _LearnerEstimator):  # type: ignore[misc]
     """What `as_estimator` returns for classification."""
 
-    def _target(self, y: Array) -> tuple[Variable, Array]:
-        check_classification_targets(y)
-        self.classes_, indices = np.unique(y, return_inverse=True)
-        return Discrete("(class)", self.classes_.tolist()), indices
-
     def predict(self, X: Any) -> Any:
         """The class of each row."""
         indices = self._answer(X).values
@@ -104,9 +100,6 @@ class LearnerClassifier(ClassifierMixin, _LearnerEstimator):  # type: ignore[mis
 
 class LearnerRegressor(RegressorMixin, _LearnerEstimator):  # type: ignore[misc]
     """What `as_estimator` returns for regression."""
-
-    def _target(self, y: Array) -> tuple[Variable, Array]:
-        return Continuous("(class)"), y
 
     def predict(self, X: Any) -> Array:
         """The number for each row."""

@@ -1,13 +1,13 @@
 """How an estimator is told the classes. A setting that names a class means that class."""
 
 import re
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.bridge.parts import Estimator, Refusal, Setting, is_a, parts, scorers
-from satsuma.data import Discrete
+from satsuma.data import Discrete, Table
 from satsuma.errors import not_found
 from satsuma.labels import CODE
 
@@ -32,10 +32,11 @@ def natives(variable: Discrete) -> Array:
 class Classes:
     """The estimator gets the labels themselves. XGBoost takes only 0, 1, ..., so it gets those."""
 
-    def __init__(self, estimator: Estimator, variable: Discrete, y: Array) -> None:
-        self.variable, self.names = variable, natives(variable)
+    def __init__(self, estimator: Estimator, data: Table) -> None:
+        self.variable = cast(Discrete, data.domain.class_var)
+        self.names = natives(self.variable)
         #: The positions of the classes that have rows, sorted by label.
-        self.order = sorted(np.unique(y).astype(int).tolist(), key=self.names.__getitem__)
+        self.order = sorted(np.unique(data.y).astype(int).tolist(), key=self.names.__getitem__)
         self.numbers = np.zeros(len(self.names), dtype=int)
         self.numbers[self.order] = range(len(self.order))
         if any(is_a(part, "XGBClassifier") for part in parts(estimator)):

@@ -51,7 +51,7 @@ class Columns:
     """
 
     def __init__(self, estimator: Estimator, data: Table, later: Sequence[Estimator]) -> None:
-        self.features: list[Any] = data.domain.features
+        self.features = data.domain.features
         labels = {at: natives(x) for at, x in enumerate(self.features) if isinstance(x, Discrete)}
         #: By position, the values of a feature that holds 0 and 1, or truth values.
         self.flags = {at: found for at, found in labels.items() if set(found) <= {0, 1}}
@@ -70,9 +70,8 @@ class Columns:
         )
         readers += [reader for following in later for reader in _readers(following)]
         tags = [reader.__sklearn_tags__().input_tags for reader in readers]
-        is_wide = sum(widths.values()) > max(
-            _SPARSE_FROM_LABELS, _SPARSE_FROM_WIDENING * len(widths)
-        )
+        least = max(_SPARSE_FROM_LABELS, _SPARSE_FROM_WIDENING * len(widths))
+        is_wide = sum(widths.values()) > least
         self.is_sparse = is_wide and not self.is_frame and all(tag.sparse for tag in tags)
         takes_nan = all(tag.allow_nan for tag in tags) and not self.is_sparse
         imputes = not takes_nan and not any(map(_may_impute, readers))
@@ -84,23 +83,15 @@ class Columns:
         self.kept = [at for at in range(X.shape[1]) if known[at] or not imputes or self.is_frame]
         #: By position, the labels that get an indicator, and the share of each.
         self.seen: dict[int, tuple[Array, Array]] = {}
-        for at in [] if self.is_frame else widths:
-            feature = self.features[at]
-            assert isinstance(feature, Discrete)
-            weights = value_weights(feature, data)
-            self.seen[at] = np.flatnonzero(weights), weights[weights > 0] / weights.sum()
-
-    @property
-    def names(self) -> list[str]:
-        """The name of each column."""
-        names = []
+        self.names: list[str] = []
         for at in self.kept:
             feature = self.features[at]
-            if at in self.seen:
-                names += [f"{feature.name}={label}" for label in feature.labels(self.seen[at][0])]
+            if isinstance(feature, Discrete) and at in widths and not self.is_frame:
+                weights = value_weights(feature, data)
+                self.seen[at] = np.flatnonzero(weights), weights[weights > 0] / weights.sum()
+                self.names += [f"{feature.name}={x}" for x in feature.labels(self.seen[at][0])]
             else:
-                names.append(feature.name)
-        return names
+                self.names.append(feature.name)
 
     def __call__(self, X: Array) -> Any:
         X = self._numbers(X)
@@ -109,15 +100,13 @@ class Columns:
             return self._frame(X, filled)
         if not self.seen:
             return np.ascontiguousarray(filled[:, self.kept])
-        blocks = [
-            self._indicators(at, X[:, at]) if at in self.seen else filled[:, [at]]
-            for at in self.kept
-        ]
-        if not self.is_sparse:
-            return np.hstack(blocks)
-        from scipy.sparse import csr_matrix, hstack
+        blocks = {at: filled[:, [at]] for at in self.kept}
+        blocks |= {at: self._indicators(at, X[:, at]) for at in self.seen}
+        if self.is_sparse:
+            from scipy.sparse import csr_matrix, hstack
 
-        return hstack([csr_matrix(block) for block in blocks], format="csr")
+            return hstack([csr_matrix(block) for block in blocks.values()], format="csr")
+        return np.hstack(list(blocks.values()))
 
     def _numbers(self, X: Array) -> Array:
         """With 0 and 1 for a flag's labels, in whatever order it lists them."""

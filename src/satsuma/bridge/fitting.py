@@ -9,18 +9,9 @@ import numpy as np
 from satsuma.arrays import Array
 from satsuma.bridge.classes import Classes
 from satsuma.bridge.columns import Columns
-from satsuma.bridge.folds import check_listed_folds, keep_groups, splits_groups
-from satsuma.bridge.parts import (
-    Estimator,
-    Refusal,
-    Setting,
-    estimators_in,
-    is_a,
-    is_foreign,
-    parts,
-    settings,
-)
-from satsuma.bridge.weights import ask_for_weights, needs_routing, weight_arguments, why_no_weights
+from satsuma.bridge.folds import check_listed_folds, keep_groups, require_scores, splits_groups
+from satsuma.bridge.parts import Estimator, Refusal, Setting, is_a, is_foreign, parts, settings
+from satsuma.bridge.weights import needs_routing, weight_arguments, why_no_weights
 from satsuma.data import Discrete, Table
 from satsuma.errors import DataError
 
@@ -70,10 +61,8 @@ class Fitted:
         from sklearn import clone
 
         self.estimator, self.columns = clone(estimator), Columns(estimator, data, later)
-        variable = data.domain.class_var
-        self.classes = (
-            Classes(estimator, variable, data.y) if isinstance(variable, Discrete) else None
-        )
+        is_discrete = isinstance(data.domain.class_var, Discrete)
+        self.classes = Classes(estimator, data) if is_discrete else None
 
     def fit(self, method: str, data: Table) -> Any:
         """Call `fit` or `fit_transform`, and return its result."""
@@ -93,45 +82,27 @@ class Fitted:
                 raise splits_groups(part, "where folds lie inside folds. Tune with TunedLearner")
             is_weighted = bool((data.weights != 1).any())
             is_routed = bool(extras) or (is_weighted and needs_routing(estimator))
+            if is_weighted and extras and (why := why_no_weights(estimator, is_routed)):
+                raise Refusal(f"The data has weights, and groups for inner folds.{why}")
             with config_context(enable_metadata_routing=is_routed):
-                if is_weighted and is_routed:
-                    if why := why_no_weights(estimator, is_routed):
-                        raise Refusal(f"The data has weights, and groups for inner folds.{why}")
-                    ask_for_weights(estimator)
                 for name in weight_arguments(estimator, is_routed) if is_weighted else []:
                     extras[name] = data.weights.copy()
                 output = getattr(estimator, method)(self.columns(data.X), y, **extras)
-        _require_scores(estimator)
+        require_scores(estimator)
         return output
 
 
 def _make_repeatable(setting: Setting, y: Array) -> None:
     from sklearn.model_selection import KFold, StratifiedKFold
 
-    name, value = setting.name, setting.value
+    part, name, value = setting.part, setting.name, setting.value
     if name == "random_state" and value is None:
         setting.change(0)
     elif name == "cv" and getattr(value, "random_state", 0) is None:
         value.random_state = 0 if getattr(value, "shuffle", True) else None
-    elif (
-        isinstance(value, int)
-        and name == "cv"
-        and vars(setting.part).get("shuffle") == "deprecated"
-    ):
+    elif name == "cv" and type(value) is int and vars(part).get("shuffle") == "deprecated":
         # From scikit-learn 1.9, a target encoder shuffles its folds but has no seed of its own.
         splitter = KFold if y.dtype == float else StratifiedKFold
         setting.change(splitter(value, shuffle=True, random_state=0))
     elif name == "decision_function_shape":
         setting.change("ovr")  # a margin for each class; the predictions are the same
-
-
-def _require_scores(part: Estimator) -> None:
-    """Refuse a search that had nothing to choose by, and would take its first candidate."""
-    if is_a(part, "BaseSearchCV") and np.isnan(vars(part).get("best_score_", 0)):
-        raise Refusal(
-            f"Every score in {type(part).__name__} is NaN, so it could not choose. "
-            "Pass error_score='raise' to see the cause."
-        )
-    if is_a(part, "MetaEstimatorMixin", "_BaseComposition") and not is_a(part, "BaseForest"):
-        for inner in estimators_in(vars(part)):
-            _require_scores(inner)

@@ -5,7 +5,15 @@ from itertools import pairwise
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.bridge.parts import Estimator, Refusal, Setting, children, is_a, is_foreign
+from satsuma.bridge.parts import (
+    Estimator,
+    Refusal,
+    Setting,
+    children,
+    estimators_in,
+    is_a,
+    is_foreign,
+)
 
 # These fit their members to all of their own rows, in order.
 _KEEPING_ROWS = (
@@ -86,3 +94,15 @@ def _group_folds(setting: Setting, y: Array, groups: Array) -> bool:
             raise splits_groups(outer, f"for {type(part).__name__}, which must go around it")
     setting.change(cv)
     return bool(changing)
+
+
+def require_scores(part: Estimator) -> None:
+    """Refuse a search that had nothing to choose by, and would take its first candidate."""
+    if is_a(part, "BaseSearchCV") and np.isnan(vars(part).get("best_score_", 0)):
+        raise Refusal(
+            f"Every score in {type(part).__name__} is NaN, so it could not choose. "
+            "Pass error_score='raise' to see the cause."
+        )
+    if is_a(part, "MetaEstimatorMixin", "_BaseComposition") and not is_a(part, "BaseForest"):
+        for inner in estimators_in(vars(part)):
+            require_scores(inner)

@@ -9,7 +9,7 @@ import numpy as np
 
 from satsuma.arrays import Array, softmax
 from satsuma.bridge.fitting import Fitted, Limits, refusals
-from satsuma.bridge.parts import Estimator, Refusal, is_a, is_estimator, is_foreign, model_in, parts
+from satsuma.bridge.parts import Estimator, Refusal, is_a, is_estimator, is_foreign, parts
 from satsuma.classification import MajorityLearner
 from satsuma.data import Domain, Table
 from satsuma.display import Grid
@@ -22,8 +22,9 @@ _SATURATED = 1e-12
 
 
 def _model_name(estimator: Estimator) -> str:
-    model = model_in(estimator)
-    return _model_name(model.estimator) if is_a(model, "BaseSearchCV") else type(model).__name__
+    if is_a(estimator, "Pipeline", "BaseSearchCV"):
+        return _model_name(estimator[-1] if is_a(estimator, "Pipeline") else estimator.estimator)
+    return type(estimator).__name__
 
 
 class SklearnLearner(Limits, Learner):

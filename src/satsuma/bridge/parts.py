@@ -62,15 +62,10 @@ def parts(estimator: Estimator) -> list[Estimator]:
     return [estimator, *(part for child in children(estimator) for part in parts(child))]
 
 
-def model_in(estimator: Estimator) -> Estimator:
-    """The last step of a pipeline, or the estimator itself."""
-    return model_in(estimator[-1]) if is_a(estimator, "Pipeline") else estimator
-
-
 def settings(part: Estimator, around: tuple[Estimator, ...] = ()) -> Iterator[Setting]:
     """The settings of a part, and of all parts inside it."""
     for name, value in {} if is_a(part, "FrozenEstimator") else part.get_params(deep=False).items():
-        found = [Setting(around, part, name, value, partial(_set, part, name))]
+        found = [Setting(around, part, name, value, partial(setattr, part, name))]
         if name in ("param_grid", "param_distributions"):
             grids = value if isinstance(value, list) else [value]
             found = [x for grid in grids for x in _tried(grid, (*around, part, part.estimator))]
@@ -78,10 +73,6 @@ def settings(part: Estimator, around: tuple[Estimator, ...] = ()) -> Iterator[Se
             yield setting
             for inner in estimators_in(setting.value):
                 yield from settings(inner, (*setting.around, setting.part))
-
-
-def _set(part: Estimator, name: str, value: object) -> None:
-    part.set_params(**{name: value})
 
 
 def _put(grid: dict[str, Any], key: str, at: int, value: object) -> None:

@@ -2,16 +2,7 @@
 
 from inspect import signature
 
-from satsuma.bridge.parts import (
-    Estimator,
-    children,
-    is_a,
-    is_foreign,
-    model_in,
-    parts,
-    scorers,
-    settings,
-)
+from satsuma.bridge.parts import Estimator, children, is_a, is_foreign, parts, scorers, settings
 
 # Weights would not change what these learn. An imputer's fills are the one exception.
 _NEEDING_NONE = (
@@ -26,7 +17,11 @@ _USUAL_SCORES = {"ClassifierMixin.score": "accuracy", "RegressorMixin.score": "r
 
 
 def _takes(part: Estimator, method: str = "fit") -> bool:
-    return "sample_weight" in signature(getattr(part, method)).parameters
+    return hasattr(part, method) and "sample_weight" in signature(getattr(part, method)).parameters
+
+
+def _model_in(estimator: Estimator) -> Estimator:
+    return _model_in(estimator[-1]) if is_a(estimator, "Pipeline") else estimator
 
 
 def _only_holds(part: Estimator) -> bool:
@@ -54,15 +49,6 @@ def needs_routing(part: Estimator) -> bool:
     return not (hands_on and all(map(_takes, _learning(part)[1:] + children(part))))
 
 
-def _is_plain(bagging: Estimator) -> bool:
-    """Routing gives bagging only what its member asks for, so it needs one that can."""
-    return all(_takes(member) and not children(member) for member in children(bagging))
-
-
-def _scores_by_default(part: Estimator) -> bool:
-    return hasattr(part, "estimator") and getattr(part, "scoring", "") is None
-
-
 def why_no_weights(estimator: Estimator, is_routed: bool = False) -> str:
     """A sentence that names a part in which weights would be lost, or "" if they all arrive."""
     learning = _learning(estimator)
@@ -72,14 +58,12 @@ def why_no_weights(estimator: Estimator, is_routed: bool = False) -> str:
             return f" {name} takes none."
         if is_a(part, "TransformedTargetRegressor") and part.transformer in learning:
             return f" {name} gives none to its transformer. MinMaxScaler needs none."
-        is_deaf = is_a(part, "BaseBagging") and part is not estimator and not _is_plain(part)
-        if (is_deaf or is_a(part, "BaseWeightBoosting")) and (
-            is_routed or needs_routing(estimator)
-        ):
+        if is_a(part, "BaseWeightBoosting", *_DRAWING) and (is_routed or needs_routing(estimator)):
             return f" Here they need metadata routing, which does not reach {name}."
-        model = model_in(part.estimator) if _scores_by_default(part) else part
-        if model is not part and is_foreign(model) and not _takes(model, "score"):
-            return f" The score of {type(model).__name__} takes none. Give {name} a scoring."
+        if is_a(part, "BaseSearchCV") and not part.scoring:
+            model = _model_in(part.estimator)
+            if is_foreign(model) and not _takes(model, "score"):
+                return f" The score of {type(model).__name__} takes none. Give {name} a scoring."
     for setting in (x for x in settings(estimator) if x.part in learning):
         name = type(setting.part).__name__
         if setting.name == "bootstrap" and not setting.value and is_a(setting.part, *_DRAWING):
@@ -91,32 +75,28 @@ def why_no_weights(estimator: Estimator, is_routed: bool = False) -> str:
 
 
 def weight_arguments(part: Estimator, is_routed: bool) -> list[str]:
-    """The arguments of `fit` that take the weights."""
-    if is_a(part, "Pipeline") and not is_routed:
+    """The arguments of `fit` that take the weights. For routing, the parts are made to ask."""
+    if is_routed:
+        _ask_for_weights(part)
+    elif is_a(part, "Pipeline"):
         steps = [(name, step) for name, step in part.steps if step in children(part)]
         return [f"{name}__{x}" for name, step in steps for x in weight_arguments(step, False)]
     return ["sample_weight"] if _learning(part) else []
 
 
-def ask_for_weights(estimator: Estimator) -> None:
-    """Have every part that learns, and its scorers, ask for weights to be routed to them."""
+def _ask_for_weights(estimator: Estimator) -> None:
     learning = _learning(estimator)
-    for bagging in [part for part in learning if is_a(part, "BaseBagging") and _is_plain(part)]:
-        bagging.estimator = bagging._get_estimator()
-        learning.append(bagging.estimator)
-    for part in parts(estimator):
-        if _takes(part) and (part in learning or not children(part)):
-            part.set_fit_request(sample_weight=part in learning)
+    for part in filter(_takes, parts(estimator)):
+        part.set_fit_request(sample_weight=part in learning)
     for part in learning:
-        request = getattr(part, "set_score_request", None)
-        if request and "sample_weight" in signature(request).parameters:
-            request(sample_weight=True)
+        if _takes(part, "set_score_request"):
+            part.set_score_request(sample_weight=True)
         # A default must be spelled out: the `score` of most ensembles drops routed weights.
         if is_a(part, "LogisticRegressionCV") and part.scoring in (None, "warn"):
             part.scoring = "accuracy"
-        elif _scores_by_default(part):
-            part.scoring = _USUAL_SCORES.get(model_in(part.estimator).score.__qualname__)
+        elif hasattr(part, "estimator") and getattr(part, "scoring", "") is None:
+            part.scoring = _USUAL_SCORES.get(_model_in(part.estimator).score.__qualname__)
     for setting in settings(estimator):
-        if setting.part in learning and (named := scorers(setting)):
+        if named := scorers(setting):
             asking = {name: x.set_score_request(sample_weight=True) for name, x in named.items()}
             setting.change(asking.get("", asking))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import Any, TypeAlias
 
 import attrs
@@ -33,6 +34,11 @@ def _steps(given: Step | Iterable[Step]) -> list[Step]:
     return steps
 
 
+def _of_all_parts(limit: str, combine: Callable[[Iterable[Any]], object]) -> Any:
+    """A limit that is put together from those of the base learner and of the steps."""
+    return property(lambda x: combine(stated(y, limit) for y in (x.base, *map(as_step, x.steps))))
+
+
 @attrs.define(slots=False, repr=False, eq=False)
 class PreprocessedLearner(Wrapper):
     """Learns the steps from the training rows alone; its classifier applies them to raw rows.
@@ -49,33 +55,16 @@ class PreprocessedLearner(Wrapper):
     steps: list[Step] = attrs.field(converter=_steps)
     name: str = attrs.field(default="preprocessed", kw_only=True)
 
+    takes_weights = _of_all_parts("takes_weights", all)
+    _why_no_weights = _of_all_parts("_why_no_weights", "".join)
+    draws_samples = _of_all_parts("draws_samples", any)
+    weighs_evidence = _of_all_parts("weighs_evidence", any)
+    uses_order = _of_all_parts("uses_order", lambda used: tuple(dict.fromkeys(chain(*used))))
+
     @property
     def discrete_only(self) -> bool:
         discretizes = any(isinstance(step, Discretize) for step in self.steps)
         return bool(stated(self.base, "discrete_only")) and not discretizes
-
-    @property
-    def takes_weights(self) -> bool:
-        return all(self._stated("takes_weights"))
-
-    @property
-    def _why_no_weights(self) -> str:
-        return "".join(self._stated("_why_no_weights"))
-
-    @property
-    def draws_samples(self) -> bool:
-        return any(self._stated("draws_samples"))
-
-    @property
-    def weighs_evidence(self) -> bool:
-        return any(self._stated("weighs_evidence"))
-
-    @property
-    def uses_order(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(x for orders in self._stated("uses_order") for x in orders))
-
-    def _stated(self, limit: str) -> list[Any]:
-        return [stated(part, limit) for part in (self.base, *map(as_step, self.steps))]
 
     def _fit(self, data: Table) -> PreprocessedClassifier:
         prepared = data
