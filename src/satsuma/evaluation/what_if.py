@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from satsuma.arrays import Array, log
+from satsuma.arrays import Array, log, ratio
 from satsuma.data import Variable
 from satsuma.errors import UndefinedScore
 from satsuma.evaluation.answers import Tested
@@ -64,24 +64,34 @@ def redrawn(tested: Tested, units: Array, draws: int) -> Iterator[Tested]:
         yield _Taken(by_block, [pieces[at] for at in drawn])
 
 
+class _Shifted(_Taken):
+    """The same rows, with the odds of the classes multiplied by `factors`."""
+
+    factors: Array
+
+    @cached_property
+    def probabilities(self) -> Array:
+        scaled: Array = self._source.probabilities * self.factors
+        return ratio(scaled, scaled.sum(axis=1, keepdims=True))
+
+
 def shifted(tested: Tested, at: int, step: float) -> Iterator[Tested]:
     """The answers with the log odds of one class higher by `step`, and lower by it."""
     shares, is_chosen = tested.prediction.probabilities, tested.predicted == at
-    others = np.delete(shares, at, axis=1)
+    is_other = np.arange(shares.shape[1]) != at
     if tested.prediction.has_probabilities:
-        with np.errstate(invalid="ignore"):
-            odds = log(shares[:, at]) - log(others.max(axis=1))
+        odds = log(shares[:, at]) - log(shares.max(axis=1, where=is_other, initial=0))
     else:
         odds = _likely_odds(is_chosen, tested.actual == at)
-    near = np.flatnonzero(abs(odds) < step)
-    rivals = others[near].argmax(axis=1)
-    lost = np.where(is_chosen[near], rivals + (rivals >= at), tested.predicted[near])
+    # A model may have a threshold of its own. Take the one nearest to even that picks as many rows.
+    passed = np.count_nonzero(~is_chosen)
+    cut = np.clip(0, *np.sort(np.append(odds, [-np.inf, np.inf]))[passed : passed + 2])
+    near = np.flatnonzero((cut - step < odds) & (odds < cut + step))
+    rivals = np.where(is_other, shares[near], -1).argmax(axis=1)
+    lost = np.where(is_chosen[near], rivals, tested.predicted[near])
     for by, answers in (step, at), (-step, lost):
-        moved = _Taken(tested, [slice(None)])
-        moved.predicted[near] = answers
-        if tested.prediction.has_probabilities:
-            scaled = shares * np.exp(by * (np.arange(shares.shape[1]) == at))
-            moved.probabilities = scaled / scaled.sum(axis=1, keepdims=True)
+        moved = _Shifted(tested, [slice(None)])
+        moved.predicted[near], moved.factors = answers, np.exp(by * ~is_other)
         yield moved
 
 
