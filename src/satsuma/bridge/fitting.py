@@ -97,7 +97,7 @@ def _make_repeatable(setting: Setting, y: Array) -> None:
 
     part, name, value = setting.part, setting.name, setting.value
     if name == "random_state" and value is None:
-        setting.change(0)
+        setting.change(None if is_a(part, "TargetEncoder") and not part.shuffle else 0)
     elif name == "cv" and getattr(value, "random_state", 0) is None:
         value.random_state = 0 if getattr(value, "shuffle", True) else None
     elif name == "cv" and type(value) is int and vars(part).get("shuffle") == "deprecated":

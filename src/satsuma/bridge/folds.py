@@ -1,4 +1,4 @@
-"""Every part that divides the rows keeps each group together, or the groups are refused."""
+"""An estimator's inner folds keep each group together and give scores, or they are refused."""
 
 from itertools import pairwise
 
