@@ -50,7 +50,7 @@ def _fonts_for(text: str) -> list[str]:
     from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 
     def lacking(codes: set[int], family: str | None) -> set[int]:
-        font = get_font(findfont(FontProperties(family and [family])))
+        font = get_font(findfont(FontProperties(family=family and [family])))
         return {code for code in codes if not font.get_char_index(code)}
 
     fonts, codes = [], lacking(set(map(ord, text)) - {ord("\n")}, None)
