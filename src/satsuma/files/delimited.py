@@ -58,7 +58,7 @@ def _parse_plain(
 ) -> tuple[list[Arrow], Array] | None:
     """The columns and each row's line; or None if rows differ in length or quotes follow spaces."""
     # Trailing separators make more cells than there are names.
-    width = max(len(source.columns), usual([len(row) for row in head.rows[start:] if filled(row)]))
+    width = max(len(source.columns), usual([len(row) for row in head.rows[start:] if extent(row)]))
     names, has_quotes = list(map(str, range(width))), b'"' in text
     try:
         arrays = pyarrow.csv.read_csv(

@@ -89,7 +89,7 @@ class Head:
         self.rows = [row for row, _ in found]
         self.lines = [1, *(line for _, line in found)]
         self.has_line_breaks = self.lines[-1] > len(self.lines)
-        self.widths = [len(row) for row in self.rows if filled(row)] or [0]
+        self.widths = [len(row) for row in self.rows if extent(row)] or [0]
         # In a row or two, a comma too many is more often a mistake than a row's name.
         may_be_r = len(self.widths) > 3 or dialect.delimiter in " \t" or text.startswith(b'"')
         self.lacks_a_name = may_be_r and has_row_names(self.rows)
@@ -113,7 +113,7 @@ class Head:
 
     def numeric_columns(self) -> int:
         """How many columns hold numbers, below the first row."""
-        rows = [row for row in self.rows if filled(row)][1:]
+        rows = [row for row in self.rows if extent(row)][1:]
         columns = zip_longest(*(row for row in rows if len(row) == self.width), fillvalue="")
         return sum(are_numbers([cell.strip() for cell in cells]) for cells in columns)
 

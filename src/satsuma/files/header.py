@@ -35,7 +35,7 @@ def filled(row: Row) -> int:
 
 
 def extent(row: Row) -> int:
-    """The number of cells up to the last one that holds something."""
+    """The number of cells up to the last one that holds something; 0 for an empty row."""
     return next((at for at in range(len(row), 0, -1) if row[at - 1].strip()), 0)
 
 
@@ -79,7 +79,7 @@ def _names_a_role(row: Row) -> bool:
 
 def declaration(rows: list[Row], at: int, is_tab: bool) -> tuple[Row, Row, int] | None:
     """The types, the flags and the first row of data, if rows[at] starts a three-line header."""
-    below = [place for place in range(at + 1, len(rows)) if filled(rows[place])]
+    below = [place for place in range(at + 1, len(rows)) if extent(rows[place])]
     if not below or below[0] + 1 >= len(rows):
         return None
     # The flags follow the types. A blank line there is an empty line of flags, or only a gap.

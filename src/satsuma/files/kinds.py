@@ -96,7 +96,7 @@ def _from_numbers(column: RawColumn, numbers: Array, source: Source, options: Op
     spell: Callable[[float], str] = label_of
     if kind is None and column.role in ("feature", "last") and are_dates(numbers):
         spell = with_zeros
-    elif kind is None and known.any() and _are_numbered_labels(numbers[known], column.role):
+    elif kind is None and known.any() and _are_numbered_labels(numbers, column.role):
         kind = "discrete"
     elif kind in (None, "continuous"):
         return Column(column.name, "continuous", column.role, numbers.astype(float, copy=False))
@@ -111,9 +111,10 @@ def _are_numbered_labels(numbers: Array, role: str) -> bool:
     if not are_whole(numbers):
         return False
     if role in ("class", "last"):
-        count = len(np.unique(numbers))
-        return count < 5 or count <= min(_MOST_NUMBERED_CLASSES, len(numbers) / 1.5)
-    return bool(numbers.min() >= 0 and numbers.max() <= 1)
+        known = numbers[~np.isnan(numbers)]
+        count = len(np.unique(known))
+        return count < 5 or count <= min(_MOST_NUMBERED_CLASSES, len(known) / 1.5)
+    return bool(np.nanmax(numbers) <= 1 and np.nanmin(numbers) >= 0)
 
 
 def _without_no_labels(texts: Labelled, column: RawColumn) -> Labelled:

@@ -36,7 +36,7 @@ class Labelled:
         encoded = pc.dictionary_encode(column.cells)
         chunks = getattr(encoded, "chunks", [encoded])
         labels = chunks[-1].dictionary if chunks else text_array([])
-        rows = np.concatenate([np.empty(0, np.int32), *(to_numpy(c.indices, -1) for c in chunks)])
+        rows = to_numpy(pa.chunked_array([chunk.indices for chunk in chunks], pa.int32()), -1)
         found = cls(labels, rows)
         if column.spelling != "exact":
             labels, unknown = pc.utf8_trim_whitespace(labels), ["", "?", *unknown]

@@ -10,7 +10,7 @@ from satsuma.files.header import NUMBER_LIKE, Row, are_numbers, declaration, ext
 
 
 def _columns(rows: list[Row]) -> list[list[str]]:
-    used = filter(filled, rows)
+    used = filter(extent, rows)
     return [[cell.strip() for cell in cells] for cells in zip_longest(*used, fillvalue="")]
 
 
@@ -26,13 +26,13 @@ def _first_row_is(rows: list[Row]) -> Literal["data", "names", "unclear"]:
 
 def _is_set_apart(rows: list[Row], at: int) -> bool:
     """Whether a gap follows this row, and no gap follows the next one."""
-    below = [place for place in range(at + 1, len(rows)) if filled(rows[place])][:2]
+    below = [place for place in range(at + 1, len(rows)) if extent(rows[place])][:2]
     return len(below) == 2 and at + 1 < below[0] == below[1] - 1
 
 
 def names_row(rows: list[Row], is_tab: bool) -> int:
     """The first row that is neither empty nor a title."""
-    used = [at for at, row in enumerate(rows) if filled(row)]
+    used = [at for at, row in enumerate(rows) if extent(row)]
     width = usual([extent(rows[at]) for at in used[len(used) // 3 :]])
     for at, following in pairwise(used):
         row, set_apart = rows[at], _is_set_apart(rows, at)
@@ -83,7 +83,7 @@ def _looks_like_data(rows: list[Row]) -> bool:
 
 def first_data_row(rows: list[Row]) -> int:
     """In a file without names, the first row that is not empty, a comment or a line of words."""
-    width = usual([len(row) for row in rows if filled(row)])
+    width = usual([len(row) for row in rows if extent(row)])
 
     def is_title(row: Row) -> bool:
         is_sentence = len(row) == 1 and " " in row[0].strip()
@@ -94,7 +94,7 @@ def first_data_row(rows: list[Row]) -> int:
 
 def has_row_names(rows: list[Row]) -> bool:
     """Whether the first row names all columns but a first one of row names, as R writes them."""
-    names, *body = [row for row in rows if filled(row)] or [[]]
+    names, *body = [row for row in rows if extent(row)] or [[]]
     firsts = {row[0] for row in body}
     return (
         len(firsts) == len(body) > 0

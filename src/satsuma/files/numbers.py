@@ -74,7 +74,8 @@ def plain_numbers(
     if mark == "," and may_hold(column.cells, "."):
         return None
     try:
-        parsed(column.cells[:20])  # text fails here, before it is all cleaned
+        if len(column.cells) > 1000:
+            parsed(column.cells[:20])  # text fails here, before it is all cleaned
         cells, numbers = parsed(column.cells)
     except pa.ArrowInvalid:
         return None
@@ -82,8 +83,9 @@ def plain_numbers(
     if not (is_whole or decimal) and _may_have_thousands(cells):
         return None
     if column.kind is None and is_whole:
-        padded = pc.and_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 1))
-        suspects = cells if (abs(numbers) >= 9e15).any() else cells.filter(padded)
+        zeros = cells.filter(pc.starts_with(cells, "0"))
+        padded = zeros.filter(pc.greater(pc.binary_length(zeros), 1))
+        suspects = cells if (abs(numbers) >= 9e15).any() else padded
         if pc.any(pc.match_substring_regex(suspects, f"^(?:{_IS_CODE})$")).as_py():
             return None
     return numbers if np.isfinite(numbers).any() else None

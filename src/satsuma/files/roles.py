@@ -73,12 +73,11 @@ def are_dates(numbers: Array) -> bool:
 
 def why_not_texts(name: str, texts: Labelled) -> str:
     """The reason to set a column of text aside."""
-    known = texts.rows[texts.rows >= 0]
-    some = texts.labels.take(sample(known)).to_pylist()
+    some = texts.labels.take(sample(np.arange(len(texts.labels)))).to_pylist()
     with_digits = [text for text in some if re.search(r"\d", text)]
     if 2 * sum(map(is_date, with_digits)) > len(some):
         return HOLDS_DATES
-    if 2 * len(with_digits) > len(some) and _is_id(name, len(texts.labels), len(known)):
+    if 2 * len(with_digits) > len(some) and _is_id(name, len(texts.labels), texts.counts().sum()):
         return "it is an id"
     return "it holds names or codes that seldom recur" if are_names(texts) else ""
 
