@@ -64,3 +64,24 @@ def test_a_learner_that_judges_or_samples_rows_gets_the_rows_of_a_frequency_tabl
 
     assert type("Own", (s.Learner,), {"_fit": fit, fact: True})(counted).rows == 2201
     assert type("Own", (s.Learner,), {"_fit": fit})(counted).rows == len(counted)
+
+
+@pytest.mark.parametrize("aside", [{"groups": "status"}, {"metas": "status"}])
+def test_groups_and_metas_tell_the_cells_of_a_frequency_table_apart(titanic, aside):
+    frame = titanic.to_pandas().astype(str).value_counts().reset_index()
+    cells = s.Table(frame, target="survived", weights="count", **aside)
+    assert s.evidence(cells).sum() == 2201
+    with pytest.raises(s.DataError, match="repeat"):
+        s.cross_validation([s.NaiveLearner()], cells, 3)
+
+
+def test_a_survey_with_groups_is_no_frequency_table(titanic):
+    weights = np.random.default_rng(0).integers(2, 9, len(titanic))
+    for size in (1, 2, 5, 50):
+        survey = titanic.with_groups(np.arange(len(titanic)) // size).with_weights(weights)
+        assert s.evidence(survey).sum() < len(titanic)
+
+
+def test_a_table_of_a_frequency_tables_rows_is_one_too(counted):
+    adults = s.Table([row for row in counted if row["age"] == "adult"])
+    np.testing.assert_array_equal(s.evidence(adults), adults.weights)

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from functools import reduce
+from itertools import accumulate
+
 import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.data.domain import Domain
+from satsuma.data.matching import distinct_values
 from satsuma.data.rows import Rows
 from satsuma.errors import DataError
 
@@ -18,21 +22,24 @@ def judged(domain: Domain, rows: Rows) -> Rows:
     """Newly weighted rows, marked if they are a frequency table.
 
     Its mark is whole weights on rows that are all different, though many differ only in the class:
-    so many that single observations would have had twins.
+    so many that single observations would have had twins. Rows that the features do not tell apart
+    may differ in their groups and metas, of which those with the fewest values are tried first.
     """
     weights = rows.weights
     if weights is None or not len(domain) or not rows.size or (weights % 1).any():
         return rows
     if weights.min() == weights.max():
         return rows
-    *features, last = domain
-    keys = np.zeros(rows.size, np.uint64)
-    for feature in features:
-        keys = _mixed(keys, rows.column(feature))
-    y = rows.column(last)
-    if not _equal_pairs(_mixed(keys, y)):
-        chance = _equal_pairs(y) / (rows.size * (rows.size - 1) / 2)
-        rows.are_counts = _equal_pairs(keys) * chance >= min(_EXPECTED_TWINS, rows.size / 8)
+    *features, y = map(rows.column, domain)
+    aside = [distinct_values(meta, rows.column(meta))[1] for meta in domain.metas]
+    if rows.groups is not None:
+        aside.append(np.unique(rows.groups, return_inverse=True)[1])
+    of_features = reduce(_mixed, features, np.zeros(rows.size, np.uint64))
+    for keys in accumulate(sorted(aside, key=np.max), _mixed, initial=of_features):
+        if not _equal_pairs(_mixed(keys, y)):
+            chance = _equal_pairs(y) / (rows.size * (rows.size - 1) / 2)
+            rows.are_counts = _equal_pairs(keys) * chance >= min(_EXPECTED_TWINS, rows.size / 8)
+            break
     return rows
 
 

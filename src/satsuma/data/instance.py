@@ -100,9 +100,10 @@ def rows_of(domain: Domain, given: Iterable[Any]) -> Rows:
     """Rows from lists of labels and numbers, or from instances, which keep weight and group."""
     if isinstance(given, np.ndarray) and given.dtype != object:
         return Rows(from_lists(domain, given))
-    lists, weights, groups = [], [], []
+    lists, weights, groups, are_counts = [], [], [], False
     for row in given:
         is_instance = isinstance(row, Instance)
+        are_counts |= is_instance and row._rows.are_counts
         row = Instance(domain, row) if is_instance else row
         lists.append([row[variable] for variable in domain.columns] if is_instance else row)
         weights.append(row.weight if is_instance else 1.0)
@@ -111,4 +112,5 @@ def rows_of(domain: Domain, given: Iterable[Any]) -> Rows:
         from_lists(domain, lists),
         None if set(weights) <= {1} else np.array(weights),
         None if set(groups) <= {None} else checked_groups(groups, len(lists)),
+        are_counts=are_counts,
     )

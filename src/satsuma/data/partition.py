@@ -59,8 +59,7 @@ class Partition:
         self.order: Array = kept.order
         self.bounds: list[int] = kept.bounds
         weights, groups = (x if x is None else x[self.order] for x in (rows.weights, rows.groups))
-        by_fold = Rows(kept.cells, weights, groups, key=kept.token)
-        by_fold.are_counts = rows.are_counts
+        by_fold = Rows(kept.cells, weights, groups, None, rows.are_counts, kept.token)
         self.by_fold = Table._of(data.domain, by_fold, data.name)
 
     def __len__(self) -> int:

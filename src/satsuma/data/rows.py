@@ -24,8 +24,6 @@ class Rows:
 
     #: The class for which all of these rows are known to be fit for learning.
     usable_for: str | None = None
-    #: Whether the weights are those of a frequency table, or of some of its rows.
-    are_counts = False
 
     def __init__(
         self,
@@ -33,6 +31,7 @@ class Rows:
         weights: Array | None = None,
         groups: Array | None = None,
         index: slice | Array | None = None,
+        are_counts: bool = False,
         key: Hashable = None,
     ) -> None:
         self.cells = cells
@@ -42,6 +41,8 @@ class Rows:
         self.size: int = (
             self.index.stop - self.index.start if isinstance(self.index, slice) else len(self.index)
         )
+        #: Whether the weights are those of a frequency table, or of some of its rows.
+        self.are_counts = are_counts
         self.key = key or object()
 
     def locate(self, chosen: slice | Array) -> slice | Array:
@@ -63,21 +64,16 @@ class Rows:
 
     def on(self, cells: Cells, index: slice | Array | None = None) -> Rows:
         """The same weights and groups, on other cells."""
-        rows = Rows(cells, self.weights, self.groups, index)
-        rows.are_counts = self.are_counts
-        return rows
+        return Rows(cells, self.weights, self.groups, index, self.are_counts)
 
     def __reduce__(self) -> tuple[object, ...]:
-        parts = self.cells, self.weights, self.groups, self.index
-        return Rows, parts, {"are_counts": self.are_counts}
+        return Rows, (self.cells, self.weights, self.groups, self.index, self.are_counts)
 
     def choose(self, chosen: slice | Array) -> Rows:
         """Some of these rows. No cell is copied."""
         weights = None if self.weights is None else self.weights[chosen]
         groups = None if self.groups is None else self.groups[chosen]
-        rows = Rows(self.cells, weights, groups, self.locate(chosen))
-        rows.are_counts = self.are_counts
-        return rows
+        return Rows(self.cells, weights, groups, self.locate(chosen), self.are_counts)
 
 
 def positions(key: Any, size: int) -> slice | Array:

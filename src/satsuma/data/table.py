@@ -238,8 +238,6 @@ class Table(Printable, Immutable, Sequence[Instance]):
                 masks[name] = self._stored(causes) == UNLISTED
         return masks
 
-    _unlisted = unlisted
-
     @property
     def _units(self) -> Array:
         """For each row, the number of what is sampled as a whole: its group, or else itself."""
@@ -355,8 +353,7 @@ class Table(Printable, Immutable, Sequence[Instance]):
         """The table with other groups: an array, None, or a column, which becomes a meta."""
         old, (domain, given) = self._rows, self._set_aside(groups, "groups")
         array = None if given is None else checked_groups(given, len(self))
-        rows = Rows(old.cells, old.weights, array, old.index)
-        rows.are_counts = old.are_counts
+        rows = Rows(old.cells, old.weights, array, old.index, old.are_counts)
         return self._of(domain, rows, self.name)
 
     def repeat(self) -> Table:
