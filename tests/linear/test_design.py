@@ -349,3 +349,13 @@ def test_a_model_of_format_1_prints_and_is_saved_again(mpg, tmp_path):
     assert "std. error" in repr(old.members[0])
     with pytest.raises(s.DataError, match="no intervals. Train it again"):
         old.members[0].interval("intercept")
+
+
+def test_a_small_difference_from_a_label_counts_only_where_the_label_is_known(kind):
+    random = np.random.default_rng(0)
+    day, hour = random.integers(0, 8, 600), random.normal(size=600)
+    data = table(kind, 2 * hour, day=np.array(list("abcdefgh"))[day], time=1000 * day + hour)
+    model = kind(data[data["day"] != "h"])
+    assert score(model, ["a", 1.0]) == pytest.approx(2, abs=0.6)
+    for day in (None, "h", "new"):
+        assert abs(score(model, [day, 1.0])) < 1

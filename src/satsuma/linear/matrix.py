@@ -65,12 +65,12 @@ class Design:
         variances, self.axes = self._axes_of_rows() if len(data) < width else self._axes(turned)
         self.variances = np.concatenate([[1], variances, self.label_shares[len(turned) :]])
         self._is_small = not self.loose and len(data) * len(self.variances) <= _SMALL
-        #: What screening found: fences, the columns of X that are nearly constant, the numbers
-        #: that those rest on, and the greatest variance of an axis that was dropped.
+        #: What screening found: fences, the columns of X that are nearly constant, the numbers and
+        #: labels that those rest on, and the greatest variance of an axis that was dropped.
         self.fences: dict[Continuous, Array] = {}
         self.notes: list[str] = []
         self.is_faint = np.zeros(len(self.variances), dtype=bool)
-        self.is_fragile = np.zeros(len(self.scales), dtype=bool)
+        self.is_fragile = np.zeros(len(data.domain.features), dtype=bool)
         self.dropped = 0.0
 
     def drop(self, axes: Array) -> None:

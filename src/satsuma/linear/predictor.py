@@ -37,7 +37,8 @@ class Predictor:
     #: See `within`. A predictor that `follows` numbers beyond them only reports those.
     limits: Array | None = None
     follows: bool = False
-    #: For a row that lacks a fragile number: the predictor without nearly constant combinations.
+    #: For a row that lacks a fragile feature: the predictor without nearly constant combinations.
+    #: The mask has the continuous features first.
     is_fragile: Array | None = None
     sturdy: Predictor | None = None
 
@@ -88,7 +89,11 @@ class Predictor:
             x = self._limited(x, self.limits, features)
         scores = self._scores(data, x)
         if self.sturdy is not None:
-            lacks = (x != given)[:, self.is_fragile].any(axis=1)  # NaN differs from itself
+            # NaN differs from itself, and a label that training never saw has no effect.
+            is_new = np.count_nonzero(self.labels, axis=1) == 0
+            labels = (is_new[slots.T] for _, slots in Slots.of(data.domain).of_cells(data))
+            gaps = np.hstack([x != given, *labels])
+            lacks = np.flatnonzero(gaps[:, self.is_fragile].any(axis=1))
             scores[lacks] = self.sturdy._scores(data[lacks], x[lacks])
         return scores
 

@@ -44,9 +44,8 @@ def fenced(data: Table) -> Design:
         fate = "count as unknown" if np.isnan(below) else "are capped"
         name = quoted(feature.name)
         notes.append(f"Wild values of {name} {fate}. Its fences: {low:g} and {high:g}.")
-    table = Table.from_numpy(X, data.y, domain).with_weights(data._explicit_weights)
-    table._rows.are_counts = data._is_counted
-    design = Design(table.with_groups(data.groups))
+    cells = Table.from_numpy(X, data.y, domain)._rows.cells
+    design = Design(Table._of(domain, data._rows.on(cells)))
     design.fences, design.notes = fences, notes
     return design
 
@@ -101,11 +100,15 @@ def sift(design: Design) -> None:
     # Axes of like size mix by chance, as in a spectrum, so they stay or go together.
     is_kept = (abs(np.log10(variances[:, None] / variances[is_clear])) < 2).any(axis=1)
     design.is_faint[1 + faint] = True
-    # Through the kept axes, one deviation of such a number moves the class by more than its own.
-    design.is_fragile = (abs(slopes * is_kept @ loadings[:, faint].T) > 1).any(axis=0)
+    # Through the kept axes, one unit of such a column moves the class by more than its deviation.
+    is_steep = (abs(slopes * is_kept @ design.axes[:, faint].T) > 1).any(axis=0)
+    numbers, domain = len(design.scales), design.data.domain
+    steep_labels = design.slots[np.flatnonzero(is_steep[design.dense :])]
+    design.is_fragile[:numbers] = is_steep[:numbers]
+    design.is_fragile[numbers + design.features_at(steep_labels)] = True
     if design.is_fragile.any():
-        numbers = compress(design.data.domain.continuous_features, design.is_fragile)
-        names = listing([feature.name for feature in numbers])
+        fragile = compress(domain.continuous_features + domain.discrete_features, design.is_fragile)
+        names = listing([feature.name for feature in fragile])
         design.notes.append(f"Small differences between {names} count only where all are known.")
     if not is_kept.all():
         design.drop(faint[~is_kept])
