@@ -23,8 +23,8 @@ _ATOMS = (str, int, float, type(None), bytes, type, FunctionType, BuiltinFunctio
 
 def content_key(thing: Any, _within: tuple[int, ...] = ()) -> Hashable:
     """A key that is equal for equal contents, and differs once anything inside has changed."""
-    if isinstance(thing, float | bool):  # Python holds 1, 1.0 and True to be equal
-        return isinstance(thing, bool), thing if thing == thing else "NaN"
+    if isinstance(thing, float | bool):  # Python holds 1, 1.0 and True to be equal, and NaN not
+        return isinstance(thing, bool), float(thing).hex()
     if isinstance(thing, _ATOMS):
         return thing
     if id(thing) in _within:
@@ -33,7 +33,7 @@ def content_key(thing: Any, _within: tuple[int, ...] = ()) -> Hashable:
     if type(thing) in (tuple, list):
         return type(thing), *[content_key(item, within) for item in thing]
     if type(thing) is dict:
-        return dict, *[(name, content_key(item, within)) for name, item in thing.items()]
+        return dict, *[(content_key(x, within), content_key(thing[x], within)) for x in thing]
     if isinstance(thing, np.ndarray) and thing.dtype != object:
         return thing.dtype, thing.shape, thing.tobytes()
     try:

@@ -419,3 +419,8 @@ def test_a_crash_is_reported_with_its_place_and_a_table_that_shows_its_cause():
 
     with pytest.raises(AssertionError, match=r"(?s)in careless,\s+line.*None"):
         s.check_learner(careless, tables=10)
+
+
+def test_a_column_of_inner_folds_is_not_checked_as_a_feature():
+    learner = s.TunedLearner(s.NaiveLearner(), {"m": [0, 2]}, folds="gender")
+    assert "keeps all" in repr(s.check_learner(learner, tables=0, data=s.Table("heart_disease")))

@@ -119,3 +119,58 @@ def test_a_ranking_slices_and_says_how_to_get_its_first(promoters):
     assert promoters.select(ranking[:3]).domain.features == list(ranking.features[:3])
     with pytest.raises(TypeError, match=r"ranking.features\[0\]"):
         ranking[0]
+
+
+def bare(function):
+    return lambda *rest, **keywords: function(*rest, **keywords)
+
+
+def naming_the_first(function):
+    return lambda first, *rest, **keywords: function(first, *rest, **keywords)
+
+
+@pytest.mark.parametrize("decorator", [bare, naming_the_first])
+def test_a_decorator_that_hides_the_signature_changes_nothing(iris, decorator):
+    seen, naive = [], s.NaiveLearner(iris)
+
+    @decorator
+    def window(data, w=5):
+        seen.append((w, data.weights.sum()))
+        return decorator(lambda row, mode: naive(row, mode))
+
+    class Model(s.Classifier):
+        domain = iris.domain
+        __call__ = decorator(lambda self, row, mode=s.GetValue: naive(row, mode))
+
+    class Unweighted(s.Learner):
+        takes_weights = False
+        __call__ = decorator(lambda self, data, weight=None: naive)
+
+    expected = naive(iris, s.GetProbabilities)
+    for model in (s.fit(window, iris.with_weights(WEIGHTS)), Model()):
+        np.testing.assert_allclose(s.predict(model, iris).probabilities, expected)
+        np.testing.assert_allclose(model(iris, s.GetProbabilities), expected)
+        np.testing.assert_allclose(model(iris, mode=s.GetProbabilities), expected)
+    assert seen == [(5, WEIGHTS.sum())]
+    with pytest.raises(s.DataError, match="cannot use weights"):
+        Unweighted()(iris, WEIGHTS)
+
+
+def test_no_weights_leave_a_default_alone(iris):
+    seen = []
+    s.fit(lambda data, weightID=0: seen.append(weightID) or s.NaiveLearner(data), iris)
+    assert seen == [0]
+
+
+def test_a_setting_called_weights_is_weights_only_if_it_is_a_column(iris):
+    class Unweighted(s.Learner):
+        takes_weights = False
+
+        def __call__(self, data, weights="uniform"):
+            return s.NaiveLearner(data)
+
+    for setting in ("distance", [1, [2]], {"Iris-setosa": 2}):
+        assert Unweighted()(iris, setting)(iris[0]) == "Iris-setosa"
+    for weights in ("sepal length", WEIGHTS.tolist()):
+        with pytest.raises(s.DataError, match="cannot use weights"):
+            Unweighted()(iris, weights)

@@ -59,6 +59,9 @@ def one_call():
 def test_a_statistic_tells_equal_numbers_of_different_types_apart(iris, one_call):
     filled = s.statistic(merge=np.add)(lambda data, start: np.full(1, start))
     assert [filled(iris, x).dtype.kind for x in (1, 1.0, True)] == ["i", "f", "b"]
+    shown = s.statistic(merge=np.add)(lambda data, x: repr(x))
+    equals = [0.0, -0.0, {1: 0}, {1.0: 0}]
+    assert [shown(iris, x) for x in equals] == list(map(repr, equals))
 
 
 @pytest.mark.parametrize("call", [s.cross_validation, s.leave_one_out, lambda x, y: x[0](y)])

@@ -101,3 +101,10 @@ def test_bad_folds_are_refused_and_not_noted(heart):
         s.OptimizedSmallLearner(folds=1)
     with pytest.raises(ValueError, match="no column 'site'"):
         s.OptimizedSmallLearner(heart, folds="site")
+
+
+def test_a_selection_keeps_the_column_of_inner_folds_for_a_function(iris):
+    data = iris.with_column(s.String("site"), ["abc"[at % 3] for at in range(len(iris))])
+    tuned = s.TunedLearner(s.NaiveLearner(), {"m": [0, 1]}, folds="site")
+    model = s.SmallLearner(lambda rows: tuned(rows), m=2)(data)
+    assert model.classifier.scores == tuned(data.select(model.features)).scores

@@ -22,7 +22,7 @@ from satsuma.checking.laws import (
     weights_are_repeats,
 )
 from satsuma.checking.trial import Broken, SlightlyBroken, Trial
-from satsuma.checking.variants import underived, untied, with_classes
+from satsuma.checking.variants import underived, unmarked, untied, with_classes
 from satsuma.data import Discrete, Table, inner
 from satsuma.display import counted
 from satsuma.errors import DataError, check_choice, check_number, import_extra
@@ -36,6 +36,7 @@ from satsuma.protocol import (
     source_of,
     stated,
 )
+from satsuma.wrappers import Wrapper
 
 
 @attrs.frozen(repr=False)
@@ -130,7 +131,10 @@ def _trials(
     usual, classes, own = "classification", _named_classes(learner), []
     if data is not None:
         require_table(data)
-        own = [Trial(learner, underived(data), tolerance, "own")]
+        data = unmarked(underived(data))
+        # Laws change the features, and a column that gives inner folds is none.
+        data = learner._prepared(data) if isinstance(learner, Wrapper) else data
+        own = [Trial(learner, data, tolerance, "own")]
         if type(error := _raised(valid_answers, own[0])) is DataError:
             raise error  # the table is past the learner's limits, which breaks no law
         usual, classes = _task_of(data), getattr(data.domain.class_var, "values", [])

@@ -1,8 +1,6 @@
 """Variables, domains and tables."""
 
-from satsuma.data.building import check_not_positions as check_not_positions
 from satsuma.data.building import new_column as new_column
-from satsuma.data.building import store as store
 from satsuma.data.cells import Cells as Cells
 from satsuma.data.conversion import ForPrediction as ForPrediction
 from satsuma.data.conversion import Unseen as Unseen
@@ -24,7 +22,6 @@ from satsuma.data.table import CELLS_AT_ONCE as CELLS_AT_ONCE
 from satsuma.data.table import Table as Table
 from satsuma.data.table import is_frame as is_frame
 from satsuma.data.value import Value as Value
-from satsuma.data.value import is_unknown as is_unknown
 from satsuma.data.variable import Continuous as Continuous
 from satsuma.data.variable import Derivation as Derivation
 from satsuma.data.variable import Discrete as Discrete

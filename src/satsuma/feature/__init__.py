@@ -1,8 +1,6 @@
 """Scores of features, and preprocessing as derived variables."""
 
 from satsuma.feature import scoring as scoring
-from satsuma.feature.derivations import Indicator as Indicator
-from satsuma.feature.derivations import Restricted as Restricted
 from satsuma.feature.discretize import Discretize as Discretize
 from satsuma.feature.importance import permutation_importance as permutation_importance
 from satsuma.feature.preprocessing import MOST_INDICATORS as MOST_INDICATORS
@@ -20,4 +18,3 @@ from satsuma.feature.scoring import GainRatio as GainRatio
 from satsuma.feature.scoring import Gini as Gini
 from satsuma.feature.scoring import InfoGain as InfoGain
 from satsuma.feature.scoring import VarianceReduction as VarianceReduction
-from satsuma.feature.scoring import usual_scorer as usual_scorer

@@ -12,8 +12,9 @@ from satsuma.data import Discrete, Table, Variable
 from satsuma.errors import at_least
 from satsuma.feature.derivations import Binned
 from satsuma.feature.preprocessing import Preprocessor, one_of
+from satsuma.feature.quantiles import bin_ends
 from satsuma.feature.scoring import BINS, entropy_terms
-from satsuma.statistics import bin_ends, evidence
+from satsuma.statistics import evidence
 
 
 @attrs.frozen(repr=False)

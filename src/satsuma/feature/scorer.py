@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from typing import Any, ClassVar, TypeAlias, overload
+from typing import Any, TypeAlias, overload
 
 from numpy.typing import ArrayLike
 
@@ -93,16 +93,11 @@ class Scorer(Configured):
 
     #: "classification", "regression" or "both".
     task = "both"
-    _class_settings: ClassVar[list[str]] = []
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
         if "_score" in vars(cls) and "_scores" not in vars(cls):  # or a base's would pass it by
             cls._scores = Scorer._scores  # type: ignore[method-assign]
-        names = (name for name in dir(cls) if not name.startswith("_") and name != "task")
-        cls._class_settings = [
-            x for x in names if isinstance(getattr(cls, x), int | float | str | tuple)
-        ]
 
     def _score(self, feature: Any, data: Table) -> float:
         """The score, higher for a better feature. `data` has weights, and a class in every row."""
@@ -142,9 +137,9 @@ class Scorer(Configured):
 
     def _key(self, data: Table) -> Hashable:
         """Stands for all that the scorer holds, so that changed settings get no old scores."""
-        state, shared = object.__getstate__(self), self._class_settings
-        settings = (state or shared) and content_key([state, [getattr(self, x) for x in shared]])
-        return type(self), settings or None, id(data.domain)
+        state = object.__getstate__(self)
+        key: tuple[object, ...] = type(self), content_key(state) if state else None, id(data.domain)
+        return key
 
     def _asked(self, features: list[Variable], data: Table) -> _Answers:
         answers = data._recall(self._key(data)) or _Answers(data.domain)

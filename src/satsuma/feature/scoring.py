@@ -9,9 +9,10 @@ import numpy as np
 from satsuma.arrays import Array, ratio
 from satsuma.data import Continuous, Domain, Table, Variable
 from satsuma.errors import DataError
+from satsuma.feature.quantiles import binned_counts, binned_sums
 from satsuma.feature.scorer import Scorer
 from satsuma.protocol import name_of
-from satsuma.statistics import Counts, Moments, Slots, binned_counts, binned_sums, class_counts
+from satsuma.statistics import Counts, Moments, Slots, class_counts
 
 BINS = 4
 
@@ -153,8 +154,3 @@ def _explained(sums: Array, slots: Slots) -> Array:
     between = np.add.reduceat(ratio(sums[1] ** 2, sums[0]), slots.starts) - ratio(total**2, share)
     explained: Array = np.maximum(between, 0)
     return explained
-
-
-def usual_scorer(data: Table) -> Scorer:
-    """The scorer that suits a table's class."""
-    return VarianceReduction() if isinstance(data.domain.class_var, Continuous) else InfoGain()

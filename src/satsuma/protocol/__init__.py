@@ -1,9 +1,6 @@
 """What a learner and a classifier are: one path to train, and one to predict."""
 
-from satsuma.data import Row as Row
-from satsuma.data import as_table as as_table
 from satsuma.data import inner as inner
-from satsuma.data import is_inner as is_inner
 from satsuma.protocol.classifier import TOLD_BY_TRAINING as TOLD_BY_TRAINING
 from satsuma.protocol.classifier import Classifier as Classifier
 from satsuma.protocol.classifier import ClassifierLike as ClassifierLike
@@ -20,7 +17,6 @@ from satsuma.protocol.learner import as_learner as as_learner
 from satsuma.protocol.learner import fit as fit
 from satsuma.protocol.limits import TASKS as TASKS
 from satsuma.protocol.limits import UNSTATED as UNSTATED
-from satsuma.protocol.limits import check_limits as check_limits
 from satsuma.protocol.limits import require_table as require_table
 from satsuma.protocol.limits import stated as stated
 from satsuma.protocol.limits import weighted as weighted

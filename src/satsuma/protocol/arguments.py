@@ -9,17 +9,24 @@ from typing import Any
 
 from satsuma.protocol.prediction import Mode
 
-WEIGHT_NAMES = ("weight", "weights", "w", "sample_weight")
+WEIGHT_NAMES = ("weight", "weights", "w", "sample_weight", "sample_weights")
 # Orange 2 numbers its weights, and has 0 for none.
 _WEIGHT_IDS = ("weightID", "weight_id")
 MODE_NAMES = ("mode", "result_type", "resultType", "return_type", "what")
+UNNAMED = Parameter("_", Parameter.POSITIONAL_ONLY, default=None)
 
 
 class Call:
     """The parameters of a function that follow the table or the row."""
 
     def __init__(self, function: Callable[..., object]) -> None:
-        self.parameters = tuple(signature(function).parameters.values())[1:]
+        everything = enumerate(signature(function).parameters.values())
+        # `*args` may hold the table and more. It has no name to go by, and needs nothing.
+        self.parameters = [
+            UNNAMED if x.kind is x.VAR_POSITIONAL else x
+            for at, x in everything
+            if at or x.kind is x.VAR_POSITIONAL
+        ]
 
     @cached_property
     def weight(self) -> Parameter | None:
@@ -51,8 +58,8 @@ class Call:
     def passing(
         self, parameter: Parameter | None, value: object
     ) -> tuple[tuple[object, ...], dict[str, object]]:
-        """The arguments and keywords that give a value to this parameter, if there is one."""
-        if parameter is None:
+        """The arguments and keywords that give a parameter its value. None replaces no default."""
+        if parameter is None or (value is None and parameter.default is not parameter.empty):
             return (), {}
         return ((value,), {}) if parameter is self._second else ((), {parameter.name: value})
 

@@ -25,7 +25,7 @@ from satsuma.data import (
     unseen_labels,
 )
 from satsuma.display import Grid, Printable
-from satsuma.protocol.arguments import Call
+from satsuma.protocol.arguments import UNNAMED, Call
 from satsuma.protocol.guard import call_of, guard_call
 from satsuma.protocol.prediction import BadOutput, GetBoth, GetValue, Mode, Prediction
 from satsuma.protocol.rowwise import class_in, collected
@@ -166,6 +166,7 @@ def _around_own_call(
     mode: Any = None
     if (parameter := own.mode) is not None:
         mode = own.given(rest, keywords).get(parameter.name, parameter.default)
+        mode = keywords.get("mode", mode) if parameter is UNNAMED else mode
     mode = GetValue if mode is None or mode is Parameter.empty else mode
     return _answer(classifier, data, mode, lambda row: call(row, *rest, **keywords))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable
 from functools import partial
+from numbers import Real
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
@@ -12,11 +13,11 @@ from numpy.typing import ArrayLike
 
 from satsuma.data import Table, inner, is_frame, is_inner
 from satsuma.errors import did_you_mean, listing
-from satsuma.protocol.arguments import WEIGHT_NAMES, Call
+from satsuma.protocol.arguments import UNNAMED, WEIGHT_NAMES, Call
 from satsuma.protocol.classifier import Classifier, ClassifierLike, PyClassifier, domain_of
 from satsuma.protocol.copying import fresh
 from satsuma.protocol.guard import call_of, guard_call
-from satsuma.protocol.limits import UNSTATED, check_limits, require_table, weighted
+from satsuma.protocol.limits import UNSTATED, Statements, check_limits, require_table, weighted
 from satsuma.protocol.prediction import Prediction
 from satsuma.protocol.settings import Configured, name_of, parameters, takes_any_keyword
 from satsuma.protocol.unseen import absent_labels
@@ -71,7 +72,7 @@ class _Fits(Protocol[Model]):
     def _prepared(self, data: Table) -> Table: ...
 
 
-class Learner(Configured, metaclass=_TrainsOnConstruction):
+class Learner(Configured, Statements, metaclass=_TrainsOnConstruction):
     """The base of all learners. Write `_fit(self, data)`, or override `__call__`.
 
     >>> from satsuma import Table, MajorityLearner
@@ -86,18 +87,6 @@ class Learner(Configured, metaclass=_TrainsOnConstruction):
     name: Any = _ClassName()
     #: "classification", "regression" or "both".
     task: Any = "classification"
-    #: True if continuous features are refused.
-    discrete_only: Any = False
-    #: False if weighted tables are refused.
-    takes_weights: Any = True
-    #: True if the learner draws folds or samples, so that the order of rows matters.
-    draws_samples: Any = False
-    #: True if the learner judges how much data it has, so that only the ratios of weights matter.
-    weighs_evidence: Any = False
-    #: True if the value need not follow from the probabilities, as with votes or costs.
-    own_decisions: Any = False
-    #: Which of "rows", "columns" and "labels" settle ties or random choices by their order.
-    uses_order: Any = ()
 
     def __init_subclass__(cls, **keywords: object) -> None:
         super().__init_subclass__(**keywords)
@@ -137,10 +126,18 @@ def _around_own_call(
     require_table(data)
     rows = data
     for name, value in own.given(rest, keywords).items():
-        is_named = name in WEIGHT_NAMES and np.shape(value) == (len(data),)
+        is_named = name in (*WEIGHT_NAMES, UNNAMED.name) and _is_column(value, data)
         if is_named or (own.weight and own.weight.name == name):
             rows = weighted(data, value)
     return _train(learner, rows, lambda: call(data, *rest, **keywords))
+
+
+def _is_column(value: Any, data: Table) -> bool:
+    """Whether an argument has a number for each row, or names a column that has."""
+    if isinstance(value, str):
+        return value in data.domain
+    is_sequence = isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1
+    return is_sequence and len(value) == len(data) and isinstance(next(iter(value), 0), Real)
 
 
 def fit(learner: LearnerLike, data: Table) -> Classifier:

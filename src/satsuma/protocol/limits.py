@@ -14,21 +14,29 @@ TASKS = ("classification", "regression", "both")
 #: The task of a learner that does not say: whatever it is given, it may try.
 UNSTATED = "unstated"
 
-_DEFAULTS = {
-    "task": UNSTATED,
-    "discrete_only": False,
-    "takes_weights": True,
-    "draws_samples": False,
-    "weighs_evidence": False,
-    "own_decisions": False,
-    "uses_order": (),
-    "_why_no_weights": "",
-}
+
+class Statements:
+    """What holds for a learner of any kind, unless it states otherwise."""
+
+    task: Any = UNSTATED
+    #: True if continuous features are refused.
+    discrete_only: Any = False
+    #: False if weighted tables are refused.
+    takes_weights: Any = True
+    #: True if the learner draws folds or samples, so that the order of rows matters.
+    draws_samples: Any = False
+    #: True if the learner judges how much data it has, so that only the ratios of weights matter.
+    weighs_evidence: Any = False
+    #: True if the value need not follow from the probabilities, as with votes or costs.
+    own_decisions: Any = False
+    #: Which of "rows", "columns" and "labels" settle ties or random choices by their order.
+    uses_order: Any = ()
+    _why_no_weights: Any = ""
 
 
 def stated(learner: object, attribute: str) -> Any:
     """The task or a limit of any kind of learner."""
-    return getattr(learner, attribute, _DEFAULTS[attribute])
+    return getattr(learner, attribute, getattr(Statements, attribute))
 
 
 def require_table(data: object) -> None:

@@ -9,10 +9,10 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.data import Discrete, Domain, Variable
-from satsuma.feature import Indicator, Restricted
+from satsuma.data import Domain
 from satsuma.linear import Predictor
 from satsuma.statistics import Slots
+from satsuma.tags import TAGS
 
 Fields = dict[str, Any]
 
@@ -22,14 +22,14 @@ _NOTES = (
 )
 
 
-def _slot(domain: Domain, column: Variable) -> int:
+def _slot(domain: Domain, column: Any) -> int:
     """The slot that an encoded column indicates, or -1 if it is a number of the domain."""
-    if column in domain or not isinstance(column.derivation, Indicator):
+    if column in domain or TAGS.get(type(column.derivation)) != "indicator":
         return -1
-    feature, index = column.derivation.source, column.derivation.index
-    if feature not in domain and isinstance(seen := feature.derivation, Restricted):
+    feature = column.derivation.source
+    index: int = column.derivation.index
+    if feature not in domain and TAGS.get(type(seen := feature.derivation)) == "restricted":
         feature, index = seen.source, seen.kept[index]
-    assert isinstance(feature, Discrete)
     return int(Slots.of(domain).firsts[domain.discrete_features.index(feature), 0]) + index
 
 
@@ -79,4 +79,3 @@ FROM_FORMAT_1: dict[str, Callable[[Fields], tuple[str | None, Any]]] = {
     "linear": _linear,
     "logistic": _logistic,
 }
-FROM_FORMAT_2: dict[str, Callable[[Fields], tuple[str | None, Any]]] = {}

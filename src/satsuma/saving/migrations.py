@@ -44,7 +44,7 @@ def _threshold(fields: Fields) -> tuple[str, Fields]:
 #: For each format, by tag, the step to the next format.
 _STEPS: dict[int, dict[str, Callable[[Fields], tuple[str | None, Any]]]] = {
     1: {"naive-bayes": _naive_bayes, "bagged": _bagged, **linear_formats.FROM_FORMAT_1},
-    2: {"calibrated": _calibrated, "threshold": _threshold, **linear_formats.FROM_FORMAT_2},
+    2: {"calibrated": _calibrated, "threshold": _threshold},
 }
 
 

@@ -3,12 +3,8 @@
 from satsuma.statistics.counts import Counts as Counts
 from satsuma.statistics.counts import class_counts as class_counts
 from satsuma.statistics.distribution import Distribution as Distribution
-from satsuma.statistics.merging import Statistic as Statistic
 from satsuma.statistics.merging import statistic as statistic
 from satsuma.statistics.moments import Moments as Moments
 from satsuma.statistics.moments import class_moments as class_moments
-from satsuma.statistics.quantiles import bin_ends as bin_ends
-from satsuma.statistics.quantiles import binned_counts as binned_counts
-from satsuma.statistics.quantiles import binned_sums as binned_sums
 from satsuma.statistics.slots import Slots as Slots
 from satsuma.statistics.weights import evidence as evidence

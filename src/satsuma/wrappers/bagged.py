@@ -7,14 +7,13 @@ from functools import reduce
 import attrs
 import numpy as np
 
-from satsuma.data import Discrete, Table
+from satsuma.data import Discrete, Domain, Table
 from satsuma.display import Grid, counted
 from satsuma.errors import at_least
 from satsuma.evaluation import random_stream
-from satsuma.protocol import LearnerLike, Prediction, most_probable, name_of, predict
+from satsuma.protocol import Classifier, LearnerLike, Prediction, most_probable, name_of, predict
 from satsuma.tags import register
-from satsuma.wrappers.base import Wrapper, is_learner
-from satsuma.wrappers.ensemble import Ensemble
+from satsuma.wrappers.base import Wrapper, is_learner, needed_by
 
 
 @attrs.define(slots=False, repr=False, eq=False)
@@ -45,14 +44,17 @@ class BaggedLearner(Wrapper):
             sample = grouped[np.arange(len(data)).repeat(copies)]
             members.append(self.fit_base(sample))
         by_vote = any(predict(member, data[:1]).chosen is not None for member in members)
-        return BaggedClassifier(data.domain, self.name, members, by_vote)
+        return BaggedClassifier(needed_by(members, data), self.name, members, by_vote)
 
 
 @register("bagged")
 @attrs.define(slots=False, repr=False, eq=False)
-class BaggedClassifier(Ensemble):
+class BaggedClassifier(Classifier):
     """The mean of its members' probabilities, or of their numbers in regression."""
 
+    domain: Domain
+    name: str
+    members: list[Classifier]
     #: Whether the members choose their values themselves, as by a threshold, and so get a vote.
     _by_vote: bool
 

@@ -111,7 +111,9 @@ def inner_cross_validation(
     return None if isinstance(splits, str) else run(named_learners(learners), splits)
 
 
-def needed_by(model: Classifier, data: Table) -> Domain:
-    """The columns that a model uses, with the class as the table that it was trained on has it."""
-    own, class_var = model.domain, data.domain.class_var
-    return own if own.class_var == class_var else Domain(own.features, class_var, own.metas)
+def needed_by(models: Iterable[Classifier], data: Table) -> Domain:
+    """The domain of a training table, with only the features that some of its models read."""
+    whole = data.domain
+    roots = {root for model in models for x in model.domain.columns for root in x.roots()}
+    features = [x for x in whole.features if not roots.isdisjoint(x.roots())]
+    return Domain(features, whole.class_var, whole.metas)

@@ -9,18 +9,9 @@ from satsuma.arrays import Array
 from satsuma.data import Domain, Table
 from satsuma.display import Grid, counted
 from satsuma.errors import at_least, listing
-from satsuma.protocol import (
-    Classifier,
-    LearnerLike,
-    Prediction,
-    domain_of,
-    most_probable,
-    name_of,
-    predict,
-)
+from satsuma.protocol import Classifier, LearnerLike, Prediction, most_probable, name_of, predict
 from satsuma.tags import register
-from satsuma.wrappers.base import Wrapper, is_learner
-from satsuma.wrappers.ensemble import Ensemble
+from satsuma.wrappers.base import Wrapper, is_learner, needed_by
 
 
 def _votes(member: Classifier, data: Table, domain: Domain) -> Array:
@@ -73,14 +64,18 @@ class BoostedLearner(Wrapper):
                 break
             weights = weights * np.exp(alpha * missed)
             weights *= total / weights.sum()
-        return BoostedClassifier(data.domain, self.name, members, alphas, errors, classes)
+        domain = needed_by(members, data)
+        return BoostedClassifier(domain, self.name, members, alphas, errors, classes)
 
 
 @register("boosted")
 @attrs.define(slots=False, repr=False, eq=False)
-class BoostedClassifier(Ensemble):
+class BoostedClassifier(Classifier):
     """The softmax of its members' votes, weighted by `alphas`. A lone member answers by itself."""
 
+    domain: Domain
+    name: str
+    members: list[Classifier]
     alphas: list[float]
     errors: list[float]
     _classes: Array
@@ -93,7 +88,7 @@ class BoostedClassifier(Ensemble):
         return Prediction(logs=np.where(has_rows, votes, -np.inf))
 
     def _grids(self) -> list[Grid]:
-        used = ((domain_of(member) or self.domain).features for member in self.members)
+        used = (member.domain.features for member in self.members)
         rows = [
             (str(number + 1), error, alpha, listing([v.name for v in features], 3))
             for number, (error, alpha, features) in enumerate(zip(self.errors, self.alphas, used))

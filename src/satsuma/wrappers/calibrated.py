@@ -62,7 +62,7 @@ class CalibratedLearner(Wrapper):
         return CalibratedClassifier(
             model,
             self.name,
-            needed_by(model, data),
+            needed_by([model], data),
             note=note,
             _calibration=calibration,
             _keeps_values=bool(self.own_decisions),

@@ -7,15 +7,20 @@ from collections.abc import Sequence
 import attrs
 
 from satsuma.classification import NaiveLearner
-from satsuma.data import Domain, Table, Variable
+from satsuma.data import Continuous, Domain, Table, Variable
 from satsuma.display import Grid
 from satsuma.errors import at_least, check_number, listing
 from satsuma.evaluation import Score, as_score
-from satsuma.feature import ScorerLike, as_scorer, usual_scorer
+from satsuma.feature import InfoGain, Scorer, ScorerLike, VarianceReduction, as_scorer
 from satsuma.protocol import LearnerLike, PyClassifier
 from satsuma.tags import register
 from satsuma.wrappers.base import InnerFolds, Wrapper, as_inner_folds, is_learner
 from satsuma.wrappers.tuned import choice_grid, choose
+
+
+def _scorer(given: ScorerLike | None, data: Table) -> Scorer:
+    usual = VarianceReduction if isinstance(data.domain.class_var, Continuous) else InfoGain
+    return as_scorer(given or usual)
 
 
 @attrs.define(slots=False, repr=False, eq=False)
@@ -38,10 +43,8 @@ class SmallLearner(Wrapper):
         return self._task_with(getattr(self.scorer, "task", "both"))
 
     def _fit(self, data: Table) -> SmallClassifier:
-        best = list(as_scorer(self.scorer or usual_scorer(data)).rank(data).features[: self.m])
-        # A meta may name the base learner's own folds.
-        metas = data.domain.metas if data.domain.metas and self.draws_samples else []
-        model = self.fit_base(Table(Domain(best, data.domain.class_var, metas), data))
+        best = list(_scorer(self.scorer, data).rank(data).features[: self.m])
+        model = self.fit_base(Table(Domain(best, data.domain.class_var, data.domain.metas), data))
         return SmallClassifier(model, self.name, data.domain, features=best)
 
 
@@ -83,11 +86,9 @@ class OptimizedSmallLearner(Wrapper):
 
     def _fit(self, data: Table) -> OptimizedSmallClassifier:
         ms, base = sorted({int(m) for m in self.ms}, reverse=True), self.base
-        scorer = as_scorer(self.scorer or usual_scorer(data))  # one for all, so it is asked once
-        learners, names = (
-            [SmallLearner(base, m=m, scorer=scorer) for m in ms],
-            [f"m={m}" for m in ms],
-        )
+        scorer = _scorer(self.scorer, data)  # one for all, so it is asked once
+        learners = [SmallLearner(base, m=m, scorer=scorer) for m in ms]
+        names = [f"m={m}" for m in ms]
         best, scores, score_name, note = choose(learners, names, data, self.score, self.folds)
         small = learners[best](data)
         return OptimizedSmallClassifier(

@@ -86,7 +86,7 @@ class ThresholdLearner(Wrapper):
         return ThresholdClassifier(
             model,
             self.name,
-            needed_by(model, data),
+            needed_by([model], data),
             target=class_var.values[at],
             threshold=threshold,
             note=note,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import product
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import attrs
 import numpy as np
@@ -12,13 +12,7 @@ import numpy as np
 from satsuma.data import Table
 from satsuma.display import Figure, Grid
 from satsuma.errors import UndefinedScore
-from satsuma.evaluation import (
-    Score,
-    as_score,
-    default_score,
-    inner_splits,
-    run,
-)
+from satsuma.evaluation import Score, as_score, default_score, inner_splits, run
 from satsuma.protocol import LearnerLike, PyClassifier, fit, source_of, with_settings
 from satsuma.tags import register
 from satsuma.wrappers.base import InnerFolds, Wrapper, as_inner_folds, is_learner
@@ -98,23 +92,14 @@ def _plain(settings: dict[str, Any]) -> dict[str, Any]:
     return {name: plain(value) for name, value in settings.items()}
 
 
-class Choice(NamedTuple):
-    """The first best learner's position, each one's score or None, and why any is undefined."""
-
-    best: int
-    scores: list[float | None]
-    score_name: str
-    note: str
-
-
 def choose(
     learners: Sequence[LearnerLike],
     names: list[str],
     data: Table,
     given: Score | None,
     folds: InnerFolds,
-) -> Choice:
-    """Score the learners on inner folds of a training table."""
+) -> tuple[int, list[float | None], str, str]:
+    """In inner folds: the first best learner's position, all scores, their name, and a note."""
     score, splits = default_score(data.domain.require_class(), given), inner_splits(data, folds)
     scores: list[float | None] = [None] * len(learners)
     if isinstance(splits, str):
@@ -130,11 +115,9 @@ def choose(
                 reason = str(error).split(". ")[0].rstrip(".") + "."
     defined = {at: score._merit(x) for at, x in enumerate(scores) if x is not None}
     if not defined:
-        return Choice(
-            0, scores, label, f"All candidates tie, because {label} is undefined: {reason}"
-        )
+        return 0, scores, label, f"All candidates tie, because {label} is undefined: {reason}"
     note = f"{label} is undefined for some candidates: {reason}" if reason else ""
-    return Choice(max(defined, key=defined.__getitem__), scores, label, note)
+    return max(defined, key=defined.__getitem__), scores, label, note
 
 
 @register("tuned")

@@ -9,8 +9,7 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.data import CELLS_AT_ONCE, Table, Variable, held_out
-from satsuma.statistics.counts import Counts
-from satsuma.statistics.slots import Slots
+from satsuma.statistics import Counts, Slots
 
 
 def bin_ends(rises: Array, weights: Array, bins: int) -> Array:
