@@ -130,7 +130,7 @@ def new_column(name: str | Variable, values: Any, size: int) -> tuple[Variable, 
     found, positions = _as_labels(name if isinstance(name, str) else name.name, given)
     variable = found if isinstance(name, str) else name
     recoded = [*(store(variable, label) for label in found.values), variable.unknown]
-    return variable, np.array(recoded, variable.storage)[
+    return variable, np.array(recoded, variable._storage)[
         np.nan_to_num(positions, nan=-1).astype(int)
     ]
 
@@ -168,7 +168,7 @@ def _as_labels(name: str, values: Array) -> tuple[Discrete, Array]:
 
 def stored_block(variables: Sequence[Variable], X: Array, columns: list[int]) -> Array:
     """Columns of X, which holds numbers or value indices with NaN for unknown, in stored form."""
-    block: Array = np.empty((len(columns), len(X)), variables[0].storage)
+    block: Array = np.empty((len(columns), len(X)), variables[0]._storage)
     discrete = isinstance(variables[0], Discrete)
     sizes = np.array([len(getattr(variable, "values", ())) for variable in variables])[:, None]
     # A piece at a time, so that checking a large array takes no second copy of it.

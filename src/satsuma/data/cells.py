@@ -23,7 +23,7 @@ def by_storage(variables: Iterable[Variable]) -> dict[type, list[Variable]]:
     """The variables that share each block."""
     groups: dict[type, list[Variable]] = {}
     for variable in variables:
-        groups.setdefault(variable.storage, []).append(variable)
+        groups.setdefault(variable._storage, []).append(variable)
     return groups
 
 
@@ -112,7 +112,7 @@ class Cells:
     def column(self, variable: Variable, rows: slice | Array) -> Array:
         """Some rows of one column."""
         if variable.name not in self.places:
-            return np.broadcast_to(np.array(variable.unknown, variable.storage), self.size)[rows]
+            return np.broadcast_to(np.array(variable.unknown, variable._storage), self.size)[rows]
         block, line = self.places[variable.name]
         column: Array = self.blocks[block][line][rows]
         return column

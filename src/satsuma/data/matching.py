@@ -67,7 +67,7 @@ def as_numbers_or_texts(rows: Rows, source: Variable, variable: Variable) -> Arr
         return rows.column(source)
     values, inverse = as_written(rows, source)
     stored = [*(store(variable, value) for value in values), variable.unknown]
-    column: Array = np.array(stored, variable.storage)[inverse]
+    column: Array = np.array(stored, variable._storage)[inverse]
     return column
 
 
@@ -98,7 +98,7 @@ def as_labels(
     causes = np.where(inverse < 0, rows.column(causes_of(source.name)), causes)
     by_cause = np.array([-1, *(position_of(variable, word) for word in WORDS), -1])[causes]
     column = np.array([*positions, -1])[inverse]
-    column = np.where(column < 0, by_cause, column).astype(variable.storage)
+    column = np.where(column < 0, by_cause, column).astype(variable._storage)
     return column, np.where(column < 0, causes, -1).astype(np.int8)
 
 

@@ -81,7 +81,7 @@ class Variable(Immutable):
             raise DataError(f"A variable's name must be some text, but it is {name!r}.")
 
     @property
-    def storage(self) -> type:
+    def _storage(self) -> type:
         """The element type of a stored column."""
         return np.float64
 
@@ -138,7 +138,7 @@ class String(Variable):
     unknown = None
 
     @property
-    def storage(self) -> type:
+    def _storage(self) -> type:
         return object
 
 
@@ -168,7 +168,7 @@ class Discrete(Variable):
             raise DataError(f"{self.name!r} lists {listing(twice)} twice. List each value once.")
 
     @cached_property
-    def storage(self) -> type:
+    def _storage(self) -> type:
         size = len(self.values)
         return np.int8 if size < 2**7 else np.int16 if size < 2**15 else np.int32
 

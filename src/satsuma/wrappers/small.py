@@ -8,7 +8,7 @@ import attrs
 
 from satsuma.classification import NaiveLearner
 from satsuma.data import Continuous, Domain, Table, Variable
-from satsuma.display import Grid
+from satsuma.display import Grid, quoted
 from satsuma.errors import at_least, check_number, listing
 from satsuma.evaluation import Score, as_score
 from satsuma.feature import InfoGain, Scorer, ScorerLike, VarianceReduction, as_scorer
@@ -55,7 +55,10 @@ class SmallClassifier(PyClassifier):
     features: list[Variable]
 
     def _heading(self) -> Grid:
-        return Grid(f"{self.name}: kept {listing([feature.name for feature in self.features])}")
+        return Grid(f"{self.name}: kept {self._kept(10)}")
+
+    def _kept(self, most: int) -> str:
+        return listing([feature.name for feature in self.features], most, quoted)
 
 
 def _are_sizes(_: object, __: object, ms: Sequence[int]) -> None:
@@ -113,6 +116,6 @@ class OptimizedSmallClassifier(SmallClassifier):
     note: str
 
     def _heading(self) -> Grid:
-        chosen = f"m={self.m}, and kept {listing([feature.name for feature in self.features], 6)}"
+        chosen = f"m={self.m}, and kept {self._kept(6)}"
         scores = ((f"m={m}", score) for m, score in self.scores.items())
         return choice_grid(self.name, chosen, scores, self.score_name, self.note)
