@@ -252,3 +252,14 @@ def test_only_the_read_sheets_uncomputed_formulas_are_refused(tmp_path, formula)
     assert Table(path)["x"].tolist() == [1.057, 312]
     with pytest.raises(DataError, match="'R&D' has formulas that were never computed"):
         Table(path, sheet=1)
+
+
+def test_categories_of_float32_keep_their_short_spelling():
+    doses = pandas.Series([0.1, 0.2, -999.9], dtype="float32").astype("category")
+    data = Table(pandas.DataFrame({"dose": doses, "y": 1.5}), unknown=-999.9)
+    assert data["dose"].tolist() == ["0.1", "0.2", None]
+
+
+def test_a_column_of_dates_can_be_named_as_the_class():
+    frame = pandas.DataFrame({"day": pandas.date_range("2024", periods=2), "x": 1.5})
+    assert len(Table(frame, target="day").domain.class_var.values) == 2

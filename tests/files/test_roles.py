@@ -15,6 +15,12 @@ FAR_APART = np.sort(RANDOM.choice(10**5, 120, replace=False))
 SET_ASIDE = [
     *((name, FAR_APART, AMOUNTS) for name in ("Id", "PassengerId", "ID_REF", "caseid", "index")),
     *((name, ROWS + 1, AMOUNTS) for name in ("S.No", "observation_number", "Unnamed: 0", "#")),
+    *(
+        (name, FAR_APART, AMOUNTS)
+        for name in ("No.", "Nr", "key", "pid", "AccountNumber", "bib_no")
+    ),
+    *((name, ROWS + 1, AMOUNTS) for name in ("...1", "level_0", "Unnamed: 0.1", "instant")),
+    ("Sample code number", RANDOM.permutation(FAR_APART), CLASSES),
     ("rownames", WITH_GAPS, AMOUNTS),
     ("rownames", [*"ab"] * 60, AMOUNTS),
     ("no", RANDOM.permutation(120), AMOUNTS),
@@ -29,11 +35,20 @@ SET_ASIDE = [
     ("day", 20240101 + ROWS % 5, AMOUNTS),
     ("clock", [f"{8 + at % 3}:30" for at in ROWS], CLASSES),
     ("stamp", ["2021-03-01 08:15:00 UTC"] * 120, CLASSES),
+    *(
+        ("when", pandas.date_range("2021", periods=4, freq="MS").repeat(30).strftime(x), CLASSES)
+        for x in ("%F %T EST", "%a %b %d %T +0000 %Y", "%YM%m", "%Y_%m", "%Y年%m月%d日")
+    ),
 ]
 KEPT = [
     *((name, ROWS + 1, AMOUNTS) for name in ("t", "paid", "LIPID", "Fatty.Acid", "rank")),
-    *((name, ROWS + 20, CLASSES) for name in ("age", "Year", "dose_mg")),
-    *((name, FAR_APART, CLASSES) for name in ("salary", "NO", "Reynolds number", "price index")),
+    *((name, ROWS + 20, CLASSES) for name in ("age", "Year", "dose_mg", "experience")),
+    ("education-num", ROWS % 16 + 1, CLASSES),
+    ("postal code", ROWS % 16 + 1001, CLASSES),
+    *(
+        (name, FAR_APART, CLASSES)
+        for name in ("salary", "LOAN", "NO", "Reynolds number", "price index")
+    ),
     ("visits", ROWS // 4, CLASSES),
     ("trial", ROWS % 30, CLASSES),
     ("shop_id", ROWS % 4 + 2, CLASSES),

@@ -100,3 +100,13 @@ def test_predictions_of_a_frame_have_its_class_and_the_columns_that_the_model_do
     found = s.predictions(s.NaiveLearner(iris), iris.to_pandas().assign(plot=range(150)))
     assert [meta.name for meta in found.domain.metas] == ["plot"]
     assert found["iris"].tolist() == iris["iris"].tolist()
+
+
+@pytest.mark.parametrize("size", [1, 2, 5])
+def test_a_few_tickets_or_counts_with_an_open_end_are_not_refused(read, size):
+    tickets = [f"{'' if at % 5 else 'PC '}{17000 + 7 * at}" for at in range(90)]
+    rows = [f"{x},{['0', '3+', '0', '1', '0', '2'][at % 6]}" for at, x in enumerate(tickets)]
+    model = s.NaiveLearner(read("Ticket,kids,y\n" + "".join(f"{x},{x[-1] == '+'}\n" for x in rows)))
+    found = s.predictions(model, read("\n".join(["Ticket,kids", *rows[:size]])))
+    assert found["Ticket"].tolist() == tickets[:size]
+    assert found["predicted"].tolist() == [str(at == 1) for at in range(size)]

@@ -28,6 +28,14 @@ def test_one_western_word_is_read_wherever_it_is_and_shown(read, word, above):
     assert caught[0].filename.endswith("conftest.py")
 
 
+@pytest.mark.parametrize("word", ["£", "½", "Peña", "°C", "µg", "m²", "naïve", "à la"])
+@pytest.mark.parametrize("times", [1, 8])
+def test_a_lone_western_sign_in_a_short_file_is_read(read, word, times):
+    text = "city,x,y\n" + f"{word},1.5,a\n" * times + "Paris,2.5,b\nRome,3.5,a\n"
+    with pytest.warns(UserWarning, match="as cp1252"):
+        assert read(text.encode("cp1252")).column("city")[0] == word
+
+
 def test_a_repeated_label_does_not_sway_the_guess(read):
     words = ["España", "Città", "Forlì"] * 30
     text = "place;n\n" + "".join(f"{word};5\n" for word in words)

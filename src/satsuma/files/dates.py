@@ -31,10 +31,11 @@ _FIELDS = {
     "d": r"(?P<day>0[1-9]|[12]\d|3[01])",
     "Q": r"q(?P<month>[1-4])",  # read as a month, which keeps its order
     "W": r"w(?P<week>[0-5]\d)",
-    " ": r"[-/., ] ?",
+    " ": r"[-/.,_ 年月] ?",
+    "S": " ?m",  # as statistical offices write 2024M01
     "_": r"[-/., ]{0,2}",
 }
-_LAYOUTS = "Y M D|D_N_y|N_D y|Y_N_D|C M|M C|N_y|Y_N|Y_Q|Q_Y|Y_W|D F Y|Cmd|Cm|mC"
+_LAYOUTS = "Y M D|D_N_y|N_D y|Y_N_D|C M|CSM|M C|N_y|Y_N|Y_Q|Q_Y|Y_W|D F Y|Cmd|Cm|mC"
 _DAY_FIRST, _MONTH_FIRST = f"{_LAYOUTS}|D M y|dmC", f"{_LAYOUTS}|M D y|mdC"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]* |[^\W\d]+, )?"
 _CLOCK = (
@@ -42,12 +43,14 @@ _CLOCK = (
     r"\s?(?:(?P<half>[ap])\.?m\.?)? ?(?P<zone>z|utc|gmt|[-+]\d\d(?::?\d\d)?)?"
 )
 _END_OF_PERIOD = r"/\d{4}-\d\d-\d\d"  # as pandas prints a week
+# A clock time with seconds makes a timestamp of any layout, even if it cannot be put in order.
+_IS_STAMP = re.compile(r"(?<!\d)[0-2]\d:[0-5]\d:[0-5]\d(?![\d:])").search
 
 
 @cache
 def _patterns(layouts: str) -> list[re.Pattern[str]]:
     days = ("".join(_FIELDS[field] for field in layout) for layout in layouts.split("|"))
-    dates = [rf"{_WEEKDAY}{day}\.?(?:[t, ]+{_CLOCK}|{_END_OF_PERIOD})?" for day in days]
+    dates = [rf"{_WEEKDAY}{day}[.月日]?(?:[t, ]+{_CLOCK}|{_END_OF_PERIOD})?" for day in days]
     return [re.compile(pattern, re.IGNORECASE) for pattern in [*dates, _CLOCK]]
 
 
@@ -59,7 +62,7 @@ def _fields(layouts: str, text: str) -> dict[str, str]:
 
 def is_date(text: str) -> bool:
     """Whether this is a day, a week, a month, a quarter or a clock time."""
-    return bool(_fields(_DAY_FIRST, text) or _fields(_MONTH_FIRST, text))
+    return bool(_IS_STAMP(text) or _fields(_DAY_FIRST, text) or _fields(_MONTH_FIRST, text))
 
 
 def sample(cells: Array) -> Array:

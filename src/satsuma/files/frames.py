@@ -77,7 +77,8 @@ def _from_pandas(frame: Any, ignored: set[str], decimal: str | None) -> pa.Table
         if name_key(label_of(name)) in ignored:
             frame.isetitem(at, float("nan"))
         elif column.dtype == "category":
-            frame.isetitem(at, column.cat.rename_categories(label_of))
+            labels = list(map(label_of, column.cat.categories.array))  # which keeps float32 short
+            frame.isetitem(at, column.cat.rename_categories(labels))
         elif column.dtype == object and infer_dtype(column) in (
             "mixed",
             "mixed-integer",
@@ -166,7 +167,7 @@ def simplify(column: RawColumn, source: Source) -> None:
         if pa.types.is_duration(kind):
             cells = text_array(list(map(_label, cells.to_pylist())))
         cells = cells.cast(pa.string())
-        if column.kind is None:
+        if column.kind is None and column.role != "class":
             column.kind = "string"
             column.reason = column.reason if column.role == "meta" else HOLDS_DATES
     elif pa.types.is_integer(kind) or pa.types.is_decimal(kind):

@@ -140,10 +140,15 @@ def _are_labels(texts: Labelled, numeric: Array) -> bool:
         return True
     if not are_counts:
         return False
+    # Tickets have letters beside the digits. In a few rows only capitals before them show that.
     lettered = counts[~numeric & texts.matching(".*[0-9].*")]
-    if are_names(texts) and len(lettered) >= 5 and 10 * lettered.sum() >= counts.sum():
-        return True  # such as tickets, of which many have letters beside the digits
-    # Such as 2, 3, 4, 5-more, whose words are as established as its numbers; or 1 to 12 and A to F.
+    if not (are_names(texts) and len(lettered) >= 5):
+        lettered = counts[texts.matching("[A-Z][^a-z].*[0-9]{3}")]
+    if 10 * lettered.sum() >= counts.sum():
+        return True
+    if len(numbers) <= 10 and texts.matching(r"[0-9]+\+|[0-9]*[- or]*more")[~numeric].all():
+        return True  # a count with an open end
+    # Such as 1, 2, 3, many, whose words are as established as its numbers; or 1 to 12 and A to F.
     is_scale = len(numbers) <= 10 and words.min() >= max(3, numbers.mean() / 2)
     return is_scale or (len(numbers) <= 20 and len(words) >= max(5, len(numbers) / 2))
 

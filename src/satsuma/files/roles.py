@@ -19,24 +19,31 @@ _MANY, _MOST = 10, 0.75
 # These are matched against a name's words, in lower case and with spaces between them.
 _PEOPLE = "patient|subject|subj|participant|respondent"
 _ROWS = (
-    f"{_PEOPLE}|row|line|obs|observation|record|case|sample|serial|seq|item|unit|study|trial|order"
-    "|invoice|person|pat|child|pupil|student|school|customer|client|user|member|employee|passenger"
+    f"{_PEOPLE}|row|line|obs|observation|record|entry|case|sample|serial|seq|item|unit|study|trial"
+    "|order|invoice|person|pat|child|pupil|student|school|customer|client|user|member|employee"
+    "|passenger"
 )
-_NUMBER = "no|nr|num|number"
+# Alone, these may name an amount.
+_THINGS = f"{_ROWS}|account|policy|claim|loan|ticket|transaction|product|movie|roll|rec|emp|cust"
+_NUMBER = "no|nr|nbr|num|number"
 _NAMES_AN_ID = re.compile(
-    rf"(.* )?(id|uuid)( .*)?|({_ROWS}|id|s|sl|sr) ?({_NUMBER}|index)|({_ROWS})id|{_PEOPLE}"
+    rf"(.* )?(id|uuid|identifier)( .*)?|({_THINGS}|[cpsu]|gu)id|{_PEOPLE}"
+    rf"|({_THINGS}|id|s|sl|sr) ?({_NUMBER}|index|key|code|code number)"
 ).fullmatch
-_NAMES_THE_INDEX = re.compile(r"(?i)row.?names?|unnamed: 0").fullmatch
-_NAMES_ROWS = re.compile(rf"{_ROWS}|index|idx|#").fullmatch
-_NAMES_A_NUMBER = re.compile(rf"(.* )?({_NUMBER})").fullmatch
+_NAMES_THE_INDEX = re.compile(r"(?i)row.?names?|unnamed: 0(\.\d)*|level_0|\.\.\.1").fullmatch
+_NAMES_ROWS = re.compile(rf"{_ROWS}|{_NUMBER}|index|idx|#|key|code|instant|.* n[or]").fullmatch
+_NAMES_A_NUMBER = re.compile(rf".* ({_NUMBER})").fullmatch
 _NAMES_A_SCALE = re.compile(
     r"\b(t|time|year|month|week|day|hour|minute|period|age|dose|temp|temperature|height|weight"
-    r"|length|size|depth|distance|speed|score|level|price|income)s?\b"
+    r"|length|size|depth|distance|speed|score|level|price|income|experience|tenure|pressure"
+    r"|quantity|amount|cycle)s?\b"
 ).search
 
 
 def _words(name: str) -> str:
     """PassengerId is "passenger id", and S.No is "s no"; but lipid and LIPID stay one word."""
+    if name == "NO":  # the gas
+        return name
     return " ".join(re.findall(r"[^\W_]+|#", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
