@@ -174,3 +174,11 @@ def test_a_setting_called_weights_is_weights_only_if_it_is_a_column(iris):
     for weights in ("sepal length", WEIGHTS.tolist()):
         with pytest.raises(s.DataError, match="cannot use weights"):
             Unweighted()(iris, weights)
+
+
+def test_a_table_in_the_wrong_place_is_named_as_the_cause(iris):
+    learner = s.NaiveLearner()
+    calls = {s.fit: learner, s.compare: [learner], s.permutation_importance: learner(iris)}
+    for call, second in (calls | {s.predictions: learner(iris)}).items():
+        with pytest.raises(TypeError, match="wrong place"):
+            call(iris, second)

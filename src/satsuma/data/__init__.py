@@ -1,7 +1,6 @@
 """Variables, domains and tables."""
 
 from satsuma.data.building import new_column as new_column
-from satsuma.data.cells import Cells as Cells
 from satsuma.data.conversion import ForPrediction as ForPrediction
 from satsuma.data.conversion import Unseen as Unseen
 from satsuma.data.conversion import unseen_labels as unseen_labels
@@ -14,7 +13,6 @@ from satsuma.data.matching import distinct_values as distinct_values
 from satsuma.data.partition import Partition as Partition
 from satsuma.data.partition import held_out as held_out
 from satsuma.data.partition import rows_by_key as rows_by_key
-from satsuma.data.rows import Rows as Rows
 from satsuma.data.rows import positions as positions
 from satsuma.data.scope import inner as inner
 from satsuma.data.scope import is_inner as is_inner

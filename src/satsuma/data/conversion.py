@@ -99,7 +99,7 @@ def _giving_the_class_away(source: Domain, target: Domain) -> frozenset[str]:
         hidden.add(own.name)
     if target.class_var.derivation:
         hidden |= {v.name for v in target.class_var.roots() if v not in target._raw_features}
-    derived = (v.name for v in source._derived if any(x.name in hidden for x in v.lineage()))
+    derived = (v.name for v in source._derived if any(x.name in hidden for x in v._lineage()))
     return frozenset([*hidden, *derived])
 
 

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from satsuma.arrays import Array, read_only
 from satsuma.contents import Immutable
 from satsuma.data import building, conversion, description, frequencies
-from satsuma.data.cells import by_storage
+from satsuma.data.cells import Cells, by_storage
 from satsuma.data.crosstab import Crosstab, crosstab
 from satsuma.data.domain import Domain
 from satsuma.data.instance import Instance, rows_of
@@ -129,6 +129,11 @@ class Table(Printable, Immutable, Sequence[Instance]):
         state = table.__dict__
         state["domain"], state["_rows"], state["name"] = domain, rows, name
         return table
+
+    def _with_stored(self, domain: Domain, columns: Sequence[Array]) -> Table:
+        """As many unweighted rows, with other columns, which are in stored form."""
+        cells = Cells.from_columns(domain.columns, columns, len(self))
+        return self._of(domain, Rows(cells), self.name)
 
     @classmethod
     def from_numpy(

@@ -85,14 +85,14 @@ class Variable(Immutable):
         """The element type of a stored column."""
         return np.float64
 
-    def lineage(self) -> list[Variable]:
+    def _lineage(self) -> list[Variable]:
         """This variable, and all that it is derived from, however indirectly."""
         sources = sources_of(self.derivation) if self.derivation else ()
-        return [self, *(earlier for source in sources for earlier in source.lineage())]
+        return [self, *(earlier for source in sources for earlier in source._lineage())]
 
     def roots(self) -> list[Variable]:
         """The raw variables that this one comes from; itself if it is raw."""
-        return [variable for variable in self.lineage() if variable.derivation is None]
+        return [variable for variable in self._lineage() if variable.derivation is None]
 
     def __eq__(self, other: object) -> bool:
         return self is other or (

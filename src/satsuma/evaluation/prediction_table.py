@@ -11,11 +11,9 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.data import (
-    Cells,
     Continuous,
     Discrete,
     Domain,
-    Rows,
     String,
     Table,
     Variable,
@@ -114,5 +112,4 @@ def _table(
             variable = attrs.evolve(variable, name=f"{variable.name}_")
         features.append(variable)
     columns = [*(column for _, column in new), *map(data._stored, kept)]
-    cells = Cells.from_columns([*features, *kept], columns, len(data))
-    return Table._of(Domain(features, actual, metas), Rows(cells), data.name)
+    return data._with_stored(Domain(features, actual, metas), columns)

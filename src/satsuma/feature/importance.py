@@ -6,17 +6,11 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.data import Rows, Table, Variable
+from satsuma.data import Table, Variable, inner
 from satsuma.errors import DataError, UndefinedScore, check_number
-from satsuma.evaluation import (
-    ScoreLike,
-    default_score,
-    progress,
-    random_stream,
-    test_on_data,
-)
+from satsuma.evaluation import ScoreLike, default_score, progress, random_stream, test_on_data
 from satsuma.feature.scorer import Ranking
-from satsuma.protocol import ClassifierLike, domain_of, inner, name_of, predict, require_table
+from satsuma.protocol import ClassifierLike, domain_of, name_of, predict, require_table
 
 
 def permutation_importance(
@@ -37,10 +31,6 @@ def permutation_importance(
     'sex'
     """
     check_number("repeats", repeats, 1)
-    if isinstance(model, Table):
-        raise TypeError(
-            "The table is in the wrong place. Type permutation_importance(model, data)."
-        )
     require_table(data)
     data = data.repeat() if data._is_counted else data
     stream, results = random_stream(seed), test_on_data({name_of(model): model}, data)
@@ -56,7 +46,7 @@ def permutation_importance(
             donors = _donors(test.weights, stream)
             for at in used:
                 cells = rows.cells.with_column(features[at], rows.column(features[at])[donors])
-                shuffled = Table._of(test.domain, Rows(cells, rows.weights, rows.groups))
+                shuffled = Table._of(test.domain, rows.on(cells))
                 answer = predict(model, shuffled, test.domain)
                 after = measure(attrs.evolve(results, predictions=[[answer]]))[0]
                 lost[at] = measure._merit(before) - measure._merit(after)
@@ -72,7 +62,7 @@ def _columns(model: ClassifierLike, test: Table) -> tuple[list[Variable], list[i
     domain, features = domain_of(model), test.domain.features
     if domain is None:
         return features, list(range(len(features)))
-    needed = {test.domain.find(x.name) for feature in domain.features for x in feature.lineage()}
+    needed = {test.domain.find(x.name) for feature in domain.features for x in feature._lineage()}
     columns = [*features, *(meta for meta in test.domain.metas if meta in needed)]
     needed |= {test.domain.find(meta.name) for meta in domain.metas}
     return columns, [at for at, column in enumerate(columns) if column in needed]

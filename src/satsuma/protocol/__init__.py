@@ -1,6 +1,5 @@
 """What a learner and a classifier are: one path to train, and one to predict."""
 
-from satsuma.data import inner as inner
 from satsuma.protocol.classifier import TOLD_BY_TRAINING as TOLD_BY_TRAINING
 from satsuma.protocol.classifier import Classifier as Classifier
 from satsuma.protocol.classifier import ClassifierLike as ClassifierLike

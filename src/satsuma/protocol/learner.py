@@ -17,7 +17,14 @@ from satsuma.protocol.arguments import UNNAMED, WEIGHT_NAMES, Call
 from satsuma.protocol.classifier import Classifier, ClassifierLike, PyClassifier, domain_of
 from satsuma.protocol.copying import fresh
 from satsuma.protocol.guard import call_of, guard_call
-from satsuma.protocol.limits import UNSTATED, Statements, check_limits, require_table, weighted
+from satsuma.protocol.limits import (
+    UNSTATED,
+    WRONG_PLACE,
+    Statements,
+    check_limits,
+    require_table,
+    weighted,
+)
 from satsuma.protocol.prediction import Prediction
 from satsuma.protocol.settings import Configured, name_of, parameters, takes_any_keyword
 from satsuma.protocol.unseen import absent_labels
@@ -199,6 +206,8 @@ def as_learner(learner: LearnerLike) -> LearnerLike:
     """A learner for a learner, a learner class or a function."""
     if isinstance(learner, type) and (issubclass(learner, Learner) or not _needs_data(learner)):
         learner = learner()
+    if isinstance(learner, Table):
+        raise TypeError(WRONG_PLACE)
     if not callable(learner) or isinstance(learner, Classifier):
         bridge = " Wrap it: SklearnLearner(estimator)." if hasattr(learner, "fit") else ""
         raise TypeError(f"Expected a learner, but got this {type(learner).__name__}.{bridge}")

@@ -13,6 +13,7 @@ from satsuma.protocol.settings import name_of
 TASKS = ("classification", "regression", "both")
 #: The task of a learner that does not say: whatever it is given, it may try.
 UNSTATED = "unstated"
+WRONG_PLACE = "The table is in the wrong place. Type (learner, data) or (model, data)."
 
 
 class Statements:
@@ -42,6 +43,8 @@ def stated(learner: object, attribute: str) -> Any:
 def require_table(data: object) -> None:
     """Refuse anything but a table."""
     if not isinstance(data, Table):
+        if callable(data):
+            raise TypeError(WRONG_PLACE)
         raise TypeError(
             f"This needs a Table, not a bare {type(data).__name__}. Make one with "
             "Table.from_numpy(X, y), Table(frame, target=...) or Table(path)."
