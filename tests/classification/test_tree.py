@@ -155,3 +155,12 @@ def test_the_size_of_the_blocks_does_not_matter(heart, monkeypatch):
     expected = s.TreeLearner(heart).rules()
     monkeypatch.setattr(growing, "_CELLS_AT_ONCE", 1)
     assert s.TreeLearner(heart).rules() == expected
+
+
+def test_a_wild_value_in_the_class_leaves_most_answers_alone():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(600, 3))
+    y = 3 * X[:, 0] + random.normal(size=600)
+    y[7] = 999_999
+    data = s.Table.from_numpy(X, y)
+    assert np.median(abs(s.TreeLearner(data[:300])(data[300:]) - y[300:])) < 1.5

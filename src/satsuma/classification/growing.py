@@ -31,6 +31,7 @@ class Nodes(NamedTuple):
 
     weight: Array
     means: Array
+    variance: Array
     #: The squared error that the node's split removes beyond what chance would.
     explained: Array
     #: The position of the split's feature, or -1 in a leaf.
@@ -73,7 +74,8 @@ def grow(data: Table, targets: Array, weights: Array, depth: int | None, least: 
         right, both = (np.bincount(node, v, len(feature)) for v in (votes * goes_right, votes))
         unknown = right / np.where(feature >= 0, both, 1)
         explained = level.variance * np.maximum(merit - by_chance, 0)
-        levels.append(Nodes(level.weight, level.means.T, explained, feature, cut, unknown, labels))
+        moments = level.weight, level.means.T, level.variance
+        levels.append(Nodes(*moments, explained, feature, cut, unknown, labels))
 
         order = child.argsort(kind="stable")
         rows, node = rows[order], child[order]

@@ -18,6 +18,7 @@ from satsuma.statistics import evidence
 from satsuma.tags import register
 
 _PATHS_AT_ONCE = 2**16
+_ROWS_TO_SHOW_A_SPREAD = 20
 _RULES_ON_A_SCREEN = 31
 _LEVELS_ON_A_SCREEN = 7
 
@@ -61,19 +62,23 @@ class TreeLearner(Learner):
         nodes = grow(data, targets, weights, self.depth, self.least)
         shrink = self.shrink
         if shrink == "auto":  # the more of the error is noise, the less a small node is believed
-            error = ((targets.T - nodes.means[0]) ** 2).sum(axis=1) @ weights
+            error = nodes.variance[0] * nodes.weight[0]
             noise = 1 - nodes.explained.sum() / error if error else 1
             shrink = float(5 * np.sqrt(weights.sum()) * noise)
-        answers = unit * _shrunk(nodes, shrink)[:, outputs.argsort()]
+        answers = unit * _shrunk(nodes, shrink, isinstance(class_var, Discrete))[:, outputs.argsort()]
         support = nodes.weight * (data.weights.sum() / weights.sum())
         splits = nodes.feature, nodes.cut, nodes.unknown, nodes.labels
         return TreeClassifier(data.domain, self.name, shrink, answers, support, *splits)
 
 
-def _shrunk(nodes: Nodes, shrink: float) -> Array:
+def _shrunk(nodes: Nodes, shrink: float, of_classes: bool) -> Array:
     """Hierarchical shrinkage: each split on a node's path pulls its mean back a little."""
     parents = np.flatnonzero(nodes.feature >= 0).repeat(2)
-    doubt = shrink / (nodes.weight[parents] + shrink)
+    strength = np.full(len(parents), shrink, dtype=float)
+    if not of_classes:  # many rows that agree are not drawn to a wild value beside them
+        spread, rows = nodes.variance[1:] / nodes.variance[parents], nodes.weight[1:]
+        strength *= spread.clip(1e-12, 1) ** (rows / (rows + _ROWS_TO_SHOW_A_SPREAD))
+    doubt = strength / (nodes.weight[parents] + strength)
     pulls = np.zeros_like(nodes.means)
     pulls[1:] = doubt[:, None] * (nodes.means[parents] - nodes.means[1:])
     for child, parent in enumerate(parents.tolist(), 1):
