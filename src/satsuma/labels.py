@@ -1,7 +1,5 @@
 """When two spellings are one name or one label, and how labels sort."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -9,7 +7,6 @@ from decimal import Decimal
 
 import numpy as np
 
-NUMBER = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,4})?"
 CODE = r"0[0-9]+"
 #: What programs and spreadsheets write for a number that is not known, in lower case.
 NO_NUMBER = (
@@ -19,7 +16,7 @@ NO_NUMBER = (
 #: Those of them that a column of words may have as labels.
 MAYBE_LABELS = ("NA", "Na", "na", "N/A", "N/a", "n/a", "NULL", "Null", "null", "NAN", "Nan")
 
-is_number = re.compile(NUMBER).fullmatch
+is_number = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,4})?").fullmatch
 _is_code = re.compile(CODE).fullmatch
 
 

@@ -1,7 +1,5 @@
 """Limits, far above real use, that keep a damaged or hostile file from taking the machine."""
 
-from __future__ import annotations
-
 from satsuma.errors import DataError
 
 LIMITS = {

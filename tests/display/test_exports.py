@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from satsuma.display import Figure, Grid
-from satsuma.display.exports import as_frame, as_latex, as_markdown
+from satsuma.display.printable import _as_frame
 from satsuma.display.tex import as_tex
 
 GRID = Grid(
@@ -18,7 +18,7 @@ GRID = Grid(
 
 
 def test_latex_has_every_row_between_booktabs_rules():
-    assert as_latex(GRID, digits=2).splitlines() == [
+    assert GRID.as_latex(digits=2).splitlines() == [
         r"\begin{tabular}{lrrl}",
         r"\toprule",
         r"name & score & rows & note \\",
@@ -33,23 +33,23 @@ def test_latex_has_every_row_between_booktabs_rules():
 
 
 def test_markdown_has_every_row_with_numbers_to_the_right():
-    assert as_markdown(GRID).splitlines()[1:4] == [
+    assert GRID.as_markdown().splitlines()[1:4] == [
         "| :-- | --: | --: | :-- |",
         "| a | **0.500 ± 0.250** | 1,200 | x |",
         "| b | -0.126 | 3 | y |",
     ]
     with pytest.raises(ValueError, match="digits must be"):
-        as_markdown(GRID, digits=-1)
+        GRID.as_markdown(digits=-1)
 
 
 def test_exports_carry_the_caption_as_text():
     grid = Grid("", ["a"], [["▲"]], caption="▲ at 5% *")
-    assert as_markdown(grid).endswith("| ▲ |\n\n▲ at 5% \\*")
-    assert as_latex(grid).endswith(r"{\footnotesize $\bigtriangleup$ at 5\% {*}\par}")
+    assert Grid.as_markdown(grid).endswith("| ▲ |\n\n▲ at 5% \\*")
+    assert Grid.as_latex(grid).endswith(r"{\footnotesize $\bigtriangleup$ at 5\% {*}\par}")
 
 
 def test_a_frame_has_real_numbers_and_a_column_for_the_spread():
-    frame = as_frame(GRID)
+    frame = _as_frame(GRID)
     assert frame["score"].tolist() == [0.5, -0.126] and frame.loc["a", "score ±"] == 0.25
 
 
@@ -70,15 +70,15 @@ def test_text_is_set_as_typed(text, source):
 
 
 def test_the_macro_for_cyrillic_comes_only_with_cyrillic():
-    assert as_latex(Grid("", ["имя"])).startswith(r"\providecommand{\incyrillic}")
-    assert as_latex(Grid("", [r"\incyrillic{"])).startswith(r"\begin{tabular}")
+    assert Grid.as_latex(Grid("", ["имя"])).startswith(r"\providecommand{\incyrillic}")
+    assert Grid.as_latex(Grid("", [r"\incyrillic{"])).startswith(r"\begin{tabular}")
 
 
 @given(st.text(st.characters(max_codepoint=0x4FF) | st.sampled_from("\\&|{}$%\n")))
 def test_no_text_adds_a_row_a_column_or_a_group(text):
     grid = Grid("", ["name", "n"], [[text, 1]])
-    latex = re.sub(r"\\.", "", as_latex(grid).splitlines()[-3])
+    latex = re.sub(r"\\.", "", Grid.as_latex(grid).splitlines()[-3])
     assert latex.count("&") == 1 and "%" not in latex and not re.search("[\0-\x1f\x7f-\x9f]", latex)
     assert latex.count("{") == latex.count("}") and latex.count("$") % 2 == 0
-    markdown = re.sub(r"\\.", "", as_markdown(grid))
+    markdown = re.sub(r"\\.", "", Grid.as_markdown(grid))
     assert (markdown.count("\n"), markdown.count("|"), markdown.count("<")) == (2, 9, 0)

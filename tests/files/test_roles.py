@@ -56,6 +56,7 @@ KEPT = [
     ("subject", [f"{letter}ology" for letter in "bcdfghjklmnp"] * 10, CLASSES),
     ("month", ["Jan", "May", "Sep"] * 40, AMOUNTS),
     ("band", ["10-14", "15-19", "1:100"] * 40, AMOUNTS),
+    ("band", ["2_11-20", "3_21-50"] * 60, AMOUNTS),
     ("rate", (11950 + ROWS) / 10_000, AMOUNTS),
     ("pay", [32000, 42000, 52000] * 40, AMOUNTS),
 ]

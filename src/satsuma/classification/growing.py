@@ -5,8 +5,6 @@ indicators, whose squared error is Gini's impurity. A feature that offers many s
 one by chance, so its merit is its gain less a price for their number.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -65,7 +65,8 @@ class TreeLearner(Learner):
             error = nodes.variance[0] * nodes.weight[0]
             noise = 1 - nodes.explained.sum() / error if error else 1
             shrink = float(5 * np.sqrt(weights.sum()) * noise)
-        answers = unit * _shrunk(nodes, shrink, isinstance(class_var, Discrete))[:, outputs.argsort()]
+        shrunk = _shrunk(nodes, shrink, isinstance(class_var, Discrete))
+        answers = unit * shrunk[:, outputs.argsort()]
         support = nodes.weight * (data.weights.sum() / weights.sum())
         splits = nodes.feature, nodes.cut, nodes.unknown, nodes.labels
         return TreeClassifier(data.domain, self.name, shrink, answers, support, *splits)

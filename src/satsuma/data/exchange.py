@@ -3,8 +3,6 @@
 `Table` imports this when it is needed, because it loads pyarrow.
 """
 
-from __future__ import annotations
-
 from os import PathLike
 from typing import Any
 
@@ -14,7 +12,7 @@ from satsuma.arrays import Array
 from satsuma.data.cells import Cells
 from satsuma.data.domain import Domain, kind_of
 from satsuma.data.frequencies import judged
-from satsuma.data.matching import causes_of, spellings_of
+from satsuma.data.matching import WORDS, causes_of, spellings_of
 from satsuma.data.rows import Rows, checked_groups, checked_weights
 from satsuma.data.variable import Continuous, Discrete, String, Variable
 from satsuma.errors import DataError
@@ -34,8 +32,9 @@ def read(source: object, options: dict[str, Any]) -> tuple[Domain, Rows, str]:
     )
     stored = {variable: column.cells for variable, column in zip(variables, columns)}
     for column in columns:
-        if column.marks is not None:
-            stored[causes_of(column.name)] = np.where(column.marks < 0, -1, 1 + column.marks)
+        for word in column.lost.keys() & WORDS.keys():
+            causes = stored.setdefault(causes_of(column.name), np.full(size, -1, np.int8))
+            causes[column.lost[word]] = WORDS[word]
         if column.written is not None:
             stored[spellings_of(column.name)] = column.written
     cells = Cells.from_columns(list(stored), list(stored.values()), size)

@@ -1,13 +1,16 @@
 """A grid: the one description from which everything is printed and exported."""
 
-from __future__ import annotations
-
 import math
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from numbers import Integral, Real
 from typing import TypeAlias, cast
 
 import attrs
+
+from satsuma.display.tex import CYRILLIC_MACRO, as_tex
+from satsuma.display.text import printable
+from satsuma.errors import check_number
 
 
 def figure(number: float, digits: int = 3) -> str:
@@ -67,6 +70,10 @@ def _header(given: Iterable[object]) -> list[str]:
     return list(map(str, given))
 
 
+def _one_line(text: str) -> str:
+    return printable(re.sub(r"\s+", " ", text, flags=re.ASCII).strip(" "))
+
+
 @attrs.frozen
 class Grid:
     """A title, a table of words and numbers, and notes. Any of them may be empty.
@@ -80,7 +87,7 @@ class Grid:
     rows: Sequence[Sequence[Cell]] = attrs.field(default=(), converter=_rows)
     notes: Sequence[str] = ()
     most_rows: int = 16
-    footer: Sequence[Sequence[Cell]] = ()
+    footer: Sequence[Sequence[Cell]] = attrs.field(default=(), converter=_rows)
     shown: Sequence[int] = ()
     caption: str = ""
     #: How to see the rows that a screen leaves out.
@@ -93,6 +100,49 @@ class Grid:
                     f"The grid {self.title!r} has {counted(len(self.header), 'name')} in its "
                     f"header, but a row of {counted(len(row), 'cell')}. Name each column."
                 )
+
+    def _marked_up(
+        self, digits: int | None, escape: Callable[[str], str], bold: str
+    ) -> tuple[list[list[str]], list[bool]]:
+        """The header, the rows and the footer as escaped text, and which columns hold numbers."""
+        if digits is not None:
+            check_number("digits", digits, 0)
+
+        def marked(cell: Cell) -> str:
+            text = escape(_one_line(text_of(cell, digits)))
+            return bold % text if isinstance(cell, Figure) and cell.bold else text
+
+        rows = [*self.rows[:], *self.footer]
+        lines = [[marked(cell) for cell in row] for row in (self.header, *rows)]
+        return lines, number_columns(len(self.header), rows)
+
+    def as_markdown(self, digits: int | None = None) -> str:
+        """A Markdown table."""
+
+        def escape(text: str) -> str:
+            text = re.sub(r"([\\`*_\[\]|$~])", r"\\\1", text)
+            return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+        (header, *rows), numbers = self._marked_up(digits, escape, "**%s**")
+        rule = ["--:" if is_number else ":--" for is_number in numbers]
+        table = "\n".join(f"| {' | '.join(line)} |" for line in (header, rule, *rows))
+        return f"{table}\n\n{escape(_one_line(self.caption))}" if self.caption else table
+
+    def as_latex(self, digits: int | None = None) -> str:
+        """A LaTeX tabular with the rules of the booktabs package."""
+        lines, numbers = self._marked_up(digits, as_tex, r"\textbf{%s}")
+        header, *rows = (" & ".join(line) + r" \\" for line in lines)
+        if self.footer:
+            rows.insert(len(self.rows), r"\midrule")
+        columns = "".join("r" if is_number else "l" for is_number in numbers)
+        top = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule"]
+        table = "\n".join([*top, *rows, r"\bottomrule", r"\end{tabular}"])
+        if caption := as_tex(_one_line(self.caption)):
+            table += "\n" + rf"\par\smallskip{{\footnotesize {caption}\par}}"
+        return CYRILLIC_MACRO + table if r"\incyrillic{" in table else table
+
+
+as_latex, as_markdown = Grid.as_latex, Grid.as_markdown
 
 
 def number_columns(width: int, rows: Sequence[Sequence[Cell]]) -> list[bool]:

@@ -2,11 +2,32 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from satsuma.display.exports import as_frame, as_latex, as_markdown
-from satsuma.display.grid import Grid
+from satsuma.display.grid import Figure, Grid
 from satsuma.display.screen import as_html, as_text
+
+if TYPE_CHECKING:
+    import pandas
+
+
+def _as_frame(grid: Grid) -> pandas.DataFrame:
+    """The rows, indexed by the first column. A spread gets a column of its own."""
+    import pandas
+
+    rows, names = grid.rows[:], []
+    columns: list[Sequence[str | float | None]] = []
+    for at, name in enumerate(grid.header):
+        cells = [row[at] for row in rows]
+        names.append(name)
+        columns.append([cell.value if isinstance(cell, Figure) else cell for cell in cells])
+        spreads = [getattr(cell, "spread", None) for cell in cells]
+        if any(spread is not None for spread in spreads):
+            names.append(f"{name} ±")
+            columns.append(spreads)
+    index = pandas.Index(columns[0], name=names[0] or None)
+    return pandas.DataFrame(dict(enumerate(columns[1:])), index).set_axis(names[1:], axis=1)
 
 
 class Printable:
@@ -28,18 +49,18 @@ class Printable:
     def _repr_html_(self) -> str:
         return "".join(map(as_html, self._grids()))
 
-    def to_pandas(self) -> Any:
+    def to_pandas(self) -> pandas.DataFrame:
         """Every row, with numbers as numbers. Several tables are stacked under their titles."""
         import pandas
 
         grids = self._exported()
-        frames = [as_frame(grid) for grid in grids]
+        frames = [_as_frame(grid) for grid in grids]
         return pandas.concat(frames, keys=[g.title for g in grids]) if grids[1:] else frames[0]
 
     def to_markdown(self, digits: int | None = None) -> str:
         """Every row as a Markdown table, with `digits` decimals if that is given."""
-        return "\n\n".join(as_markdown(grid, digits) for grid in self._exported())
+        return "\n\n".join(grid.as_markdown(digits) for grid in self._exported())
 
     def to_latex(self, digits: int | None = None) -> str:
         """Every row as a LaTeX tabular, which needs the package booktabs."""
-        return "\n\n".join(as_latex(grid, digits) for grid in self._exported())
+        return "\n\n".join(grid.as_latex(digits) for grid in self._exported())

@@ -1,7 +1,5 @@
 """A grid on a screen: aligned text, or HTML."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple

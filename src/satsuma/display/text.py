@@ -1,7 +1,5 @@
 """Users' text on one line: as it was typed, harmless to a terminal, and cut to a width."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable

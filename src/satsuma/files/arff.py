@@ -1,7 +1,5 @@
 """Weka's ARFF. SciPy's reader knows no sparse rows, weights or strings, and few ways to quote."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,7 +1,5 @@
 """From a source and the user's options to columns with settled roles."""
 
-from __future__ import annotations
-
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,7 +10,7 @@ from satsuma.errors import listing, locate, not_found
 from satsuma.files.kinds import interpret
 from satsuma.files.numbers import are_whole
 from satsuma.files.options import Options
-from satsuma.files.roles import why_not_named, why_not_numbers
+from satsuma.files.roles import names_the_index, why_not_numbers
 from satsuma.files.source import Column, RawColumn, Source
 from satsuma.labels import Matcher, label_of, name_key
 
@@ -66,8 +64,8 @@ def _apply_options(source: Source, options: Options) -> dict[str, str]:
         return columns[at]
 
     for column in columns:
-        if column.kind is None and column.role == "feature" and column.reason is None:
-            column.reason = why_not_named(column.name)
+        if column.kind is None and column.role == "feature" and names_the_index(column.name):
+            column.reason = "it names the rows" if column.reason is None else column.reason
     for name, kind in options.types.items():
         column = named(name)
         column.reason = None

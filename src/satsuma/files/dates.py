@@ -4,8 +4,6 @@ dateutil guesses for each value alone, so it mixes day-first and month-first dat
 and it takes 5 for a date. Here the day comes first in all of a column's values, or in none.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -31,8 +29,8 @@ _FIELDS = {
     "d": r"(?P<day>0[1-9]|[12]\d|3[01])",
     "Q": r"q(?P<month>[1-4])",  # read as a month, which keeps its order
     "W": r"w(?P<week>[0-5]\d)",
-    " ": r"[-/.,_ 年月] ?",
-    "S": " ?m",  # as statistical offices write 2024M01
+    " ": r"[-/., 年月] ?",
+    "S": "(?: ?m|_)",  # as statistical offices write 2024M01
     "_": r"[-/., ]{0,2}",
 }
 _LAYOUTS = "Y M D|D_N_y|N_D y|Y_N_D|C M|CSM|M C|N_y|Y_N|Y_Q|Q_Y|Y_W|D F Y|Cmd|Cm|mC"

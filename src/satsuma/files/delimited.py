@@ -1,7 +1,5 @@
 """Text tables. pyarrow parses a file that is plain CSV throughout, and `csv.reader` any other."""
 
-from __future__ import annotations
-
 import csv
 from collections.abc import Iterator
 from itertools import islice

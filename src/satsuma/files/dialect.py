@@ -1,7 +1,5 @@
 """How a text table separates and quotes its values, as its first rows show."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re
@@ -11,7 +9,7 @@ from itertools import islice, zip_longest
 import attrs
 
 from satsuma.errors import DataError
-from satsuma.files.header import HEAD_ROWS, Row, are_numbers, extent, filled, is_declared, usual
+from satsuma.files.header import HEAD_ROWS, Row, are_numbers, declaration, extent, filled, usual
 from satsuma.files.layout import has_row_names
 from satsuma.files.options import Options
 
@@ -139,7 +137,7 @@ def find_head(text: bytes, options: Options, extension: str) -> Head:
     if options.delimiter:
         return spaced_head() if options.delimiter == " " else head(options.delimiter)
     heads = list(map(head, _DELIMITERS))
-    if extension == ".tab" and (declared := [x for x in heads if is_declared(x.rows)]):
+    if extension == ".tab" and (declared := [x for x in heads if declaration(x.rows, 0, True)]):
         widest = max(declared, key=lambda x: min(x.widths[:2]))
         if declared[0] is heads[0] or widest.consistency():
             return widest

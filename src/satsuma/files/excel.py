@@ -1,7 +1,5 @@
 """Excel workbooks."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 import zipfile

@@ -1,7 +1,5 @@
 """The table of file formats, and the way from a name or a frame to its reader and writer."""
 
-from __future__ import annotations
-
 import gzip
 from collections.abc import Callable
 from functools import partial

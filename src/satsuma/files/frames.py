@@ -1,7 +1,5 @@
 """Frames and Arrow tables, both ways. Notes beside the columns keep their roles and values."""
 
-from __future__ import annotations
-
 import json
 import sys
 from typing import Any

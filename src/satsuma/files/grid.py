@@ -1,7 +1,5 @@
 """What text files and spreadsheets share: a header, then rows of text of which some are empty."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 

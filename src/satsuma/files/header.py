@@ -1,7 +1,5 @@
 """What a header declares, in one line of names or in Orange's three lines."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections import Counter
@@ -104,11 +102,6 @@ def declaration(rows: list[Row], at: int, is_tab: bool) -> tuple[Row, Row, int] 
     else:
         is_clear = len(keywords) > 1 or bool((keywords or lists_data) and len(flags) > 1)
     return (types, flags, third + 1) if is_clear else None
-
-
-def is_declared(rows: list[Row]) -> bool:
-    """Whether the rows of a `.tab` file start with a three-line header."""
-    return declaration(rows, 0, is_tab=True) is not None
 
 
 def read_header(

@@ -1,7 +1,5 @@
 """Deciding what a raw column holds: numbers, labels or free text."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Callable
@@ -20,16 +18,7 @@ from satsuma.files.numbers import ANY_NUMBER, INFINITE, are_whole, plain_numbers
 from satsuma.files.options import Options
 from satsuma.files.roles import are_dates, why_not_texts
 from satsuma.files.source import Arrow, Column, RawColumn, Source, longest, text_array, to_numpy
-from satsuma.labels import (
-    MAYBE_LABELS,
-    NO_NUMBER,
-    Matcher,
-    is_number,
-    label_key,
-    label_of,
-    name_key,
-    sort_labels,
-)
+from satsuma.labels import NO_NUMBER, Matcher, is_number, label_key, label_of, name_key, sort_labels
 from satsuma.limits import check_limit
 
 _MOST_NUMBERED_CLASSES = 20
@@ -70,11 +59,10 @@ def _with_spellings(read: Column, cells: Arrow, options: Options, keeps_text: bo
     else:
         is_lost = read.cells < 0 if read.kind == "discrete" else np.isnan(read.cells)
     if np.count_nonzero(is_lost) > cells.null_count:
-        words = text_array([None if x in options.unknown else x for x in MAYBE_LABELS])
-        lost = pc.utf8_trim_whitespace(cells.filter(is_lost))
-        marks = np.full(len(is_lost), -1, np.int8)
-        marks[is_lost] = to_numpy(pc.index_in(lost, words, skip_nulls=True), -1)
-        read = attrs.evolve(read, marks=marks if marks.max() >= 0 else None)
+        rows, texts = np.flatnonzero(is_lost), pc.utf8_trim_whitespace(cells.filter(is_lost))
+        words = set(pc.unique(texts).drop_null().to_pylist()) - set(options.unknown)
+        lost = {word: rows[to_numpy(pc.equal(texts, word), False)] for word in words}
+        read = attrs.evolve(read, lost=lost)
     if keeps_text:
         written = pc.if_else(is_lost, None, pc.utf8_trim_whitespace(cells))
         read = attrs.evolve(read, written=to_numpy(written))

@@ -1,7 +1,5 @@
 """Which of a file's first rows are titles, names and data. In doubt no row is dropped."""
 
-from __future__ import annotations
-
 from collections import Counter
 from itertools import pairwise, zip_longest
 from typing import Literal

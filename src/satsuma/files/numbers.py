@@ -1,7 +1,5 @@
 """Deciding whether text is a column of numbers, and reading them."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 

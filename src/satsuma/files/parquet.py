@@ -5,8 +5,6 @@ a mark and the CRC-32 of all other bytes. It lies just before the footer, where 
 neither read it nor copy it into the files that they derive.
 """
 
-from __future__ import annotations
-
 import zlib
 from io import BufferedIOBase
 from pathlib import Path

@@ -3,8 +3,6 @@
 Every rule goes by a share of the rows, so that one repeated or missing row does not decide.
 """
 
-from __future__ import annotations
-
 import re
 
 import numpy as np
@@ -19,18 +17,19 @@ _MANY, _MOST = 10, 0.75
 # These are matched against a name's words, in lower case and with spaces between them.
 _PEOPLE = "patient|subject|subj|participant|respondent"
 _ROWS = (
-    f"{_PEOPLE}|row|line|obs|observation|record|entry|case|sample|serial|seq|item|unit|study|trial"
+    f"{_PEOPLE}|row|line|obs|observation|record|case|sample|serial|seq|item|unit|study|trial"
     "|order|invoice|person|pat|child|pupil|student|school|customer|client|user|member|employee"
     "|passenger"
 )
 # Alone, these may name an amount.
-_THINGS = f"{_ROWS}|account|policy|claim|loan|ticket|transaction|product|movie|roll|rec|emp|cust"
+_THINGS = f"{_ROWS}|account|policy|claim|loan|ticket|transaction|product|movie|roll|entry|emp"
 _NUMBER = "no|nr|nbr|num|number"
 _NAMES_AN_ID = re.compile(
     rf"(.* )?(id|uuid|identifier)( .*)?|({_THINGS}|[cpsu]|gu)id|{_PEOPLE}"
     rf"|({_THINGS}|id|s|sl|sr) ?({_NUMBER}|index|key|code|code number)"
 ).fullmatch
-_NAMES_THE_INDEX = re.compile(r"(?i)row.?names?|unnamed: 0(\.\d)*|level_0|\.\.\.1").fullmatch
+#: What R and pandas call the names of rows.
+names_the_index = re.compile(r"(?i)row.?names?|unnamed: 0(\.\d)*|level_0|\.\.\.1").fullmatch
 _NAMES_ROWS = re.compile(rf"{_ROWS}|{_NUMBER}|index|idx|#|key|code|instant|.* n[or]").fullmatch
 _NAMES_A_NUMBER = re.compile(rf".* ({_NUMBER})").fullmatch
 _NAMES_A_SCALE = re.compile(
@@ -50,11 +49,6 @@ def _words(name: str) -> str:
 def names_an_id(name: str) -> bool:
     """Whether the name alone says that this column tells rows, people or things apart."""
     return bool(_NAMES_AN_ID(_words(name)))
-
-
-def why_not_named(name: str) -> str | None:
-    """The reason to set aside what R and pandas call the names of rows, whatever they are."""
-    return "it names the rows" if _NAMES_THE_INDEX(name) else None
 
 
 def _is_id(name: str, distinct: int, rows: int) -> bool:

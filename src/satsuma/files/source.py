@@ -1,9 +1,7 @@
 """Columns: raw, as every reader delivers them, and settled, as tables take and give them."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypeAlias
 
 import attrs
@@ -33,8 +31,8 @@ class Column:
     values: tuple[str, ...] = ()
     #: Why the reader guessed that it is a meta.
     reason: str = ""
-    #: For each cell that is unknown because it held one of `MAYBE_LABELS`, which one; or else -1.
-    marks: Array | None = None
+    #: The rows that are unknown because they held a word such as NA, by that word.
+    lost: Mapping[str, Array] = attrs.field(factory=dict)
     #: In a short file, the texts that were guessed to be these numbers. They may be labels.
     written: Array | None = None
 

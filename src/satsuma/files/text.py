@@ -1,7 +1,5 @@
 """A file's bytes as UTF-8 text."""
 
-from __future__ import annotations
-
 import codecs
 import gzip
 import io

@@ -1,7 +1,5 @@
 """Writing `.tab`, CSV and TSV."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -17,7 +15,7 @@ from satsuma.errors import DataError
 from satsuma.files.frames import arrow_cells
 from satsuma.files.header import FORMULA, TAGS, Row
 from satsuma.files.source import Arrow, Column, longest, text_array
-from satsuma.labels import NO_NUMBER, NUMBER
+from satsuma.labels import NO_NUMBER, is_number
 from satsuma.limits import check_limit
 
 _ROWS_AT_ONCE = 50_000
@@ -119,7 +117,7 @@ def _for_tab(column: Column) -> tuple[Row, Arrow]:
 
 def _for_csv(column: Column) -> tuple[Row, Arrow]:
     def guarded(text: str, also: bool = False) -> str:
-        harmless = re.fullmatch(rf"[+-]+|{NUMBER}", text)
+        harmless = is_number(text) or not text.strip("+-")
         return "'" + text if also or (re.match(FORMULA, text) and not harmless) else text
 
     def quoted(text: str) -> str:

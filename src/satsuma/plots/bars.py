@@ -10,13 +10,7 @@ import numpy as np
 from satsuma.comparison import Comparison
 from satsuma.display import counted, figure, shorten, shorten_apart
 from satsuma.errors import UndefinedScore, check_level, check_number
-from satsuma.evaluation import (
-    ConfusionMatrix,
-    Results,
-    Score,
-    ScoreLike,
-    default_score,
-)
+from satsuma.evaluation import ConfusionMatrix, Results, Score, ScoreLike, default_score
 from satsuma.feature import Ranking
 from satsuma.plots.canvas import COLOURS, as_typed, axes, slant
 

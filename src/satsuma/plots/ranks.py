@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.comparison import Comparison, ranks_of
+from satsuma.comparison import Comparison
 from satsuma.display import counted, shorten_apart
 from satsuma.plots.canvas import COLOURS, as_typed, axes
 
@@ -33,7 +33,8 @@ def plot_critical_difference(
     if not isinstance(comparison, Comparison):
         raise TypeError("This plot takes the result of compare(learners, tables).")
     distance, (names, merits) = comparison.critical_difference(alpha), comparison.complete()
-    mean_ranks, count, names = ranks_of(merits).mean(axis=0), len(names), shorten_apart(names)
+    mean_ranks = comparison.ranks[~np.isnan(comparison.ranks)]
+    count, names = len(names), shorten_apart(names)
     order = np.argsort(mean_ranks, kind="stable")
     ranks, labels = mean_ranks[order], [f"{names[x]} ({mean_ranks[x]:.2f})" for x in order]
     groups, half = _groups(ranks, distance), (count + 1) // 2
