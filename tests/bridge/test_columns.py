@@ -227,3 +227,14 @@ def test_many_labels_stay_sparse_where_the_estimator_takes_that():
     assert centring(postcodes(150)).estimator[-1].solver_ == "cholesky"
     with pytest.raises(s.DataError, match="6,000 values.*sparse"):
         centring(data)
+
+
+@pytest.mark.parametrize("text", [object, "object", ["string", bool]], ids=str)
+def test_a_selector_of_text_picks_the_labels(text):
+    columns = make_column_transformer(
+        (OneHotEncoder(), make_column_selector(dtype_include=text)),
+        ("passthrough", make_column_selector(dtype_exclude=text)),
+    )
+    model = s.SklearnLearner(make_pipeline(columns, LR()))(s.Table(mixed()))
+    assert [picked for *_, picked in model.estimator[0].transformers_] == [["c"], ["x", "z"]]
+    assert columns.transformers[0][2].dtype_include == text

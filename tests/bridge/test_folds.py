@@ -9,9 +9,11 @@ from sklearn.ensemble import (
     GradientBoostingClassifier,
     HistGradientBoostingClassifier,
     StackingClassifier,
+    StackingRegressor,
 )
 from sklearn.linear_model import (
     LogisticRegressionCV,
+    Ridge,
     SGDClassifier,
 )
 from sklearn.model_selection import (
@@ -165,3 +167,11 @@ def test_the_rows_of_a_frequency_table_are_divided_and_not_its_cells(titanic):
     data = s.Table.from_numpy(cells[:, :-1], cells[:, -1], titanic.domain).with_weights(counts)
     learner = s.SklearnLearner(GridSearchCV(LR(), {"C": [1e-4, 1]}, cv=KFold(3, shuffle=True)))
     assert learner(data).estimator.best_score_ == learner(data.repeat()).estimator.best_score_
+
+
+def test_the_default_final_model_of_stacking_keeps_groups_together():
+    data = s.Table.from_numpy(twins().X, twins().groups / 7).with_groups(twins().groups)
+    folds = s.SklearnLearner(StackingRegressor([("a", Ridge())]))(
+        data
+    ).estimator.final_estimator_.cv
+    assert all(set(data.groups[train]).isdisjoint(data.groups[test]) for train, test in folds)

@@ -150,3 +150,16 @@ def test_a_sampler_is_named_if_weights_groups_or_listed_folds_cannot_pass_it(imb
             s.SklearnLearner(estimator)(data)
     around = GridSearchCV(behind(KNeighborsClassifier(1)), {})
     assert s.SklearnLearner(around)(twins()).estimator.best_score_ < 0.8
+
+
+@pytest.mark.parametrize("library", ["xgboost.XGBClassifier", "lightgbm.LGBMClassifier"])
+def test_scale_pos_weight_weights_the_positive_class_or_is_refused(library):
+    module, name = library.split(".")
+    booster = getattr(pytest.importorskip(module), name)(n_estimators=3, scale_pos_weight=5)
+    spellings = (0, 1), ("no", "yes"), ("fine", "fraud"), (1, 2)
+    tables = [s.Table(mixed(*labels, share=0.2)) for labels in spellings]
+    first, *others = (s.SklearnLearner(booster)(x)(x, s.GetProbabilities) for x in tables)
+    np.testing.assert_allclose(others, [first] * 3)
+    for estimator in (booster, GridSearchCV(type(booster)(), {"scale_pos_weight": [1, 5]})):
+        with pytest.raises(s.DataError, match="would weight 'ok'.*positive class is 'fraud'"):
+            s.SklearnLearner(estimator)(s.Table(mixed("ok", "fraud", share=0.2)))

@@ -9,6 +9,7 @@ from satsuma.arrays import Array
 from satsuma.bridge.parts import Estimator, Refusal, Setting, is_a, parts, scorers
 from satsuma.data import Discrete, Table
 from satsuma.errors import not_found
+from satsuma.evaluation import positive_class
 from satsuma.labels import CODE
 
 # These show their members the classes as 0, 1, ...
@@ -39,6 +40,7 @@ class Classes:
         self.order = sorted(np.unique(data.y).astype(int).tolist(), key=self.names.__getitem__)
         self.numbers = np.zeros(len(self.names), dtype=int)
         self.numbers[self.order] = range(len(self.order))
+        self.positive = positive_class(data)
         if any(is_a(part, "XGBClassifier") for part in parts(estimator)):
             self.names = self.numbers
 
@@ -58,6 +60,8 @@ class Classes:
         names_one = name in ("pos_label", "constant", "outlier_label") and np.isscalar(value)
         if names_many or (names_one and value != "most_frequent"):
             setting.change(self._spelled(setting, name, value))
+        if name == "scale_pos_weight" and value not in (None, 1):
+            self._check_positive(setting)
         named = scorers(setting)
         for scorer in (x for x in named.values() if is_a(x, "_BaseScorer")):
             positive = scorer._get_pos_label() if len(self.order) == 2 else None
@@ -65,6 +69,15 @@ class Classes:
                 if value is not None:
                     scorer._kwargs[name] = self._spelled(setting, name, value)
                     setting.change(named.get("", named))
+
+    def _check_positive(self, setting: Setting) -> None:
+        """Boosters take the later class for the positive one, which may be chance of spelling."""
+        if self.positive not in (None, later := self.variable.values[self.order[-1]]):
+            raise Refusal(
+                f"scale_pos_weight in {type(setting.part).__name__} would weight {later!r}, which "
+                f"sorts last, but the positive class is {self.positive!r}. Call the classes 0 and "
+                "1, or weight the rows instead."
+            )
 
     def _spelled(self, setting: Setting, name: str, value: Any) -> Any:
         labels = [value] if np.isscalar(value) else list(value)
@@ -76,7 +89,8 @@ class Classes:
         where = f"{name}={value!r} in {type(setting.part).__name__}"
         if None in found:
             error = not_found("class", labels[found.index(None)], self.variable.values)
-            raise Refusal(f"{where} must name a class. {error}")
+            advice = " A score is told its class as in make_scorer(f1_score, pos_label=...)."
+            raise Refusal(f"{where} must name a class. {error}{advice if scorers(setting) else ''}")
         is_paired = len(self.order) > 2 and any(is_a(x, *_PAIRING) for x in setting.around)
         if is_paired or (is_numbered and setting.is_shared):
             raise Refusal(

@@ -7,7 +7,7 @@ import numpy as np
 
 from satsuma.arrays import Array, ratio
 from satsuma.bridge.classes import natives
-from satsuma.bridge.parts import Estimator, Refusal, children, is_a, is_foreign, settings
+from satsuma.bridge.parts import Estimator, Refusal, Setting, children, is_a, is_foreign, settings
 from satsuma.data import Discrete, Table
 from satsuma.errors import import_extra
 from satsuma.feature import MOST_INDICATORS, value_weights
@@ -42,6 +42,16 @@ def _is_opaque(part: Estimator) -> bool:
 def _may_impute(part: Estimator) -> bool:
     is_imputer = is_a(part, "_BaseImputer", "MissingIndicator", "FrozenEstimator")
     return is_imputer or (_is_opaque(part) and hasattr(part, "transform"))
+
+
+def select_labels_as_text(setting: Setting) -> None:
+    """Labels arrive as categories, so a selector that asks for text must mean those too."""
+    for *_, selector in setting.value if setting.name == "transformers" else ():
+        for option in ("dtype_include", "dtype_exclude"):
+            given = getattr(selector, option, None)
+            kinds = list(given) if isinstance(given, list | tuple) else [given]
+            if any(kind in (object, str, "object", "O", "str", "string") for kind in kinds):
+                setattr(selector, option, [*kinds, "category"])
 
 
 class Columns:

@@ -8,7 +8,7 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.bridge.classes import Classes
-from satsuma.bridge.columns import Columns
+from satsuma.bridge.columns import Columns, select_labels_as_text
 from satsuma.bridge.folds import check_listed_folds, keep_groups, require_scores, splits_groups
 from satsuma.bridge.parts import Estimator, Refusal, Setting, is_a, is_foreign, parts, settings
 from satsuma.bridge.weights import needs_routing, weight_arguments, why_no_weights
@@ -73,6 +73,7 @@ class Fitted:
         with refusals(estimator):
             for setting in settings(estimator):
                 _make_repeatable(setting, y)
+                select_labels_as_text(setting)
                 check_listed_folds(setting)
                 if self.classes:
                     self.classes.respell(setting)

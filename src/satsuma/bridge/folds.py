@@ -54,11 +54,15 @@ def check_listed_folds(setting: Setting) -> None:
 
 def keep_groups(setting: Setting, y: Array, groups: Array) -> bool:
     """Make a setting keep groups together. True if the groups must be routed to its part."""
+    from sklearn.linear_model import RidgeCV
+
     part, name, value = setting.part, setting.name, setting.value
     if name == "cv" and str(value) != "prefit":
         return _group_folds(setting, y, groups)
     if name == "early_stopping" and value == "auto":
         setting.change(False)
+    elif name == "final_estimator" and value is None and is_a(part, "StackingRegressor"):
+        setting.change(RidgeCV())  # the default, spelled out so that its folds are seen to
     elif (
         (name == "early_stopping" and value and getattr(part, "validation_fraction", None))
         or (name == "n_iter_no_change" and value and is_a(part, "BaseGradientBoosting"))

@@ -63,16 +63,15 @@ def parts(estimator: Estimator) -> list[Estimator]:
 
 
 def settings(part: Estimator, around: tuple[Estimator, ...] = ()) -> Iterator[Setting]:
-    """The settings of a part, and of all parts inside it."""
+    """The settings of a part and of all parts inside it, also of one that a change puts there."""
     for name, value in {} if is_a(part, "FrozenEstimator") else part.get_params(deep=False).items():
-        found = [Setting(around, part, name, value, partial(setattr, part, name))]
         if name in ("param_grid", "param_distributions"):
-            grids = value if isinstance(value, list) else [value]
-            found = [x for grid in grids for x in _tried(grid, (*around, part, part.estimator))]
-        for setting in found:
-            yield setting
-            for inner in estimators_in(setting.value):
-                yield from settings(inner, (*setting.around, setting.part))
+            for grid in value if isinstance(value, list) else [value]:
+                yield from _tried(grid, (*around, part, part.estimator))
+        else:
+            yield Setting(around, part, name, value, partial(setattr, part, name))
+            for inner in estimators_in(getattr(part, name, value)):
+                yield from settings(inner, (*around, part))
 
 
 def _put(grid: dict[str, Any], key: str, at: int, value: object) -> None:
@@ -92,6 +91,8 @@ def _tried(grid: dict[str, Any], searched: tuple[Estimator, ...]) -> Iterator[Se
             change = partial(_put, grid, key, at)
             for path in paths:
                 yield Setting(path[:-1], path[-1], name, value, change, len(paths) > 1)
+                for inner in estimators_in(grid[key][at]):
+                    yield from settings(inner, path)
 
 
 def scorers(setting: Setting) -> dict[str, Any]:
