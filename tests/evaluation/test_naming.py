@@ -51,6 +51,10 @@ class Heir(s.NaiveLearner):
             [s.SklearnLearner(make_pipeline(StandardScaler(), SVC(C=x))) for x in (1, 9)],
             ["SVC (C=1)", "SVC (C=9)"],
         ),
+        (
+            [s.SklearnLearner(x) for x in (SVC(), make_pipeline(StandardScaler(), SVC()))],
+            ["SVC", "SVC (Pipeline)"],
+        ),
     ],
 )
 def test_learners_of_one_name_are_told_apart_by_what_differs(learners, names):

@@ -52,7 +52,7 @@ def _told_apart(learners: list[LearnerLike]) -> list[str]:
         for texts in ties.values():
             if len(set(texts.values())) > 1 and max(map(len, texts.values())) <= _LONGEST_SETTING:
                 for at, text in texts.items():
-                    words[at] += [text] if text else []
+                    words[at] += [] if text in ("", words[at][0]) else [text]
     return [f"{name} ({', '.join(added)})" if added else name for name, *added in words]
 
 

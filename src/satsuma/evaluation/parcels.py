@@ -33,26 +33,36 @@ class Parcel:
 
 
 class Raised:
-    """An error that travels as itself. Pickle would call its class with the wrong arguments."""
+    """Arrives as the error itself. Pickle would call the error's class with the wrong arguments."""
 
     def __init__(self, error: Exception) -> None:
         self.error = error
 
-    def __getstate__(self) -> bytes:
-        error, kind = self.error, type(self.error)
-        base = next(x for x in kind.__mro__ if x.__module__ == "builtins")
-        arguments = [_portable(x) for x in base.__reduce__(error)[1]]  # type: ignore[call-arg]
+    def __reduce__(self) -> tuple[object, ...]:
+        error = self.error
+        base: Any = type(error)
+        while base.__module__ != "builtins":
+            base = base.__base__
+        arguments = [_portable(x) for x in base.__reduce__(error)[1]]
+        if isinstance(error, ExceptionGroup):
+            arguments = [error.message, list(map(Raised, error.exceptions))]
         attributes = {name: _portable(x) for name, x in attributes_of(error).items()}
         trace = "".join(traceback.format_exception(error))
-        return bytes(cloudpickle.dumps((kind, base, arguments, attributes, trace)))
+        return _rebuilt, (cloudpickle.dumps((type(error), base, arguments, attributes)), trace)
 
-    def __setstate__(self, state: bytes) -> None:
-        kind, base, arguments, attributes, trace = pickle.loads(state)
-        self.error = kind.__new__(kind, *arguments)
-        base.__init__(self.error, *arguments)
-        for name, value in attributes.items():
-            object.__setattr__(self.error, name, value)
-        self.error.__cause__ = RuntimeError(f"In the worker:\n{trace}")
+
+def _rebuilt(parts: bytes, trace: str) -> Exception:
+    cause = RuntimeError(f"In the worker:\n{trace}")
+    try:
+        kind, base, arguments, attributes = pickle.loads(parts)
+        error: Exception = base.__new__(kind, *arguments)
+    except (TypeError, ImportError):  # its class is compiled, or only the worker has it
+        return cause
+    base.__init__(error, *arguments)
+    for name, value in attributes.items():
+        object.__setattr__(error, name, value)
+    error.__cause__ = cause
+    return error
 
 
 def _portable(value: object) -> object:

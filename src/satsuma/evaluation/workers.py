@@ -23,7 +23,7 @@ from satsuma.evaluation.seeds import Seeds
 
 #: The arguments of `_work`, and what it returns.
 _Calls: TypeAlias = Iterator[tuple[Any, ...]]
-_Answer: TypeAlias = tuple[int, Outcome | Raised]
+_Answer: TypeAlias = tuple[int, Outcome | Raised | Exception]
 
 _DIED = (
     "A worker process died while testing {!r}. It may have crashed or run out of memory. "
