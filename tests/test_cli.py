@@ -277,6 +277,23 @@ def test_the_scores_are_printed_though_the_disk_is_full(run, monkeypatch):
     assert status == 1 and "nbc" in scores_in(out) and "a.md" in err
 
 
+def test_the_plot_is_drawn_though_the_table_could_not_be_written(run, monkeypatch, tmp_path):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(cli.output, "write_table", full)
+    assert run("iris --learners nbc --out a.md --plot a.svg")[0] == 1
+    assert (tmp_path / "a.svg").stat().st_size
+
+
+def test_svm_takes_weights_in_regression_whatever_the_classes_unit(run):
+    x, found = np.linspace(-1, 1, 60), []
+    for unit in (1, 1e6):
+        pandas.DataFrame({"x": x, "w": x + 1.5, "y": unit * x**2}).to_csv("a.csv", index=False)
+        found.append(scores_in(run("a.csv --weights w --learners svm --score R2 --folds 3")[1]))
+    assert found[0] == found[1] and found[0]["svm"][0] > 0.9
+
+
 @pytest.mark.parametrize("name", ["n_jobs", "n_jobs=2", "ignore=['a']", "repeat needs"])
 def test_a_columns_name_is_never_rewritten(run, tmp_path, name):
     rows = "".join(f"{at},{'ab'[at % 2]}\n" for at in range(5, 30))

@@ -11,13 +11,14 @@ from typing import NoReturn
 
 import attrs
 
+from satsuma import evaluation
 from satsuma.cli import learners, output, reading
-from satsuma.comparison import compare, in_one_line
+from satsuma.comparison import compare
 from satsuma.data import Discrete
 from satsuma.errors import import_extra, not_found
-from satsuma.evaluation import CA, MAE, Score, distinct_names, scoring
+from satsuma.evaluation import CA, MAE, Score, distinct_names
 
-_SCORES = {name: x for name, x in vars(scoring).items() if isinstance(x, Score)}
+_SCORES = {name: x for name, x in vars(evaluation).items() if isinstance(x, Score)}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -98,12 +99,14 @@ def _compare(given: argparse.Namespace) -> None:
         rerun=rerun,
         verify=not given.no_verify,
     )
-    several = [attrs.evolve(found, on_error="record").using(score) for score in scores]
-    output.show(several)
-    if given.out:
-        output.write_table(several, given.out)
-    if given.plot:
-        output.write_plot(several[0], given.plot)
+    several = [attrs.evolve(found, on_error="record", store_note="").using(x) for x in scores]
+    output.show(several, found._store_note)
+    try:
+        if given.out:
+            output.write_table(several, given.out)
+    finally:  # it may go to another disk
+        if given.plot:
+            output.write_plot(several[0], given.plot)
 
 
 def _tell(message: object, *_: object) -> None:
@@ -121,8 +124,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except Exception as error:
-        line = in_one_line(error)
         is_ours = isinstance(error, ValueError | OSError | ImportError)
-        _tell(line.partition(": ")[2] if is_ours else line)
+        kind = [] if is_ours else [f"{type(error).__name__}:"]
+        _tell(" ".join([*kind, str(error), *getattr(error, "__notes__", ())]))
         return 1
     return 0

@@ -7,9 +7,11 @@ import sys
 from contextlib import suppress
 from importlib import import_module
 
+import numpy as np
+
 import satsuma
 from satsuma.errors import import_extra, not_found
-from satsuma.protocol import Learner, LearnerLike, as_learner, name_of
+from satsuma.protocol import Classifier, Learner, LearnerLike, as_learner, name_of
 
 FOR_CLASSES = ["opt_small", "small", "nbc", "logreg", "majority"]
 FOR_NUMBERS = ["linear", "mean"]
@@ -57,12 +59,26 @@ def _imported(module_name: str, attribute: str) -> tuple[str, LearnerLike]:
 
 def _from_sklearn(name: str, is_discrete: bool) -> Learner:
     import_extra("sklearn", "sklearn")
-    from sklearn import compose, ensemble, preprocessing, svm
+    from sklearn import ensemble, svm
 
     if name == "forest":
         forest = ensemble.RandomForestClassifier if is_discrete else ensemble.RandomForestRegressor
         return satsuma.SklearnLearner(forest(), name=name)
-    # It measures distances, and the margin of SVR is in the class's units, so both are scaled.
-    svr = compose.TransformedTargetRegressor(svm.SVR(), transformer=preprocessing.StandardScaler())
-    learner = satsuma.SklearnLearner(svm.SVC() if is_discrete else svr, name=name)
+    learner = satsuma.SklearnLearner(svm.SVC(), name=name) if is_discrete else _ScaledSVR()
     return satsuma.PreprocessedLearner(learner, [satsuma.Normalize()], name=name)
+
+
+class _ScaledSVR(Learner):
+    """Its margin is in the class's units. A StandardScaler on the class would get no weights."""
+
+    task = "regression"
+
+    def _fit(self, data: satsuma.Table) -> Classifier:
+        from sklearn import compose, svm
+
+        mean = np.average(data.y, weights=data.weights)
+        unit = np.sqrt(np.cov(data.y, aweights=data.weights, ddof=0)) or 1
+        scaled = compose.TransformedTargetRegressor(
+            svm.SVR(), func=lambda y: (y - mean) / unit, inverse_func=lambda y: y * unit + mean
+        )
+        return satsuma.SklearnLearner(scaled)(data)

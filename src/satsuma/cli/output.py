@@ -6,14 +6,13 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-import attrs
 import numpy as np
 
 import satsuma
 from satsuma.atomic import check_writable, replacing
-from satsuma.comparison import Comparison, report
+from satsuma.comparison import Comparison
 from satsuma.data import Domain, String, Table
-from satsuma.display import as_latex, as_markdown, as_text
+from satsuma.display import as_text
 from satsuma.errors import check_choice
 
 TABLE_FORMATS = (".csv", ".md", ".tex")
@@ -29,18 +28,14 @@ def check_path(path: Path, what: str, formats: Sequence[str], sources: Sequence[
             raise ValueError(f"Writing {path} would replace the data. Give another name.")
 
 
-def show(several: Sequence[Comparison]) -> None:
+def show(several: Sequence[Comparison], note: str) -> None:
     """Print a line for each learner on one table, or each score's comparison on several."""
     first = several[0]
     if len(first.tables) == 1:
-        grid = first.results[first.tables[0]]._grid(found.score for found in several)
-        grids = [attrs.evolve(grid, notes=[*grid.notes, *first._store_notes])]
+        grids = [first.results[first.tables[0]]._grid(found.score for found in several)]
     else:
-        grids = []
-        for found in several:
-            notes = first._store_notes if found is first else ()
-            grids += [report.score_table(found, notes), *report.pair_tables(found)]
-    text = "\n\n".join(as_text(grid, whole=True) for grid in grids)
+        grids = [grid for found in several for grid in found._grids()]
+    text = "\n\n".join(as_text(grid, whole=True) for grid in grids) + f"\n{note}".rstrip()
     encoding = sys.stdout.encoding or "utf-8"
     print(text.encode(encoding, "replace").decode(encoding))
 
@@ -50,13 +45,10 @@ def write_table(several: Sequence[Comparison], path: Path) -> None:
     if path.suffix.lower() == ".csv":
         _long_table(several).save(path)
         return
-    if len(several[0].tables) == 1:
-        grids = [report.paper_table_of_scores(several)]
-    else:
-        grids = [report.paper_table(found) for found in several]
-    export = as_latex if path.suffix.lower() == ".tex" else as_markdown
+    papers = several if several[0].tables[1:] else [Comparison._beside(*several)]
+    texts = [x.to_latex() if path.suffix.lower() == ".tex" else x.to_markdown() for x in papers]
     with replacing(path) as file:
-        file.write(("\n\n".join(map(export, grids)) + "\n").encode())
+        file.write(("\n\n".join(texts) + "\n").encode())
 
 
 def _long_table(several: Sequence[Comparison]) -> Table:

@@ -15,7 +15,7 @@ from satsuma.arrays import Array, read_only
 from satsuma.comparison import report
 from satsuma.comparison.standings import Standings
 from satsuma.data import Table, is_frame
-from satsuma.display import Grid, Printable, as_latex, as_markdown
+from satsuma.display import Grid, Printable
 from satsuma.errors import UndefinedScore, check_choice, check_number, locate
 from satsuma.evaluation import (
     AUC,
@@ -44,16 +44,6 @@ _One: TypeAlias = _Source | tuple[_Source, _Source]
 Tables: TypeAlias = _Source | Iterable[_One] | Mapping[str, _One]
 
 
-@attrs.frozen(repr=False)
-class Pairs(Printable):
-    """The tests of all pairs of learners. It prints and exports."""
-
-    _found: Standings
-
-    def _grids(self) -> list[Grid]:
-        return report.pair_tables(self._found, every_p=True)
-
-
 @attrs.frozen(slots=False, eq=False, repr=False)
 class Comparison(Standings, Printable):
     """Scores of learners on tables, with ranks and tests. It prints as a table."""
@@ -61,7 +51,7 @@ class Comparison(Standings, Printable):
     on_error: str = "raise"
     #: How many results, each of one learner on one table, came from the store.
     reused: int = 0
-    _store_notes: tuple[str, ...] = ()
+    _store_note: str = ""
 
     def using(self, score: ScoreLike) -> Comparison:
         """The same predictions under another score. Nothing is trained again."""
@@ -73,9 +63,9 @@ class Comparison(Standings, Printable):
         scores = board.scores(self.tables)
         return attrs.evolve(self, score=score, scores=scores, failures=board.failures)
 
-    def pairs(self) -> Pairs:
+    def pairs(self) -> report.Report:
         """Each pair's p: from the t-test on one table, or from Wilcoxon's test on several."""
-        return Pairs(self)
+        return report.Report(report.pair_tables(self, every_p=True))
 
     def to_pandas(self) -> pandas.DataFrame:
         """The scores as a frame of tables by learners."""
@@ -89,20 +79,18 @@ class Comparison(Standings, Printable):
 
         With a `control` learner, each cell that is significantly better or worse gets a mark.
         """
-        return as_markdown(report.paper_table(self, 3 if digits is None else digits, control))
+        return report.paper_table(self, digits, control).to_markdown()
 
     def to_latex(self, digits: int | None = None, control: int | str | None = None) -> str:
         """The same table as a LaTeX tabular, which needs the package booktabs."""
-        return as_latex(report.paper_table(self, 3 if digits is None else digits, control))
+        return report.paper_table(self, digits, control).to_latex()
+
+    def _beside(self, *others: Comparison) -> report.Report:
+        """For a paper: its one table under this score and the others', a row for each learner."""
+        return report.paper_table_of_scores([self, *others])
 
     def _grids(self) -> list[Grid]:
-        return [report.score_table(self, self._store_notes), *report.pair_tables(self)]
-
-
-def in_one_line(error: BaseException) -> str:
-    """An error's type, message and notes."""
-    text = " ".join([f"{type(error).__name__}: {error}", *getattr(error, "__notes__", ())])
-    return " ".join(text.split())
+        return [report.score_table(self, self._store_note), *report.pair_tables(self)]
 
 
 @attrs.define
@@ -125,7 +113,8 @@ class _Board:
                 if isinstance(error, UndefinedScore):
                     error.add_note('With compare(..., on_error="record"), only this cell is lost.')
                 raise
-            self.failures |= {(table, learner): in_one_line(error) for learner in learners}
+            lines = [f"{type(error).__name__}: {error}", *getattr(error, "__notes__", ())]
+            self.failures |= {(table, x): " ".join(" ".join(lines).split()) for x in learners}
 
     def enter(self, table: str, results: Results, score: Score) -> None:
         """Score each learner alone, so that an undefined score costs only its own cell."""
@@ -191,7 +180,7 @@ def compare(
     named, loaded = named_learners(learners), _named_tables(tables)
     if isinstance(rerun, bool | str):
         rerun = [rerun] if isinstance(rerun, str) else named if rerun else []
-    for name in (rerun := list(rerun)):
+    for name in (rerun := list(rerun or ())):
         check_choice("learner", name, named)
 
     # All tables are checked before the long work starts.
@@ -233,5 +222,5 @@ def compare(
         method=" or ".join(dict.fromkeys(job.splits.method for job in jobs)) or "no folds",
         on_error=on_error,
         reused=len(reused),
-        store_notes=(kept.summary(),) if kept else (),
+        store_note=kept.summary() if kept else "",
     )

@@ -13,13 +13,24 @@ import numpy as np
 
 from satsuma.comparison.significance import tables_for_wilcoxon
 from satsuma.comparison.standings import Standings
-from satsuma.display import Cell, Figure, Grid, counted, figure
+from satsuma.display import Cell, Figure, Grid, Printable, counted, figure
 from satsuma.errors import UndefinedScore, check_number, listing
 
 ALPHA = 0.05
+_DIGITS = 3
 _MOST_PAIRS = 10
 _MOST_TABLES = 14
 _BETTER, _WORSE, _UNTESTED = "▲", "▼", "?"
+
+
+@attrs.frozen(repr=False)
+class Report(Printable):
+    """Tables that print and export."""
+
+    _tables: list[Grid]
+
+    def _grids(self) -> list[Grid]:
+        return self._tables
 
 
 def _record(found: Standings, learner: str, others: Iterable[str]) -> str:
@@ -73,18 +84,18 @@ def _footer(found: Standings) -> list[list[Cell]]:
     return [*footer, ["wins/ties/losses", *records]]
 
 
-def _set_aside(found: Standings) -> list[str]:
+def _set_aside(found: Standings) -> str:
     """One line for the columns that a reader took for no features."""
     parts = []
     for table, results in found.results.items():
         if names := [x.name for x in results._splits.table.domain.metas if x._reason]:
             parts.append(f"{listing(names)} of {table}")
-    return [f"Set aside by a guess, and not learned from: {'; '.join(parts)}."] if parts else []
+    return f"Set aside by a guess, and not learned from: {'; '.join(parts)}." if parts else ""
 
 
-def score_table(found: Standings, notes: Sequence[str] = ()) -> Grid:
+def score_table(found: Standings, store_note: str) -> Grid:
     """The scores, and what a reader of them should know."""
-    notes = [*notes, *_set_aside(found)]
+    notes = [note for note in (store_note, _set_aside(found)) if note]
     with suppress(UndefinedScore):
         if (used := len(found.complete()[1])) < len(found.tables):
             tables = counted(used, "table")
@@ -102,12 +113,13 @@ def score_table(found: Standings, notes: Sequence[str] = ()) -> Grid:
     return Grid(title, header, _rows(found), notes, _MOST_TABLES, _footer(found))
 
 
-def paper_table(found: Standings, digits: int = 3, control: int | str | None = None) -> Grid:
+def paper_table(found: Standings, digits: int | None, control: int | str | None) -> Report:
     """Each score with its deviation over the folds, the best in bold, and the ranks below."""
+    digits = _DIGITS if digits is None else digits
     check_number("digits", digits, 0)
     corner = found.label if _table_names(found) == found.tables else found.score.name
     grid = Grid("", [corner, *found.learners], _rows(found, digits), footer=_footer(found))
-    return grid if control is None else _marked(grid, found, found._name(control))
+    return Report([grid if control is None else _marked(grid, found, found._name(control))])
 
 
 def _marked(grid: Grid, found: Standings, control: str) -> Grid:
@@ -135,13 +147,13 @@ def _marked(grid: Grid, found: Standings, control: str) -> Grid:
     return attrs.evolve(grid, rows=rows, footer=[*grid.footer, counts], caption=caption)
 
 
-def paper_table_of_scores(several: Sequence[Standings], digits: int = 3) -> Grid:
+def paper_table_of_scores(several: Sequence[Standings]) -> Report:
     """The same for one table under several scores, with a row for each learner."""
     rows: list[list[Cell]] = [
-        [name, *(_cell(found, 0, column, digits) for found in several)]
+        [name, *(_cell(found, 0, column, _DIGITS) for found in several)]
         for column, name in enumerate(several[0].learners)
     ]
-    return Grid("", ["learner", *(found.label for found in several)], rows)
+    return Report([Grid("", ["learner", *(found.label for found in several)], rows)])
 
 
 def pair_tables(found: Standings, every_p: bool = False) -> list[Grid]:

@@ -1,7 +1,5 @@
 """Sampling, testing and scoring."""
 
-from satsuma.evaluation import scoring as scoring
-from satsuma.evaluation import testing as testing
 from satsuma.evaluation.class_column import positive_class as positive_class
 from satsuma.evaluation.confusion import ConfusionMatrix as ConfusionMatrix
 from satsuma.evaluation.curve import LearningCurve as LearningCurve
