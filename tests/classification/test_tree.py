@@ -164,3 +164,11 @@ def test_a_wild_value_in_the_class_leaves_most_answers_alone():
     y[7] = 999_999
     data = s.Table.from_numpy(X, y)
     assert np.median(abs(s.TreeLearner(data[:300])(data[300:]) - y[300:])) < 1.5
+
+
+def test_long_names_do_not_push_the_answers_off_the_screen():
+    question = "How satisfied are you with our service? - "
+    answers = s.Discrete("y", [question + "much", question + "little"])
+    domain = s.Domain([s.Continuous(question + "price")], answers)
+    data = s.Table.from_numpy(np.arange(20.0)[:, None], np.arange(20) // 10, domain)
+    assert "much" in repr(s.TreeLearner(data)) and "little" in repr(s.TreeLearner(data))

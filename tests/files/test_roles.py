@@ -21,6 +21,7 @@ SET_ASIDE = [
     ),
     *((name, ROWS + 1, AMOUNTS) for name in ("...1", "level_0", "Unnamed: 0.1", "instant")),
     ("Sample code number", RANDOM.permutation(FAR_APART), CLASSES),
+    ("index", FAR_APART[::-1], AMOUNTS),
     ("rownames", WITH_GAPS, AMOUNTS),
     ("rownames", [*"ab"] * 60, AMOUNTS),
     ("no", RANDOM.permutation(120), AMOUNTS),

@@ -110,3 +110,25 @@ def test_a_few_tickets_or_counts_with_an_open_end_are_not_refused(read, size):
     found = s.predictions(model, read("\n".join(["Ticket,kids", *rows[:size]])))
     assert found["Ticket"].tolist() == tickets[:size]
     assert found["predicted"].tolist() == [str(at == 1) for at in range(size)]
+
+
+def test_a_last_row_named_average_is_data_unless_it_holds_the_means(read):
+    assert len(read("grade,x\nAverage,3\n")) == 1
+    assert len(read("grade,x,z\nGood,1,2\nPoor,5,9\nAverage,3,4\n")) == 3
+    with pytest.raises(s.DataError, match="totals"):
+        read("grade;x;z\nGood;1;2\nPoor;5;9\nAverage;3;5,5\n")
+
+
+@pytest.mark.parametrize(
+    "rows", ["1.057;3\n", "1.057;3\n2.356;4\n", "1.057;31.01.2024\n5;1.2.2024\n"]
+)
+def test_a_point_between_semicolons_is_asked_about_unless_a_number_shows_it(read, rows):
+    with pytest.raises(s.DataError, match="decimal"):
+        read("visits;z\n" + rows)
+    assert read("visits;z\n" + rows, decimal=",")["visits"][0] == 1057
+    assert read("ratio;z\n1.057;2.5\n")["ratio"][0] == 1.057
+
+
+def test_a_saved_csv_raises_no_question_about_thousands(tmp_path):
+    s.Table(pandas.DataFrame({"x": [1.057, 312, -2.125], "y": 0.5})).save(tmp_path / "a.csv")
+    assert s.Table(tmp_path / "a.csv")["x"].tolist() == [1.057, 312, -2.125]

@@ -8,7 +8,7 @@ from satsuma.display.grid import Grid, number_columns, text_of
 from satsuma.display.text import CELL_WIDTH, printable, shorten, shorten_apart, width_of
 
 SCREEN_WIDTH = 100
-_MOST_NOTES = 5
+_MOST_NOTES, _NARROWEST_CUT = 5, 24
 
 
 class _Page(NamedTuple):
@@ -40,9 +40,9 @@ def _column(cells: Sequence[str], width: int) -> list[str]:
 def _shortened(lines: list[list[str]]) -> list[list[str]]:
     """The header and the rows, with the widest columns cut so that all fit, if that can be."""
     needs = [max(width_of(shorten(x, SCREEN_WIDTH)) for x in column) for column in zip(*lines)]
-    width = SCREEN_WIDTH
-    while width > CELL_WIDTH and sum(min(need, width) + 2 for need in needs) > SCREEN_WIDTH:
-        width -= 1
+    widths = range(SCREEN_WIDTH, _NARROWEST_CUT, -1)
+    fitting = (x for x in widths if sum(min(need, x) + 2 for need in needs) <= SCREEN_WIDTH)
+    width = next(fitting, CELL_WIDTH)
     columns = [_column(cells, width) for cells in zip(*lines[1:])]
     return [shorten_apart(lines[0], width), *map(list, zip(*columns))]
 

@@ -1,6 +1,7 @@
 """Text tables. pyarrow parses a file that is plain CSV throughout, and `csv.reader` any other."""
 
 import csv
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -20,10 +21,12 @@ from satsuma.files.source import Arrow, RawColumn, Source, may_hold, to_numpy
 from satsuma.files.text import read_text, split_name
 
 _ROWS_AT_ONCE = 10_000
+_BYTES_TO_SHOW_A_POINT = 2**14
 # Numbers that can only be read with a decimal comma.
 _DECIMAL_COMMA = (
     r"^\s*[-+]?(\d[\d.]*,(\d\d?|\d{4,})|(0|\d{4,}|\d+\.[\d.]+),\d+|\d{1,3}(\.\d{3}){2,})\s*$"
 )
+_DECIMAL_POINT = re.compile(rb"(?<![\d.])(0\.\d+|\d+\.(\d\d?|\d{4,}))(?![\d.])")
 
 
 def read_delimited(path: Path, options: Options) -> Source:
@@ -44,6 +47,8 @@ def read_delimited(path: Path, options: Options) -> Source:
     finally:
         csv.field_size_limit(limit)
     may_have_commas = head.dialect.delimiter != "," or b'"' in text
+    if head.dialect.delimiter == ";":
+        source.doubts_points = not _DECIMAL_POINT.search(text[:_BYTES_TO_SHOW_A_POINT])
     del text  # it takes as much memory as the file
     grid.finish_source(source, arrays, lines)
     source.has_decimal_commas = may_have_commas and any(map(_has_decimal_commas, source.columns))

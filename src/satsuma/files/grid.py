@@ -12,9 +12,10 @@ from satsuma.files.header import NUMBER_LIKE, Row, extent, filled, read_header
 from satsuma.files.layout import doubt_about_names, first_data_row, names_row
 from satsuma.files.options import Options
 from satsuma.files.source import Arrow, RawColumn, Source, may_hold, to_numpy
+from satsuma.labels import is_number
 from satsuma.limits import check_limit
 
-_TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?|average:?", re.IGNORECASE).fullmatch
+_TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?|average:", re.IGNORECASE).fullmatch
 _RULE = re.compile(r":?[-=]{3,}:?").fullmatch
 
 
@@ -63,11 +64,19 @@ def _rows_where(arrays: list[Arrow], texts: list[str]) -> Array:
     return np.asarray(rows)
 
 
+def _ends_in_its_mean(array: Arrow) -> bool:
+    texts = [text.strip().replace(",", ".") for text in array.drop_null().to_pylist()]
+    numbers = [float(text) for text in texts if is_number(text)]
+    return len(numbers) > 2 and bool(np.isclose(np.mean(numbers[:-1]), numbers[-1], rtol=0.02))
+
+
 def _ends_in_totals(arrays: list[Arrow]) -> bool:
     cells = [(array, text) for array in arrays if (text := (array[-1].as_py() or "").strip())]
     if len(cells) < 2 or not all(NUMBER_LIKE(text) for _, text in cells[1:]):
         return False
     array, first = cells[0]
+    if first.lower() == "average":  # also a grade, so the numbers must bear it out
+        return all(_ends_in_its_mean(array) for array, _ in cells[1:])
     return bool(_TOTAL(first)) and len(_rows_where([array], [first])) == 1
 
 

@@ -47,11 +47,9 @@ def _with_points(cells: Arrow) -> Arrow:
     return pa.chunked_array(chunks, cells.type)
 
 
-def _may_have_thousands(cells: Arrow) -> bool:
+def may_have_thousands(cells: Arrow) -> bool:
     """False if a quick look shows that these are not counts such as 312 and 1.057."""
-    if not all(_may_be_count(cell.as_py() or "0") for cell in cells[:100]):
-        return False
-    return bool(np.isin(to_numpy(pc.binary_length(cells), 0), (2, 3, 4)).any())
+    return all(_may_be_count(cell.as_py() or "0") for cell in cells[:100])
 
 
 def plain_numbers(
@@ -78,8 +76,10 @@ def plain_numbers(
     except pa.ArrowInvalid:
         return None
     is_whole = are_whole(numbers)
-    if not (is_whole or decimal) and _may_have_thousands(cells):
-        return None
+    if not (is_whole or decimal) and may_have_thousands(cells):
+        lengths = to_numpy(pc.binary_length(cells), 0)
+        if source.doubts_points or np.isin(lengths, (2, 3, 4)).any():
+            return None
     if column.kind is None and is_whole:
         zeros = cells.filter(pc.starts_with(cells, "0"))
         padded = zeros.filter(pc.greater(pc.binary_length(zeros), 1))
@@ -108,7 +108,8 @@ def typed_numbers(
         return None
     is_unclear = source.has_decimal_commas != texts.matching(".*,.*").any()
     if not (source.has_decimal_commas or source.declares_roles):
-        is_unclear |= bool(texts.matching("-?[0-9]{2,3}").any())  # as 312 makes 1.057
+        has_counts = bool(texts.matching("-?[0-9]{2,3}").any())  # as 312 is beside 1.057
+        is_unclear |= has_counts or source.doubts_points
     if len(possible) == 2 and is_unclear and (marked := texts.matching(".*[.,].*")).any():
         if may_be_text:
             return None

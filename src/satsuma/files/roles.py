@@ -95,11 +95,11 @@ def why_not_numbers(name: str, numbers: Array, is_first: bool, has_classes: bool
     if not ((is_named and len(known) >= 5) or (may_count and len(known) >= 20)):
         return ""
     steps = np.diff(known)
-    rises = (steps > 0).mean() > _MOST
+    is_sorted = max((steps > 0).mean(), (steps < 0).mean()) > _MOST
     if is_named:  # shuffled row numbers still fill most of their range
-        is_ordinal = np.ptp(known) < 2 * len(known) or (rises and _NAMES_ROWS(words))
+        is_ordinal = np.ptp(known) < 2 * len(known) or (is_sorted and _NAMES_ROWS(words))
     else:
-        is_ordinal = rises and np.median(steps) == 1
+        is_ordinal = is_sorted and np.median(steps) == 1
     return (
         "it numbers the rows" if is_ordinal and len(np.unique(known)) > _MOST * len(known) else ""
     )

@@ -72,6 +72,8 @@ class Source:
     lines: Array | None = None
     #: Whether some column clearly has decimal commas.
     has_decimal_commas: bool = False
+    #: Whether semicolons hint at points between thousands, and no number says otherwise.
+    doubts_points: bool = False
     #: The format's own marks for unknown.
     unknown: tuple[str, ...] = ()
 

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from satsuma.errors import DataError
 from satsuma.files.frames import arrow_cells
 from satsuma.files.header import FORMULA, TAGS, Row
+from satsuma.files.numbers import are_whole, may_have_thousands
 from satsuma.files.source import Arrow, Column, longest, text_array
 from satsuma.labels import NO_NUMBER, is_number
 from satsuma.limits import check_limit
@@ -126,4 +127,7 @@ def _for_csv(column: Column) -> tuple[Row, Arrow]:
 
     tag = _TAGS.get(column.role, "")
     name = tag + guarded(column.name, bool(TAGS.fullmatch(column.name.lstrip("'"))))
-    return [quoted(name)], _spelled(column, lambda text: quoted(guarded(text)), "")
+    cells = _spelled(column, lambda text: quoted(guarded(text)), "")
+    if column.kind == "continuous" and not are_whole(column.cells) and may_have_thousands(cells):
+        cells = pc.replace_substring_regex(cells, r"\.\d{3}$", r"\00")  # 1.0570 is no thousand
+    return [quoted(name)], cells
