@@ -291,7 +291,7 @@ def test_svm_takes_weights_in_regression_whatever_the_classes_unit(run):
     for unit in (1, 1e6):
         pandas.DataFrame({"x": x, "w": x + 1.5, "y": unit * x**2}).to_csv("a.csv", index=False)
         found.append(scores_in(run("a.csv --weights w --learners svm --score R2 --folds 3")[1]))
-    assert found[0] == found[1] and found[0]["svm"][0] > 0.9
+    assert found[0] == found[1] and float(found[0]["svm"][0]) > 0.9
 
 
 @pytest.mark.parametrize("name", ["n_jobs", "n_jobs=2", "ignore=['a']", "repeat needs"])

@@ -106,6 +106,8 @@ EDITS = {
     "keyword": "it = lambda d: f(«a|b»=1)",
     "format": "it = lambda d: f'{d«!r|!s»}'",
     "class of a setting": "class A: ...\nclass B: ...\nit = «A|B»()",
+    "name that a helper sets": "class A:\n def __init__(s): s.name = '«a|b»'\nit = A",
+    "name that a helper takes": "class A:\n def __init__(s, name='«a|b»'): pass\nit = A",
     "name of another thing": "it = types.SimpleNamespace(name='«a|b»')",
     "own generator": "it = lambda d: np.random.default_rng(«1|2»).random()",
     "log and lock": "L, K = logging.getLogger('a'), threading.Lock()\n"
@@ -226,6 +228,7 @@ def test_a_library_counts_by_its_version(install):
         "class A(Learner):\n def __init__(s, m=1, name='«a|b»'): s.name = name\nit = A()",
         "class A(Learner):\n def __init__(s): s.name = '«a|b»'\nit = A()",
         "@dataclasses.dataclass\nclass A(Learner):\n name: str = '«a|b»'\nit = A()",
+        "class A(NaiveLearner):\n def __init__(s): super().__init__(name='«a|b»')\nit = A()",
         "@attrs.define\nclass A(Learner):\n name: str = '«a|b»'\nit = A()",
         "class «A|B»(Learner): ...\nit = «A|B»()",
         "def «a|b»(d): ...\nit = «a|b»\nit.name = '«a|b»'",

@@ -66,3 +66,8 @@ def test_a_comparison_and_a_cross_validation_use_the_same_names(iris):
     names = [f"tree (depth={depth})" for depth in (1, 2, 3)]
     assert s.compare(learners, iris, folds=2).learners == names
     assert s.cross_validation(learners, iris, 2).names == names
+
+
+def test_a_table_in_the_place_of_the_learners_is_told_so(iris):
+    with pytest.raises(TypeError, match="wrong place"):
+        s.compare(iris, [NAIVE])

@@ -10,7 +10,7 @@ from satsuma.bridge.parts import Estimator, Refusal, Setting, is_a, parts, score
 from satsuma.data import Discrete, Table
 from satsuma.errors import not_found
 from satsuma.evaluation import positive_class
-from satsuma.labels import CODE
+from satsuma.labels import label_key
 
 # These show their members the classes as 0, 1, ...
 _NUMBERING = "VotingClassifier", "StackingClassifier", "BaggingClassifier"
@@ -23,7 +23,8 @@ def natives(variable: Discrete) -> Array:
     labels = variable.values
     if set(labels) <= {"False", "True"}:
         return np.array([label == "True" for label in labels])
-    if all(re.fullmatch(rf"(?!{CODE}$)[+-]?[0-9]{{1,18}}(\.0*)?", label) for label in labels):
+    # A code such as 007 is its own key.
+    if all(re.fullmatch(r"[+-]?[0-9]{1,18}(\.0*)?", x) and label_key(x) != x for x in labels):
         numbers = [int(label.partition(".")[0]) for label in labels]
         if len(set(numbers)) == len(numbers):
             return np.array(numbers)

@@ -48,6 +48,7 @@ class Fingerprint:
         # Each thing is kept with its digest, so that its id is not given to another.
         self._seen: dict[int, tuple[object, str]] = {}
         self._depth = 0
+        self._constructors: list[object] = []  # of learners
         self.digest = self._digest([_own_source(), thing])
         self.modules = {x for x in self.modules & sys.modules.keys() if not _release_of(x)}
 
@@ -85,7 +86,7 @@ class Fingerprint:
             case types.CellType():
                 return ["cell"] if thing == types.CellType() else ["cell", thing.cell_contents]
             case types.CodeType():
-                return _code_parts(thing)
+                return _code_parts(thing, thing in self._constructors)
             case types.ModuleType():
                 self.modules.add(thing.__name__)
                 return ["module", thing.__name__, _release_of(thing.__name__) or vars(thing)]
@@ -111,6 +112,7 @@ class Fingerprint:
             return ["class", name, *patches]
         self.modules.add(cls.__module__)
         if issubclass(cls, Learner):
+            self._constructors.append(getattr(cls.__init__, "__code__", None))
             return ["learner", cls.__bases__, _unnamed(vars(cls))]
         return ["class", cls.__qualname__, type(cls), cls.__bases__, vars(cls)]
 
@@ -119,7 +121,7 @@ class Fingerprint:
         last = code.co_varnames[: code.co_argcount][::-1]
         defaults = dict(zip(last, reversed(function.__defaults__ or ())))
         defaults |= function.__kwdefaults__ or {}
-        defaults = _unnamed(defaults) if code.co_name == "__init__" else defaults
+        defaults = _unnamed(defaults) if code in self._constructors else defaults
         parts = ["function", code, function.__closure__, defaults, _unnamed(vars(function))]
         self.modules.add(home)
         return [*parts, _release_of(home) or list(self._read_by(code, function.__globals__))]
@@ -163,17 +165,20 @@ def _steps(code: types.CodeType) -> list[dis.Instruction]:
     return [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
 
 
-def _code_parts(code: types.CodeType) -> list[object]:
+def _code_parts(code: types.CodeType, names_a_learner: bool) -> list[object]:
     """The steps with the constants that they use. No step uses a function's docstring."""
     signature = code.co_argcount, code.co_kwonlyargcount, code.co_varnames, code.co_exceptiontable
     parts: list[object] = ["code", *signature]
     for step in _steps(code):
         if step.opname == "STORE_NAME" and step.argval in _BOOKKEEPING:
             del parts[-2:]  # in a class's body, with the step that loaded it
-        elif (step.opname, step.argval, code.co_name) == ("STORE_ATTR", "name", "__init__"):
+        elif names_a_learner and (step.opname, step.argval) == ("STORE_ATTR", "name"):
             del parts[-4:]  # self.name = "mine"
         elif step.opcode in dis.hasconst:
-            parts += step.opname, code.co_consts[step.arg or 0]
+            constant = code.co_consts[step.arg or 0]
+            if names_a_learner and isinstance(constant, tuple) and constant[-1:] == ("name",):
+                del parts[-2:]  # super().__init__(name="mine")
+            parts += step.opname, constant
         else:
             parts += step.opname, step.argrepr or step.arg
     return parts

@@ -11,9 +11,8 @@ from typing import cast
 import attrs
 import numpy as np
 
-from satsuma.comparison.significance import tables_for_wilcoxon
 from satsuma.comparison.standings import Standings
-from satsuma.display import Cell, Figure, Grid, Printable, counted, figure
+from satsuma.display import Figure, Grid, Printable, counted, figure
 from satsuma.errors import UndefinedScore, check_number, listing
 
 ALPHA = 0.05
@@ -64,16 +63,16 @@ def _cell(found: Standings, row: int, column: int, digits: int | None = None) ->
     return Figure(score, text.replace("inf", "∞"), bold=is_best)
 
 
-def _rows(found: Standings, digits: int | None = None) -> list[list[Cell]]:
+def _rows(found: Standings, digits: int | None = None) -> list[list[object]]:
     return [
         [table, *(_cell(found, row, column, digits) for column in range(len(found.learners)))]
         for row, table in enumerate(_table_names(found))
     ]
 
 
-def _footer(found: Standings) -> list[list[Cell]]:
+def _footer(found: Standings) -> list[list[object]]:
     """Each learner's mean rank, and its record against all the others."""
-    footer: list[list[Cell]] = []
+    footer: list[list[object]] = []
     with suppress(UndefinedScore):
         ranks, used = found.ranks, len(found.complete()[1])
         name = "mean rank" if used == len(found.tables) else f"mean rank ({counted(used, 'table')})"
@@ -149,7 +148,7 @@ def _marked(grid: Grid, found: Standings, control: str) -> Grid:
 
 def paper_table_of_scores(several: Sequence[Standings]) -> Report:
     """The same for one table under several scores, with a row for each learner."""
-    rows: list[list[Cell]] = [
+    rows: list[list[object]] = [
         [name, *(_cell(found, 0, column, _DIGITS) for found in several)]
         for column, name in enumerate(several[0].learners)
     ]
@@ -201,11 +200,12 @@ def _on_many(found: Standings, every_p: bool) -> Grid:
         notes.append(f"Nemenyi: {too_few if distance > learners - 1 else significant}.")
     p_values = found.wilcoxon()
     header = ["pair", "wins/ties/losses", "Wilcoxon-Holm p"]
-    rows: list[list[Cell]] = [
+    rows: list[list[object]] = [
         [" - ".join(pair), _record(found, pair[0], pair[1:]), p]
         for pair, p in sorted(p_values.items(), key=lambda item: item[1])
     ]
-    if tables < (needed := tables_for_wilcoxon(len(p_values), ALPHA)):
+    # The least p is pairs * 2^(1 - tables).
+    if tables < (needed := math.ceil(1 + math.log2(len(p_values) / ALPHA))):
         notes.append(f"Wilcoxon-Holm: {too_few}; {learners} learners need at least {needed}.")
         if not every_p:
             header, rows = header[:-1], [row[:-1] for row in rows]

@@ -81,7 +81,6 @@ class Difference:
             self._estimate = score._difference(results, *map(results.names.index, names))
         except UndefinedScore as error:
             raise UndefinedScore(f"The t-test of {score.name} is undefined: {error}") from None
-        self.method = self._estimate.method
 
     def t_test(self, level: float = 0.95) -> TTest:
         """The two-sided test of no difference."""
@@ -177,8 +176,3 @@ def holm(p_values: list[float]) -> list[float]:
     order, adjusted = np.argsort(p_values), np.empty(len(p_values))
     adjusted[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
     return [min(1.0, p) for p in adjusted.tolist()]
-
-
-def tables_for_wilcoxon(pairs: int, alpha: float) -> int:
-    """The fewest tables on which Wilcoxon-Holm can reject: its least p is pairs * 2^(1 - n)."""
-    return math.ceil(1 + math.log2(pairs / alpha))

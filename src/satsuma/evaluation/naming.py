@@ -28,10 +28,12 @@ def distinct_names(names: list[str]) -> list[str]:
 
 def named_learners(learners: Learners) -> dict[str, LearnerLike]:
     """The learners by distinct names."""
+    if isinstance(learners, Table):
+        raise TypeError("The table is in the wrong place. Give the learners first.")
     if isinstance(learners, Mapping):
         chosen, names = [as_learner(x) for x in learners.values()], list(map(str, learners))
     else:
-        if not isinstance(learners, Iterable) or isinstance(learners, Table | str):
+        if not isinstance(learners, Iterable) or isinstance(learners, str):
             learners = [learners]
         chosen = [as_learner(learner) for learner in learners]
         names = _told_apart(chosen)
