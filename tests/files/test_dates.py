@@ -54,3 +54,10 @@ def test_weeks_and_plain_numbers_keep_their_order():
 def test_what_has_no_one_order_is_never_ordered_as_numbers(texts, message):
     with pytest.raises(ValueError, match=message):
         ranks_in_time(texts)
+
+
+@pytest.mark.parametrize("layout", ["%m.%y", "%V.%G", "%d.%m"])
+def test_short_dates_with_a_point_are_never_ordered_as_numbers(layout):
+    weeks = pandas.date_range("2022-08", periods=50, freq="W").strftime(layout).unique()
+    with pytest.raises(ValueError, match="date|may come first"):
+        ranks_in_time(weeks.astype(float).tolist())

@@ -3,8 +3,6 @@
 from satsuma.display.grid import Cell as Cell
 from satsuma.display.grid import Figure as Figure
 from satsuma.display.grid import Grid as Grid
-from satsuma.display.grid import as_latex as as_latex
-from satsuma.display.grid import as_markdown as as_markdown
 from satsuma.display.grid import counted as counted
 from satsuma.display.grid import figure as figure
 from satsuma.display.printable import Printable as Printable

@@ -142,9 +142,6 @@ class Grid:
         return CYRILLIC_MACRO + table if r"\incyrillic{" in table else table
 
 
-as_latex, as_markdown = Grid.as_latex, Grid.as_markdown
-
-
 def number_columns(width: int, rows: Sequence[Sequence[Cell]]) -> list[bool]:
     """Which columns hold numbers, and so are aligned to the right. The first names the rows."""
     return [at > 0 and any(not isinstance(row[at], str) for row in rows) for at in range(width)]

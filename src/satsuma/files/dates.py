@@ -92,6 +92,13 @@ def _time(layouts: str, text: str) -> datetime:
     return day + timedelta(weeks=weeks, hours=hours, minutes=minutes, seconds=float(seconds))
 
 
+def _may_be_short_dates(texts: list[str]) -> bool:
+    """Whether numbers may be days such as 030122, or months or weeks such as 01.22 and 40.2022."""
+    if all(re.fullmatch(r"[0-5]?\d\.\d+", text) for text in texts):
+        return 1 < len({text.partition(".")[2] for text in texts}) <= len(texts) / 3
+    return any(re.fullmatch(r"0\d{5}", text) for text in texts)
+
+
 def ranks_in_time(values: Sequence[float | str]) -> Array:
     """The rank of each number or date. If there is no one order, a ValueError says why."""
     texts = [label_of(value).strip() for value in values]
@@ -99,7 +106,7 @@ def ranks_in_time(values: Sequence[float | str]) -> Array:
         numbers = np.array(texts, dtype=float)
         if np.mean([is_date(with_zeros(number)) for number in sample(numbers)]) > 0.5:
             texts = list(map(with_zeros, numbers))
-        elif not any(re.fullmatch(r"0\d{5}", text) for text in texts):  # that may be 03.01.22
+        elif not _may_be_short_dates(texts):
             return np.unique(numbers, return_inverse=True)[1]
     readers: list[Callable[[str], datetime]] = [datetime.fromisoformat]
     readers += [partial(_time, layouts) for layouts in (_DAY_FIRST, _MONTH_FIRST)]
