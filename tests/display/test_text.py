@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from satsuma.display import Grid, as_markdown, as_text, quoted, shorten, shorten_apart
+from satsuma.display import Grid, as_text, quoted, shorten, shorten_apart
 from satsuma.display.screen import as_html
 from satsuma.display.text import width_of
 
@@ -24,7 +24,7 @@ def test_any_script_is_shown_as_typed_and_keeps_the_columns_aligned(word, places
     grid = Grid(word, [word, "n"], [[word, 1], ["x" * 10, 2]])
     assert as_text(grid).splitlines()[2] == f"{word}{' ' * (12 - places)}1"
     assert as_text(grid).count(word) == as_html(grid).count(word) == 3
-    assert as_markdown(grid).count(word) == 2
+    assert Grid.as_markdown(grid).count(word) == 2
     assert quoted([word]) == f"['{word}']"
 
 
@@ -32,7 +32,7 @@ def test_any_script_is_shown_as_typed_and_keeps_the_columns_aligned(word, places
 def test_a_control_character_is_never_printed(control):
     text = f"a{control}b"
     grid = Grid(text, [text], [[text]], [text], caption=text)
-    shown = as_text(grid), as_text(grid, whole=True), as_html(grid), as_markdown(grid), quoted(text)
+    shown = as_text(grid), as_text(grid, whole=True), as_html(grid), Grid.as_markdown(grid), quoted(text)
     assert control not in "".join(shown)
 
 
