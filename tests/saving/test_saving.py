@@ -175,6 +175,7 @@ def test_a_model_that_holds_an_estimator_is_told_at_once_to_use_pickle(tmp_path,
     unregistered = type("Sub", (Own,), {})
     for model in (
         learner(iris),
+        s.as_estimator(s.NaiveLearner()).fit(iris.X, iris.y),
         s.BaggedLearner(learner, t=2)(iris),
         s.PreprocessedLearner(s.NaiveLearner(), [PCA(2)])(iris),
         s.PreprocessedLearner(s.LogRegLearner(), [PCA(2), s.Discretize()])(iris),

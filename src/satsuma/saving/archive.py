@@ -69,7 +69,8 @@ def _array(archive: zipfile.ZipFile, name: str) -> Array:
 
 def save(classifier: object, path: str | PathLike[str]) -> None:
     """Write a trained model to a file that every later release opens."""
-    if isinstance(classifier, Learner | type) or not callable(classifier):
+    is_trained = callable(classifier) or hasattr(classifier, "get_params")
+    if isinstance(classifier, Learner | type) or not is_trained:
         raise TypeError(
             f"save(classifier, path) takes a trained model, not this {type(classifier).__name__}. "
             "Train a learner first; a table has its own data.save(path)."
