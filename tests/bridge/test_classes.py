@@ -140,3 +140,12 @@ def test_a_mistyped_class_is_refused_and_an_absent_one_is_not(iris):
     assert model.estimator.class_weight == {} and not model(iris, s.GetProbabilities)[:, 0].any()
     with pytest.raises(s.DataError, match="no class that the training rows have"):
         s.SklearnLearner(DummyClassifier(strategy="constant", constant="Iris-setosa"))(iris[50:])
+
+
+@pytest.mark.parametrize("labels", [("False", "True"), ("FALSE", "TRUE")])
+def test_truth_values_are_named_by_0_and_1_too_as_by_hand(labels):
+    search = GridSearchCV(LR(class_weight={1: 3}), {}, scoring="f1", cv=2)
+    ours, theirs = (s.SklearnLearner(search)(loans(x)) for x in (labels, ("0", "1")))
+    assert ours.estimator.classes_.dtype == bool
+    assert ours.estimator.best_score_ == theirs.estimator.best_score_
+    assert [x == labels[1] for x in ours(loans(labels))] == [x == "1" for x in theirs(loans())]

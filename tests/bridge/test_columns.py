@@ -11,6 +11,7 @@ from sklearn.compose import (
     make_column_selector,
     make_column_transformer,
 )
+from sklearn.decomposition import PCA
 from sklearn.ensemble import (
     HistGradientBoostingClassifier,
     StackingClassifier,
@@ -204,8 +205,9 @@ def test_a_frozen_model_keeps_its_columns_and_its_classes(iris):
     X, y = frame_and_labels(iris)
     frozen = s.SklearnLearner(FrozenEstimator(GaussianNB().fit(X, y)))
     assert frozen(iris[50:])(iris).tolist() == frozen.estimator.predict(X).tolist()
-    with pytest.raises(ValueError, match="same order"):
-        frozen(iris.select(X.columns[::-1]))
+    assert frozen(iris.select(X.columns[::-1])).columns == list(X.columns)
+    with pytest.raises(ValueError, match="feature names"):
+        frozen(iris.select(X.columns[1:]))
 
 
 def postcodes(count):
@@ -238,3 +240,11 @@ def test_a_selector_of_text_picks_the_labels(text):
     model = s.SklearnLearner(make_pipeline(columns, LR()))(s.Table(mixed()))
     assert [picked for *_, picked in model.estimator[0].transformers_] == [["c"], ["x", "z"]]
     assert columns.transformers[0][2].dtype_include == text
+
+
+def test_a_frozen_transformer_is_a_step_as_it_is_in_a_pipeline():
+    frame = mixed()[["x", "z", "y"]]
+    data, frozen = s.Table(frame), FrozenEstimator(PCA(1).fit(frame[["z", "x"]]))
+    step = s.PreprocessedLearner(s.SklearnLearner(LR()), [frozen])(data)
+    whole = s.SklearnLearner(make_pipeline(frozen, LR()))(data)
+    np.testing.assert_allclose(step(data, s.GetProbabilities), whole(data, s.GetProbabilities))

@@ -8,6 +8,7 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import (
     make_column_transformer,
 )
+from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import f1_score, make_scorer
 from sklearn.model_selection import (
     GridSearchCV,
@@ -163,3 +164,11 @@ def test_scale_pos_weight_weights_the_positive_class_or_is_refused(library):
     for estimator in (booster, GridSearchCV(type(booster)(), {"scale_pos_weight": [1, 5]})):
         with pytest.raises(s.DataError, match="would weight 'ok'.*positive class is 'fraud'"):
             s.SklearnLearner(estimator)(s.Table(mixed("ok", "fraud", share=0.2)))
+
+
+def test_a_frozen_model_gets_its_columns_in_its_own_order(lightgbm, iris):
+    frame = iris.to_pandas()
+    X, y = frame.iloc[:, 3::-1], frame.iloc[:, 4].astype(str)
+    for estimator in (LR(max_iter=1000), lightgbm.LGBMClassifier(n_estimators=5, verbose=-1)):
+        model = s.SklearnLearner(FrozenEstimator(estimator.fit(X, y)))(iris)
+        assert model(iris).tolist() == estimator.predict(X).tolist()

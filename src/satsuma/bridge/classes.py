@@ -16,13 +16,14 @@ from satsuma.labels import label_key
 _NUMBERING = "VotingClassifier", "StackingClassifier", "BaggingClassifier"
 # To the members of these, 0 and 1 stand for other classes each time, unless there are only two.
 _PAIRING = "OneVsRestClassifier", "OneVsOneClassifier", "OutputCodeClassifier"
+_NAMING_MANY = {"class_weight": (dict,), "sampling_strategy": (dict, list)}
 
 
 def natives(variable: Discrete) -> Array:
     """The labels as a frame would hold them: truth values, whole numbers, or else text."""
     labels = variable.values
-    if set(labels) <= {"False", "True"}:
-        return np.array([label == "True" for label in labels])
+    if sorted(words := [x.lower() for x in labels]) in (["false"], ["true"], ["false", "true"]):
+        return np.equal(words, "true")
     # A code such as 007 is its own key.
     if all(re.fullmatch(r"[+-]?[0-9]{1,18}(\.0*)?", x) and label_key(x) != x for x in labels):
         numbers = [int(label.partition(".")[0]) for label in labels]
@@ -37,6 +38,7 @@ class Classes:
     def __init__(self, estimator: Estimator, data: Table) -> None:
         self.variable = cast(Discrete, data.domain.class_var)
         self.names = natives(self.variable)
+        self.places = {name: at for at, name in enumerate(self.names.tolist())}  # 1 finds True
         #: The positions of the classes that have rows, sorted by label.
         self.order = sorted(np.unique(data.y).astype(int).tolist(), key=self.names.__getitem__)
         self.numbers = np.zeros(len(self.names), dtype=int)
@@ -55,9 +57,7 @@ class Classes:
     def respell(self, setting: Setting) -> None:
         """Spell the classes in a setting as its part will see them."""
         name, value = setting.name, setting.value
-        names_many = name in ("class_weight", "sampling_strategy") and isinstance(
-            value, dict | list
-        )
+        names_many = isinstance(value, _NAMING_MANY.get(name, ()))
         names_one = name in ("pos_label", "constant", "outlier_label") and np.isscalar(value)
         if names_many or (names_one and value != "most_frequent"):
             setting.change(self._spelled(setting, name, value))
@@ -82,7 +82,7 @@ class Classes:
 
     def _spelled(self, setting: Setting, name: str, value: Any) -> Any:
         labels = [value] if np.isscalar(value) else list(value)
-        found: list[Any] = [self.variable.find(label) for label in labels]
+        found: list[Any] = [self.places.get(x, self.variable.find(x)) for x in labels]
         is_numbered = any(is_a(outer, *_NUMBERING, *_PAIRING) for outer in setting.around)
         is_numbered |= name == "class_weight" and is_a(setting.part, "BaseHistGradientBoosting")
         if is_numbered and set(found) == {None} and set(labels) <= set(range(len(self.order))):

@@ -102,6 +102,11 @@ class Columns:
                 self.names += [f"{feature.name}={x}" for x in feature.labels(self.seen[at][0])]
             else:
                 self.names.append(feature.name)
+        if is_a(readers[0], "FrozenEstimator"):
+            # LightGBM takes columns in any order without a word, and writes _ for a space.
+            fitted = [x.replace(" ", "_") for x in getattr(readers[0], "feature_names_in_", ())]
+            places = {name: at for at, name in enumerate(fitted)}
+            self.names.sort(key=lambda name: places.get(name.replace(" ", "_"), len(places)))
 
     def __call__(self, X: Array) -> Any:
         X = self._numbers(X)
@@ -145,7 +150,7 @@ class Columns:
 
     def _frame(self, X: Array, filled: Array) -> Any:
         pandas = import_extra("pandas", "sklearn")
-        columns = dict(zip(self.names, filled.T))
+        columns = {feature.name: x for feature, x in zip(self.features, filled.T)}
         for at, (feature, x) in enumerate(zip(self.features, X.T)):
             if at in self.flags:
                 columns[feature.name] = x if np.isnan(x).any() else x.astype(self.flags[at].dtype)
@@ -155,4 +160,4 @@ class Columns:
                     codes[x == -1] = len(labels)
                     labels.append("(not listed)")
                 columns[feature.name] = pandas.Categorical.from_codes(codes, labels)
-        return pandas.DataFrame(columns)
+        return pandas.DataFrame({name: columns[name] for name in self.names})

@@ -44,7 +44,9 @@ def splits_groups(part: Estimator, how: str) -> Refusal:
 
 def check_listed_folds(setting: Setting) -> None:
     """Refuse folds that are listed by row number where the numbers mean other rows."""
-    is_listed = isinstance(setting.value, list | tuple) or is_a(setting.value, "PredefinedSplit")
+    is_listed = isinstance(setting.value, list | tuple | np.ndarray) or is_a(
+        setting.value, "PredefinedSplit"
+    )
     if setting.name == "cv" and is_listed and (changing := _changing_rows(setting)):
         raise Refusal(
             f"The folds of {type(setting.part).__name__} list rows by number, but "

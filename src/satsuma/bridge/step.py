@@ -32,7 +32,10 @@ class _Step(Limits):
     def __call__(self, data: Table) -> Table:
         fitted = Fitted(self.estimator, data, self.later)
         # As in a pipeline, the learner gets what fitting returns: a target encoder cross-fits that.
-        X = _dense(fitted.fit("fit_transform", data))
+        if hasattr(self.estimator, "fit_transform"):
+            X = _dense(fitted.fit("fit_transform", data))
+        else:
+            X = _dense(fitted.fit("fit", data).transform(fitted.columns(data.X)))
         domain = Transformed(data.domain.features, fitted, X.shape[1]).domain_for(data)
         result = Table.from_numpy(X, data.y, Domain(domain.features, domain.class_var))
         for meta in domain.metas:
