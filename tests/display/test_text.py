@@ -32,7 +32,13 @@ def test_any_script_is_shown_as_typed_and_keeps_the_columns_aligned(word, places
 def test_a_control_character_is_never_printed(control):
     text = f"a{control}b"
     grid = Grid(text, [text], [[text]], [text], caption=text)
-    shown = as_text(grid), as_text(grid, whole=True), as_html(grid), Grid.as_markdown(grid), quoted(text)
+    shown = (
+        as_text(grid),
+        as_text(grid, whole=True),
+        as_html(grid),
+        Grid.as_markdown(grid),
+        quoted(text),
+    )
     assert control not in "".join(shown)
 
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from io import BufferedIOBase
 from urllib.parse import quote
@@ -34,8 +34,7 @@ def check_readable(columns: list[Column]) -> None:
 
 def write_tab(columns: list[Column], file: BufferedIOBase) -> None:
     """Write Orange's format, with escapes where it would lose something."""
-    headers, cells = zip(*map(_for_tab, columns))
-    _write_lines(file, headers, cells, "\t")
+    _write_lines(file, map(_for_tab, columns), "\t")
 
 
 def write_csv(columns: list[Column], file: BufferedIOBase, delimiter: str) -> None:
@@ -47,13 +46,11 @@ def write_csv(columns: list[Column], file: BufferedIOBase, delimiter: str) -> No
         if giver := next((x for x in metas if texts.equals(_as_text(x))), None):
             named = attrs.evolve(extra, name=giver.name)
             columns = [named if x is extra else x for x in columns if x is not giver]
-    headers, cells = zip(*map(_for_csv, columns))
-    _write_lines(file, headers, cells, delimiter)
+    _write_lines(file, map(_for_csv, columns), delimiter)
 
 
-def _write_lines(
-    file: BufferedIOBase, headers: Sequence[Row], cells: Sequence[Arrow], delimiter: str
-) -> None:
+def _write_lines(file: BufferedIOBase, texts: Iterable[tuple[Row, Arrow]], delimiter: str) -> None:
+    headers, cells = zip(*texts)
     check_limit("The table", "bytes in one cell", max(map(longest, cells)))
     file.write("".join(delimiter.join(line) + "\n" for line in zip(*headers)).encode())
     for start in range(0, len(cells[0]), _ROWS_AT_ONCE):

@@ -75,11 +75,6 @@ def draw_line(ax: Axes, x: ArrayLike, y: ArrayLike, number: int, marked: bool = 
     return line
 
 
-def draw_guide(ax: Axes, x: ArrayLike, y: ArrayLike) -> None:
-    """A faint line to compare the others with."""
-    ax.plot(x, y, color="0.7", linewidth=0.8, zorder=0)
-
-
 def legend(ax: Axes, lines: Sequence[Artist], names: Sequence[str]) -> None:
     """A legend below the plot, where it covers no line."""
     from matplotlib.transforms import ScaledTranslation

@@ -13,15 +13,7 @@ from satsuma.data import Discrete
 from satsuma.display import figure, shorten, shorten_apart
 from satsuma.errors import UndefinedScore, check_number, listing
 from satsuma.evaluation import AP, AUC, RMSE, Results, Score
-from satsuma.plots.canvas import (
-    COLOURS,
-    as_typed,
-    axes,
-    axes_with_legend,
-    draw_guide,
-    draw_line,
-    legend,
-)
+from satsuma.plots.canvas import COLOURS, as_typed, axes, axes_with_legend, draw_line, legend
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -75,8 +67,10 @@ def _precision_steps(ups: Array, downs: Array) -> tuple[Array, Array]:
     return np.append(0, recall.repeat(2)[:-1]), precision.repeat(2)
 
 
-def _unit_square(ax: Axes | None, names: Sequence[str]) -> Axes:
+def _unit_square(ax: Axes | None, names: Sequence[str], guide: tuple[float, float]) -> Axes:
+    """Axes from 0 to 1, with a faint line between two heights to compare the others with."""
     ax = axes_with_legend(ax, names, 5.2)
+    ax.plot([0, 1], guide, color="0.7", linewidth=0.8, zorder=0)
     ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
     return ax
 
@@ -94,8 +88,7 @@ def _draw_areas(
     target = cast(Discrete, results.class_var).values[at]
     areas = zip(shorten_apart(results.names), score(results, target=target, pooled=pooled))
     names = [f"{name} ({score.name} {area:.3f})" for name, area in areas]
-    ax, lines = _unit_square(ax, names), []
-    draw_guide(ax, [0, 1], by_chance)
+    ax, lines = _unit_square(ax, names, by_chance), []
     for learner in range(len(names)):
         folds = results._by_rank(learner, at, pooled)
         x, y = _mean_curve([curve(ups, downs) for ups, downs, _ in folds], [w for *_, w in folds])
@@ -135,8 +128,7 @@ def plot_calibration(
     for name, tested in zip(results.names, results._pooled):
         if not tested.prediction.has_probabilities:
             raise UndefinedScore(f"{name!r} gives no probabilities to plot. Leave it out.")
-    ax, lines = _unit_square(ax, results.names), []
-    draw_guide(ax, [0, 1], [0, 1])
+    ax, lines = _unit_square(ax, results.names, (0, 1)), []
     for number, tested in enumerate(results._pooled):
         x, y = _bin_means(tested.probabilities[:, at], tested.actual == at, tested.weights, bins)
         lines.append(draw_line(ax, x, y, number))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -42,13 +43,14 @@ def plot_critical_difference(
     depth = top + half
     ax = axes(ax, max(4, 0.4 * count) + 0.17 * max(map(len, labels)), 1.4 + 0.26 * depth)
 
+    write = partial(ax.annotate, textcoords="offset points", va="center", annotation_clip=False)
     margin = 0.04 * (count - 1)
     for place, (rank, label) in enumerate(zip(ranks, labels)):
         is_left = place < half
         edge = 1 - margin if is_left else count + margin
         y = top + (place if is_left else count - 1 - place)
         ax.plot([rank, rank, edge], [0, y, y], color="black", linewidth=0.8, clip_on=False)
-        _write(ax, label, (edge, y), (-4 if is_left else 4, 0), "right" if is_left else "left")
+        write(label, (edge, y), (-4 if is_left else 4, 0), ha="right" if is_left else "left")
     # A bar ends exactly at its outer members, whose dots show it even where their ranks tie.
     for level, group in enumerate(groups, 1):
         ends, y = [group[0], group[-1]], _BAR_SPACING * level
@@ -60,17 +62,8 @@ def plot_critical_difference(
         caption += ":\ntoo few tables for any ranks to differ"
     else:
         ax.plot([1, 1 + distance], [depth, depth], color=COLOURS[1], marker="|", clip_on=False)
-    _write(ax, caption, (1, depth), (0, -15), "left")
+    write(caption, (1, depth), (0, -15), ha="left")
     ax.set(xlim=(1, count), ylim=(depth, 0), xticks=range(1, count + 1), yticks=[])
     ax.spines[["left", "right", "bottom"]].set_visible(False)
     ax.xaxis.set(ticks_position="top", label_position="top")
     return as_typed(ax, f"Mean rank on {counted(len(merits), 'table')} by {comparison.label}")
-
-
-def _write(
-    ax: Axes, text: str, at: tuple[float, float], offset: tuple[int, int], align: str
-) -> None:
-    """Text at an offset in points, which may lie outside the axes."""
-    ax.annotate(
-        text, at, offset, textcoords="offset points", ha=align, va="center", annotation_clip=False
-    )
