@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -22,9 +22,6 @@ from satsuma.data.value import Value, is_unknown
 from satsuma.data.variable import Continuous, Discrete, Variable
 from satsuma.errors import DataError, listing
 from satsuma.labels import Matcher, is_number, label_of, name_key
-
-#: What a classifier takes as a single row.
-Row: TypeAlias = Instance | Mapping[Any, object] | list[Any] | tuple[object, ...] | Array
 
 _LISTS = (list, tuple, np.ndarray)
 _ROWS = (*_LISTS, dict, Instance)

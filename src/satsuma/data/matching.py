@@ -13,12 +13,13 @@ from satsuma.data.cells import note_on
 from satsuma.data.rows import Rows
 from satsuma.data.variable import Continuous, Discrete, String, Variable
 from satsuma.errors import DataError, listing
-from satsuma.labels import CODE, MAYBE_LABELS, is_number, label_key, label_of
+from satsuma.labels import CODE, is_number, label_key, label_of
 
 #: An unknown cell had a label that its variable does not list.
 UNLISTED: Final = 0
+_MAYBE_LABELS = "NA", "Na", "na", "N/A", "N/a", "n/a", "NULL", "Null", "null", "NAN", "Nan"
 #: An unknown cell was one of these words, which another table's variable may list as a label.
-WORDS: Final = {word: at for at, word in enumerate(MAYBE_LABELS, 1)}
+WORDS: Final = {word: at for at, word in enumerate(_MAYBE_LABELS, 1)}
 
 # In fewer known cells than this, labels that are all new may be chance rather than a mix-up.
 _SUSPICIOUS_CELLS = 5

@@ -15,7 +15,6 @@ from satsuma.data import (
     Domain,
     ForPrediction,
     Instance,
-    Row,
     Table,
     Unseen,
     Value,
@@ -36,6 +35,8 @@ from satsuma.tags import register
 
 #: A `Classifier`, or anything that is called with `(row, mode)`.
 ClassifierLike: TypeAlias = Callable[..., Any]
+#: What a classifier takes as a single row.
+Row: TypeAlias = Instance | Mapping[Any, object] | list[Any] | tuple[object, ...] | Array
 #: How to ask a row-wise classifier about a row, and the mode in which it then answers.
 _Question: TypeAlias = tuple[Callable[[Instance], object], Mode]
 
