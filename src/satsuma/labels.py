@@ -13,8 +13,6 @@ NO_NUMBER = (
     *("na", "n/a", "nan", "null", "<na>", "#n/a", "#div/0!", "#value!"),
     *("#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!"),
 )
-#: Those of them that a column of words may have as labels.
-MAYBE_LABELS = ("NA", "Na", "na", "N/A", "N/a", "n/a", "NULL", "Null", "null", "NAN", "Nan")
 
 is_number = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,4})?").fullmatch
 _is_code = re.compile(CODE).fullmatch
