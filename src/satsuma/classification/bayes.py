@@ -121,19 +121,20 @@ class NaiveClassifier(Classifier):
         known = self._counts.copy()
         known[:, self._slots.starts] = 0  # an unknown value tells nothing
         logs, zeros = self._factors = value_factors(known, self._prior, self.m)
-        # For each slot, its logs and then any zeros, so that one look-up gives both.
-        self._by_slot = (
-            np.concatenate([logs, zeros]) if np.count_nonzero(zeros) else logs
-        ).T.copy()
+        # For each slot, its logs and then any zeros, so that one look-up gives both. Only their
+        # differences between classes matter, so the first class's need not be looked up.
+        parts = [logs, np.asarray(zeros, float)] if np.count_nonzero(zeros) else [logs]
+        self._by_slot = np.concatenate([x[1:] - x[0] for x in parts]).T.copy()
+        self._parts = len(parts)
         self._mean = self._variance = self._prior[:, :0]
         if self._moments is not None and self._variances is not None:
             self._mean, self._variance = class_means(self._moments), self._variances
 
     def _predict(self, data: Table) -> Prediction:
-        sums, classes = self._slots.add_up(data, self._by_slot).T.copy(), len(self._prior)
-        evidence = [
-            Factors(sums[:classes], sums[classes:]) if len(sums) > classes else Factors(sums)
-        ]
+        sums = np.zeros((self._parts, len(self._prior), len(data)))
+        others = sums[:, 1:]
+        others[:] = self._slots.add_up(data, self._by_slot).T.reshape(others.shape)
+        evidence = [Factors(sums[0], sums[1] if self._parts > 1 else 0)]
         if self._moments is not None:
             for which, x in data._blocks(self.domain.continuous_features, least=64):
                 normals = self._mean[:, which], self._variance[:, which]

@@ -115,6 +115,8 @@ class Predictor:
             for feature, unknown in zip(data.domain.discrete_features, slots.starts):
                 if feature.name in unlisted:
                     scores[unlisted[feature.name]] -= self.labels[unknown]
+        if not x.size:
+            return scores
         x = x - self.centres
         if np.count_nonzero(gaps := np.isnan(x)):
             x[gaps] = 0

@@ -21,7 +21,7 @@ class Slots:
     sizes: Array
     #: The first slot of each feature, which is the one for unknown.
     starts: Array
-    #: The slot of each feature's first value, as a column. A narrow type adds up more quickly.
+    #: The slot of each feature's first value, as a column.
     firsts: Array
     total: int
 
@@ -31,9 +31,7 @@ class Slots:
         sizes = value_counts + 1
         ends = np.add.accumulate(sizes)
         starts = ends - sizes
-        return cls(
-            sizes, starts, (starts[:, None] + 1).astype(np.int32), int(ends[-1]) if len(ends) else 0
-        )
+        return cls(sizes, starts, starts[:, None] + 1, int(ends[-1]) if len(ends) else 0)
 
     @classmethod
     def of(cls, domain: Domain) -> Slots:
