@@ -30,10 +30,13 @@ def test_one_western_word_is_read_wherever_it_is_and_shown(read, word, above):
 
 @pytest.mark.parametrize("word", ["£", "½", "Peña", "°C", "µg", "m²", "naïve", "à la"])
 @pytest.mark.parametrize("times", [1, 8])
-def test_a_lone_western_sign_in_a_short_file_is_read(read, word, times):
+def test_a_sign_that_fits_many_code_pages_is_shown_as_read_and_spoils_no_number(read, word, times):
     text = "city,x,y\n" + f"{word},1.5,a\n" * times + "Paris,2.5,b\nRome,3.5,a\n"
-    with pytest.warns(UserWarning, match="as cp1252"):
-        assert read(text.encode("cp1252")).column("city")[0] == word
+    with pytest.warns(UserWarning, match="name the right one") as caught:
+        data = read(text.encode("cp1252"))
+    assert data["city"][0].split()[0] in str(caught[0].message)
+    assert data["x"].tolist() == [1.5] * times + [2.5, 3.5]
+    assert read(text.encode("cp1252"), encoding="cp1252")["city"][0] == word
 
 
 def test_a_repeated_label_does_not_sway_the_guess(read):

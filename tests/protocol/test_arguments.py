@@ -116,6 +116,8 @@ def test_help_shows_every_option_of_a_table():
 def test_a_ranking_slices_and_says_how_to_get_its_first(promoters):
     ranking = s.InfoGain().rank(promoters)
     assert dict(ranking[:3]) == {x: ranking[x] for x in ranking.features[:3]}
+    with pytest.raises(ValueError, match="best first"):
+        ranking[::-1]
     assert promoters.select(ranking[:3]).domain.features == list(ranking.features[:3])
     with pytest.raises(TypeError, match=r"ranking.features\[0\]"):
         ranking[0]

@@ -43,6 +43,8 @@ class Ranking(Printable, Mapping[Any, float]):
     def __getitem__(self, key: slice) -> Ranking: ...
     def __getitem__(self, key: Variable | str | slice) -> float | Ranking:
         if isinstance(key, slice):
+            if (key.step or 1) < 0:
+                raise ValueError("A ranking has its best first. Reverse ranking.features instead.")
             kept = self.features[key]
             spreads = [self.spreads[x.name] for x in kept] if self.spreads else ()
             return Ranking(self.name, kept, map(self.__getitem__, kept), spreads)

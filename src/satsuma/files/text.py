@@ -7,7 +7,7 @@ import re
 import warnings
 import zlib
 from contextlib import suppress
-from itertools import filterfalse, islice
+from itertools import filterfalse
 from pathlib import Path
 
 from satsuma.errors import DataError
@@ -20,8 +20,6 @@ _GUESSED = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
     *("cp932", "gb18030", "big5", "euc-kr"),
 )
-# A lone £ or ñ fits many code pages. A little English beside it tips the guess to the commonest.
-_ENGLISH = b"The values of this table are in the rows below."
 
 
 def split_name(path: Path) -> tuple[str, str, bool]:
@@ -46,11 +44,8 @@ def _unpacked(path: Path) -> bytes:
 def _guess_encoding(content: bytes) -> str:
     from chardet import detect
 
-    if b"\0" not in content:  # a label that is repeated in many rows is no more evidence
-        lines = islice(filterfalse(bytes.isascii, io.BytesIO(content)), 1000)
-        cells = dict.fromkeys(re.split(rb'[,;\t\r\n"]', b"".join(lines)))
-        content = b" ".join([_ENGLISH, *filterfalse(bytes.isascii, cells)])
-    return detect(content, include_encodings=_GUESSED, compat_names=False)["encoding"] or "utf-8"
+    found = detect(content, max_bytes=len(content), include_encodings=_GUESSED, compat_names=False)
+    return found["encoding"] or "utf-8"
 
 
 def read_text(path: Path, encoding: str | None) -> bytes:
