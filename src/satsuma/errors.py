@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable
 from importlib import import_module
 from itertools import islice
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self
 
 
 class DataError(ValueError):
@@ -18,6 +18,12 @@ class NotFound(KeyError, ValueError):
 
     # KeyError would print the message in quotes.
     __str__ = ValueError.__str__
+
+    @classmethod
+    def of(cls, what: str, word: object, known: Collection[str]) -> Self:
+        """The error for a mistyped name."""
+        hint = did_you_mean(word, known)
+        return cls(f"There is no {what} {word!r}.{hint} The choices are {listing(known)}.")
 
 
 class UndefinedScore(ValueError):
@@ -41,16 +47,10 @@ def did_you_mean(word: object, known: Iterable[str], cutoff: float = 0.6) -> str
     return f" Did you mean {folded[close[0]]!r}?" if close else ""
 
 
-def not_found(what: str, word: object, known: Collection[str]) -> NotFound:
-    """The error for a mistyped name."""
-    hint = did_you_mean(word, known)
-    return NotFound(f"There is no {what} {word!r}.{hint} The choices are {listing(known)}.")
-
-
 def check_choice(what: str, word: str, known: Collection[str]) -> None:
     """Refuse a word that is not among the known ones."""
     if word not in known:
-        raise not_found(what, word, known)
+        raise NotFound.of(what, word, known)
 
 
 def check_number(name: str, value: object, least: float, whole: bool = True) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from satsuma.arrays import Array
 from satsuma.bridge.parts import Estimator, Refusal, Setting, is_a, parts, scorers
 from satsuma.data import Discrete, Table
-from satsuma.errors import not_found
+from satsuma.errors import NotFound
 from satsuma.evaluation import positive_class
 from satsuma.labels import label_key
 
@@ -89,7 +89,7 @@ class Classes:
             return value  # the part's own numbers, which cannot be taken for labels
         where = f"{name}={value!r} in {type(setting.part).__name__}"
         if None in found:
-            error = not_found("class", labels[found.index(None)], self.variable.values)
+            error = NotFound.of("class", labels[found.index(None)], self.variable.values)
             advice = " A score is told its class as in make_scorer(f1_score, pos_label=...)."
             raise Refusal(f"{where} must name a class. {error}{advice if scorers(setting) else ''}")
         is_paired = len(self.order) > 2 and any(is_a(x, *_PAIRING) for x in setting.around)

@@ -11,7 +11,7 @@ import numpy as np
 from satsuma.arrays import Array
 from satsuma.data import Domain, Value, Variable
 from satsuma.display import Cell, Figure, Grid, Printable, quoted
-from satsuma.errors import not_found
+from satsuma.errors import NotFound
 from satsuma.protocol import most_probable, source_of
 from satsuma.statistics import Distribution
 
@@ -28,7 +28,7 @@ class ByFeature(dict[str, Any]):
     def __missing__(self, key: Variable | str) -> Any:
         if isinstance(key, Variable):
             return self[key.name]
-        raise not_found("feature", key, self)
+        raise NotFound.of("feature", key, self)
 
     def __repr__(self) -> str:
         return source_of({name: np.round(x, 4) for name, x in self.items()})

@@ -15,7 +15,7 @@ from satsuma import evaluation
 from satsuma.cli import learners, output, reading
 from satsuma.comparison import compare
 from satsuma.data import Discrete
-from satsuma.errors import import_extra, not_found
+from satsuma.errors import NotFound, import_extra
 from satsuma.evaluation import CA, MAE, Score, distinct_names
 
 _SCORES = {name: x for name, x in vars(evaluation).items() if isinstance(x, Score)}
@@ -56,7 +56,7 @@ def _score_named(name: str) -> Score:
     for known, score in _SCORES.items():
         if known.lower() == name.lower():
             return score
-    raise not_found("score", name, _SCORES)
+    raise NotFound.of("score", name, _SCORES)
 
 
 def _compare(given: argparse.Namespace) -> None:

@@ -10,7 +10,7 @@ from importlib import import_module
 import numpy as np
 
 import satsuma
-from satsuma.errors import import_extra, not_found
+from satsuma.errors import NotFound, import_extra
 from satsuma.protocol import Classifier, Learner, LearnerLike, as_learner, name_of
 
 FOR_CLASSES = ["opt_small", "small", "nbc", "logreg", "majority"]
@@ -43,7 +43,7 @@ def learner_named(name: str, is_discrete: bool) -> tuple[str, LearnerLike]:
     known = built_in()
     by_class = {type(learner).__name__: learner for learner in known.values()}
     if name not in known | by_class:
-        raise not_found("learner", name, [*known, *FROM_SKLEARN])
+        raise NotFound.of("learner", name, [*known, *FROM_SKLEARN])
     return name, (known | by_class)[name]
 
 
@@ -52,7 +52,7 @@ def _imported(module_name: str, attribute: str) -> tuple[str, LearnerLike]:
     module = import_module(module_name.removesuffix(".py"))
     if not hasattr(module, attribute):
         known = [known for known in vars(module) if not known.startswith("_")]
-        raise not_found(f"learner in {module_name} named", attribute, known)
+        raise NotFound.of(f"learner in {module_name} named", attribute, known)
     learner = as_learner(getattr(module, attribute))
     return name_of(learner), learner
 

@@ -14,7 +14,7 @@ from satsuma.arrays import Array
 from satsuma.contents import Immutable
 from satsuma.data.variable import Continuous, Discrete, String, Variable, Variables
 from satsuma.display import Grid, Printable, counted, quoted
-from satsuma.errors import DataError, listing, not_found
+from satsuma.errors import DataError, NotFound, listing
 from satsuma.labels import Matcher, name_key
 from satsuma.tags import register
 
@@ -159,7 +159,7 @@ class Domain(Printable, Immutable):
         if isinstance(key, (int, np.integer, slice)):
             return self._variables[key]
         if key not in self._by_name:
-            raise not_found("column", key, self._by_name)
+            raise NotFound.of("column", key, self._by_name)
         return self._by_name[key]
 
     def __contains__(self, key: str | Variable) -> bool:

@@ -13,7 +13,7 @@ import numpy as np
 from satsuma.arrays import Array
 from satsuma.contents import Immutable, content_key
 from satsuma.display import quoted
-from satsuma.errors import DataError, listing, not_found
+from satsuma.errors import DataError, NotFound, listing
 from satsuma.labels import Matcher, label_key, label_of
 from satsuma.tags import register
 
@@ -184,7 +184,7 @@ class Discrete(Variable):
         """As `find`, but a label that is not there is an error."""
         at = self.find(label)
         if at is None:
-            raise not_found(f"{self.name!r} value", label_of(label), self.values)
+            raise NotFound.of(f"{self.name!r} value", label_of(label), self.values)
         return at
 
     def labels(self, indices: Array) -> Array:

@@ -13,7 +13,7 @@ from satsuma.contents import content_key
 from satsuma.data import Domain, Table, Variable, inner, is_inner
 from satsuma.display import Figure, Grid, Printable
 from satsuma.errors import check_choice
-from satsuma.protocol import Configured, name_of, weighted
+from satsuma.protocol import Configured, name_of, require_table
 
 #: A `Scorer`, a scorer's class, or a function of `(feature, data)`.
 ScorerLike: TypeAlias = Callable[..., Any]
@@ -113,7 +113,7 @@ class Scorer(Configured):
         self, feature: Variable | str | int, data: Table, weight: ArrayLike | None = None
     ) -> float:
         if weight is not None or type(data) is not Table:
-            data = weighted(data, weight)
+            data = require_table(data, weight)
         variable = feature if isinstance(feature, Variable) else data.domain[feature]
         # A user's learner asks for feature after feature, so the usual case is kept short.
         answers: _Answers | None = data._recall(self._key(data))
@@ -126,7 +126,7 @@ class Scorer(Configured):
 
     def rank(self, data: Table, weight: ArrayLike | None = None) -> Ranking:
         """The scores of all features, best first."""
-        data, scorer = weighted(data, weight), as_scorer(self)
+        data, scorer = require_table(data, weight), as_scorer(self)
         answers = data._recall(scorer._key(data))
         if answers is None or answers.ranking is None:
             features = data.domain.features

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import attrs
 import pyarrow as pa
 
-from satsuma.errors import listing, locate, not_found
+from satsuma.errors import NotFound, listing, locate
 from satsuma.files.kinds import interpret
 from satsuma.files.numbers import are_whole
 from satsuma.files.options import Options
@@ -58,7 +58,7 @@ def _apply_options(source: Source, options: Options) -> dict[str, str]:
     def named(name: object) -> RawColumn:
         at = names.find(label_of(name))
         if at is None:
-            error = not_found("column", name, names.exact)
+            error = NotFound.of("column", name, names.exact)
             locate(error, f"in {source.name}")
             raise error
         return columns[at]

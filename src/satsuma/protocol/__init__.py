@@ -18,7 +18,6 @@ from satsuma.protocol.limits import TASKS as TASKS
 from satsuma.protocol.limits import UNSTATED as UNSTATED
 from satsuma.protocol.limits import require_table as require_table
 from satsuma.protocol.limits import stated as stated
-from satsuma.protocol.limits import weighted as weighted
 from satsuma.protocol.prediction import TIE as TIE
 from satsuma.protocol.prediction import GetBoth as GetBoth
 from satsuma.protocol.prediction import GetProbabilities as GetProbabilities

@@ -23,7 +23,6 @@ from satsuma.protocol.limits import (
     Statements,
     check_limits,
     require_table,
-    weighted,
 )
 from satsuma.protocol.prediction import Prediction
 from satsuma.protocol.settings import Configured, name_of, parameters, takes_any_keyword
@@ -42,7 +41,7 @@ class _TrainsOnConstruction(type):
         if arguments and isinstance(arguments[0], Table):
             data, *rest = arguments
             weight = rest.pop(0) if rest and not callable(rest[0]) else settings.pop("weight", None)
-            return fit(cls(*rest, **settings), weighted(data, weight))
+            return fit(cls(*rest, **settings), require_table(data, weight))
         try:
             return super().__call__(*arguments, **settings)
         except TypeError:
@@ -103,7 +102,7 @@ class Learner(Configured, Statements, metaclass=_TrainsOnConstruction):
             cls.task = UNSTATED
 
     def __call__(self: _Fits[Model], data: Table, weight: ArrayLike | None = None) -> Model:
-        rows = weighted(data, weight).usable()
+        rows = require_table(data, weight).usable()
         model: Model = _train(self, rows, lambda: self._fit(self._prepared(rows)))
         return model
 
@@ -135,7 +134,7 @@ def _around_own_call(
     for name, value in own.given(rest, keywords).items():
         is_named = name in (*WEIGHT_NAMES, UNNAMED.name) and _is_column(value, data)
         if is_named or (own.weight and own.weight.name == name):
-            rows = weighted(data, value)
+            rows = require_table(data, value)
     return _train(learner, rows, lambda: call(data, *rest, **keywords))
 
 

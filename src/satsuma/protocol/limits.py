@@ -40,8 +40,8 @@ def stated(learner: object, attribute: str) -> Any:
     return getattr(learner, attribute, getattr(Statements, attribute))
 
 
-def require_table(data: object) -> None:
-    """Refuse anything but a table."""
+def require_table(data: object, weight: ArrayLike | None = None) -> Table:
+    """The table that a user gave, with `weight` in place of its own weights if that is given."""
     if not isinstance(data, Table):
         if callable(data):
             raise TypeError(WRONG_PLACE)
@@ -49,11 +49,6 @@ def require_table(data: object) -> None:
             f"This needs a Table, not a bare {type(data).__name__}. Make one with "
             "Table.from_numpy(X, y), Table(frame, target=...) or Table(path)."
         )
-
-
-def weighted(data: Table, weight: ArrayLike | None) -> Table:
-    """The table, with `weight` in place of its own weights if that is given."""
-    require_table(data)
     is_absent = weight is None or (isinstance(weight, int) and weight == 0)  # 0 in Orange 2
     return data if is_absent else data.with_weights(weight)
 

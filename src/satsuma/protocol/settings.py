@@ -12,7 +12,7 @@ import numpy as np
 
 from satsuma.contents import attributes_of, content_key
 from satsuma.display import shorten
-from satsuma.errors import not_found
+from satsuma.errors import NotFound
 
 T = TypeVar("T")
 
@@ -81,7 +81,7 @@ def with_settings(holder: T, changes: Mapping[str, object]) -> T:
         paths = setting_paths(holder)
         found = [known for known in paths if f"__{known}".endswith(f"__{path}")]
         if not found:
-            raise not_found(
+            raise NotFound.of(
                 "setting", path, dict.fromkeys(known.split("__")[-1] for known in paths)
             )
         holder = _with_setting(holder, min(found, key=lambda x: x.count("__")), by_path[path])
