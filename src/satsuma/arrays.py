@@ -1,7 +1,5 @@
 """The array type that all layers use, and arithmetic that they share."""
 
-from __future__ import annotations
-
 import math
 from typing import Any, TypeAlias
 

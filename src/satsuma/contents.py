@@ -1,7 +1,5 @@
 """Comparing any Python object by what it holds."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterator
 from types import BuiltinFunctionType, FunctionType
 from typing import Any, Self

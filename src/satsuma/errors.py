@@ -1,7 +1,5 @@
 """Satsuma's errors, and the phrases that their messages share."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable
 from importlib import import_module
 from itertools import islice

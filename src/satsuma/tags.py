@@ -1,7 +1,5 @@
 """The types that a model file may hold, each under a tag that never changes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import TypeVar
 

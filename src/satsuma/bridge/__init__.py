@@ -1,7 +1,5 @@
 """scikit-learn, both ways."""
 
-from __future__ import annotations
-
 from satsuma.bridge.learner import SklearnLearner as SklearnLearner
 from satsuma.bridge.parts import Estimator
 from satsuma.bridge.parts import Refusal as Refusal

@@ -1,7 +1,5 @@
 """A scikit-learn estimator as a learner."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import attrs

@@ -1,7 +1,5 @@
 """The generated tables that a learner is checked on."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from random import Random
 from typing import Any, TypeAlias

@@ -1,7 +1,5 @@
 """The laws. Each one's docstring states it, and is what a user reads when it is broken."""
 
-from __future__ import annotations
-
 import io
 import pickle
 from collections.abc import Callable

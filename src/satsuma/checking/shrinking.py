@@ -1,7 +1,5 @@
 """The search for a smallest table that shows a fault."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache
 from itertools import compress, count

@@ -1,7 +1,5 @@
 """The law that one unknown value must not ruin a model."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from satsuma.arrays import Array, ratio

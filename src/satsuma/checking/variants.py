@@ -1,7 +1,5 @@
 """The changes to a table that laws make."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Sequence
 
 import attrs

@@ -1,7 +1,5 @@
 """A stand-in for the Hessian of logistic regression, which can be inverted for any ridge."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from satsuma.arrays import Array

@@ -1,7 +1,5 @@
 """Normal densities of continuous features. Classes lie along the first axis; the rest broadcast."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from satsuma.arrays import Array, ratio

@@ -1,7 +1,5 @@
 """For every row at once, the class statistics of all the other rows. Rows lie on the last axis."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

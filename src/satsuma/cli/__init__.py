@@ -1,7 +1,5 @@
 """The `satsuma` command."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 import warnings

@@ -1,7 +1,5 @@
 """The learners that the command knows by name."""
 
-from __future__ import annotations
-
 import os
 import sys
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """What the command prints and writes, given one comparison for each score."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Sequence
 from pathlib import Path

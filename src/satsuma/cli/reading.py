@@ -1,7 +1,5 @@
 """The reader's options as flags, and its remedies in their words."""
 
-from __future__ import annotations
-
 import argparse
 import ast
 import csv

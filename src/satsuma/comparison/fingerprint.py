@@ -4,8 +4,6 @@ It is the same in every process. Libraries count by name and version. What it ca
 a file's contents, is left to the fold that the store runs again.
 """
 
-from __future__ import annotations
-
 import builtins
 import copyreg
 import dis

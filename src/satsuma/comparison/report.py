@@ -1,7 +1,5 @@
 """A comparison in tables and words."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Tests of whether learners differ: on the folds of one table, and over many tables."""
 
-from __future__ import annotations
-
 import math
 import sys
 from collections import Counter

@@ -1,7 +1,5 @@
 """A folder with each learner's predictions on each table. docs/comparing.md has the format."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import math

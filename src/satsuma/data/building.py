@@ -1,7 +1,5 @@
 """Rows from Python lists and from NumPy arrays: checked, and copied into storage."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from numbers import Real

@@ -1,7 +1,5 @@
 """The weight of the rows with each pair of values."""
 
-from __future__ import annotations
-
 import attrs
 import numpy as np
 from numpy.typing import DTypeLike

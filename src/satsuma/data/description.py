@@ -1,7 +1,5 @@
 """What a table looks like at the prompt: its first rows, and a summary of its columns."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Frequency tables, whose weights are numbers of rows."""
 
-from __future__ import annotations
-
 from functools import reduce
 from itertools import accumulate
 

@@ -1,7 +1,5 @@
 """Turns whatever a classifier is called with into a table."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial

@@ -1,7 +1,5 @@
 """Reads one table's column as another's variable: by label, and as its file spelled it."""
 
-from __future__ import annotations
-
 import re
 from typing import Final
 

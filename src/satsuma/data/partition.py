@@ -1,7 +1,5 @@
 """A table dealt into folds. Its training tables know which fold they lack."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from functools import cached_property
 from itertools import pairwise

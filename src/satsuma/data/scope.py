@@ -1,7 +1,5 @@
 """The outermost call that a user made. What is computed inside it is shared, and ends with it."""
 
-from __future__ import annotations
-
 from collections import OrderedDict
 from collections.abc import Hashable
 from contextvars import ContextVar

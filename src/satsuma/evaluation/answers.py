@@ -1,7 +1,5 @@
 """Learners' answers for the tested rows. Predictions are stored once, and scored later."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """Scores of how a model ranks rows: the area under the ROC curve, and average precision."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeAlias

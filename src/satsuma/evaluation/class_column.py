@@ -1,7 +1,5 @@
 """The class that is scored: its positive label, and its column in a separate test table."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from satsuma.data import Discrete, Domain, Table, Variable, distinct_values

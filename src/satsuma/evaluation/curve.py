@@ -1,7 +1,5 @@
 """A learning curve: the same folds, with ever more of each training table."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import attrs

@@ -1,7 +1,5 @@
 """The forms that the option `folds=` takes, and the splits that each stands for."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 

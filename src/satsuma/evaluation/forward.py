@@ -1,5 +1,7 @@
 """Folds that respect time: each period is tested after training on its past."""
 
+from __future__ import annotations
+
 import attrs
 import numpy as np
 

@@ -1,7 +1,5 @@
 """How far a score, or a difference of two, may be off."""
 
-from __future__ import annotations
-
 import math
 import warnings
 from collections.abc import Callable, Iterable, Sequence

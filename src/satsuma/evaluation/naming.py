@@ -1,7 +1,5 @@
 """Names that tell learners apart, by the settings in which they differ."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import partial

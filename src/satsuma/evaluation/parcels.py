@@ -1,7 +1,5 @@
 """How learners and tables travel to another process, and how errors come back."""
 
-from __future__ import annotations
-
 import pickle
 import traceback
 from functools import cached_property

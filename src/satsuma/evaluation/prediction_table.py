@@ -1,5 +1,7 @@
 """Predictions as a table, to look at or to save."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any

@@ -1,7 +1,5 @@
 """One progress bar for the outermost run, on a terminal or in a notebook, after a second."""
 
-from __future__ import annotations
-
 import sys
 import threading
 from collections.abc import Callable, Iterator

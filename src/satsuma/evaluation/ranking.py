@@ -1,7 +1,5 @@
 """The numbers by which a model's answers rank rows."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from satsuma.arrays import Array, log

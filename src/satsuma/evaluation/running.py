@@ -1,7 +1,5 @@
 """The one runner: it takes the fits of all jobs as one stream, in turn or through workers."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing

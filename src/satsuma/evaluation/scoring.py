@@ -1,7 +1,5 @@
 """The built-in scores. Each takes results, and gives a weighted score for each learner."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from satsuma.data import Discrete, Variable

@@ -1,7 +1,5 @@
 """Random draws that are the same on every machine and NumPy version, and the same as Orange 2's."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from satsuma.arrays import Array

@@ -1,7 +1,5 @@
 """The tested rows as they might have been: drawn again, with other intercepts, with one more."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise

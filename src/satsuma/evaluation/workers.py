@@ -1,7 +1,5 @@
 """Fits on joblib's threads or processes, or on a Dask cluster."""
 
-from __future__ import annotations
-
 import os
 import random
 import sys

@@ -1,7 +1,5 @@
 """The derivations that preprocessing attaches to variables."""
 
-from __future__ import annotations
-
 from typing import ClassVar
 
 import attrs

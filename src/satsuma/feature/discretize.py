@@ -1,7 +1,5 @@
 """Cutting continuous features into intervals."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 
 import attrs

@@ -1,7 +1,5 @@
 """Bins of equal weight. They do not merge, so each training set is cut again from one sort."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 

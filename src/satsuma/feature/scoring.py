@@ -1,7 +1,5 @@
 """The built-in scorers of features. A continuous feature is cut into bins of equal weight."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 
 import numpy as np

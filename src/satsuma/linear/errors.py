@@ -1,7 +1,5 @@
 """The standard errors of a linear model: classical, or by leaving out each group or row."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 
 import attrs

@@ -1,7 +1,5 @@
 """What the learners and the models of linear and logistic regression have in common."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Literal, TypeVar
 

@@ -1,7 +1,5 @@
 """What a fit must not learn from: wild values, such as 999999, and rounding between columns."""
 
-from __future__ import annotations
-
 from itertools import compress
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Which parameter of a user's own call gets the rows' weights, and which the mode."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cached_property
 from inspect import Parameter, signature

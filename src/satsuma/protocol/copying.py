@@ -1,7 +1,5 @@
 """Copies of a learner, so that every fit of an evaluation starts from the learner as given."""
 
-from __future__ import annotations
-
 import copy
 from typing import Any, TypeVar
 

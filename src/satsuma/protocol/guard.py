@@ -1,7 +1,5 @@
 """Puts the framework's checks around a subclass's own `__call__`."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Callable
 from functools import cached_property, update_wrapper

@@ -1,7 +1,5 @@
 """What a learner states about itself, and the refusal of data that is past those limits."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from numpy.typing import ArrayLike

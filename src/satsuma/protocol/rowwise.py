@@ -1,7 +1,5 @@
 """Collects the answers of a classifier that takes one row at a time."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

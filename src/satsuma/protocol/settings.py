@@ -1,7 +1,5 @@
 """A learner's settings are the parameters of its constructor, kept under the same names."""
 
-from __future__ import annotations
-
 import functools
 import inspect
 import re

@@ -1,7 +1,5 @@
 """Labels and numbers that training never saw. The user is told of them once."""
 
-from __future__ import annotations
-
 import sys
 import warnings
 from contextvars import ContextVar

@@ -1,7 +1,5 @@
 """Writing and reading the zip file."""
 
-from __future__ import annotations
-
 import hashlib
 import io
 import json

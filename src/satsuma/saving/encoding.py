@@ -1,7 +1,5 @@
 """A model as JSON and a list of arrays, and back."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from types import ModuleType

@@ -1,7 +1,5 @@
 """The linear models of format 1, in today's terms."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

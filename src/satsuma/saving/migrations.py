@@ -1,7 +1,5 @@
 """From the objects of an earlier model format to today's, so that they predict what they did."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

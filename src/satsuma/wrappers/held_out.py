@@ -1,7 +1,5 @@
 """What inner folds tell about how a model will answer for new rows."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 
