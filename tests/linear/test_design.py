@@ -250,6 +250,18 @@ def test_a_real_difference_is_kept_beside_rounding_and_counts_only_where_it_is_k
     assert abs(score(model, row | {"total": None})) < 3
 
 
+def test_a_difference_far_beyond_its_range_is_ignored_though_its_numbers_are_in_theirs(kind):
+    random = np.random.default_rng(0)
+    start, lasted, a = random.uniform(0, 3e7, 600), *random.normal(size=(2, 600))
+    data = table(kind, lasted + a, start=start, end=start + lasted, a=a)
+    model, row = kind(data), {"start": 1e6, "a": 1}
+    assert score(model, row | {"end": 1e6 + 9}) == pytest.approx(10, abs=3)
+    imputing = s.PreprocessedLearner(kind(), [s.Impute()])(data)
+    for asked, end in (model, 2e6), (imputing, None):
+        with pytest.warns(UserWarning, match="'difference of start, end' was ignored in 1 row"):
+            assert score(asked, row | {"end": end}) == pytest.approx(1, abs=0.5)
+
+
 def test_a_rare_label_is_no_nearly_constant_combination(kind):
     x, label = noise(6000, 1)["n0"], np.where(np.arange(6000) < 4, "rare", "common")
     assert "noise" not in repr(kind(table(kind, x, x=x, label=label)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import compress
 
 import attrs
 import numpy as np
@@ -37,10 +38,7 @@ class Predictor:
     #: See `within`. A predictor that `follows` numbers beyond them only reports those.
     limits: Array | None = None
     follows: bool = False
-    #: For a row that lacks a fragile feature: the predictor without nearly constant combinations.
-    #: The mask has the continuous features first.
-    is_fragile: Array | None = None
-    sturdy: Predictor | None = None
+    fallback: Fallback | None = None
 
     @classmethod
     def of(cls, design: Design, parameters: Array, follows: bool) -> Predictor:
@@ -54,7 +52,11 @@ class Predictor:
         if not design.is_fragile.any():
             return predictor
         sturdy = cls.bare(design, np.where(design.is_faint, 0, parameters))
-        return attrs.evolve(predictor, is_fragile=design.is_fragile, sturdy=sturdy)
+        x = design.data._block(features).T
+        added = _less(predictor._scores(design.data, x), sturdy._scores(design.data, x))
+        room = _ROOM * np.ptp(added, axis=0)
+        reach = np.array([added.min(axis=0) - room, added.max(axis=0) + room])
+        return attrs.evolve(predictor, fallback=Fallback(sturdy, design.is_fragile, reach))
 
     @classmethod
     def bare(cls, design: Design, parameters: Array) -> Predictor:
@@ -88,14 +90,12 @@ class Predictor:
         if features and self.limits is not None:
             x = self._limited(x, self.limits, features)
         scores = self._scores(data, x)
-        if self.sturdy is not None:
-            # NaN differs from itself, and a label that training never saw has no effect.
-            is_new = np.count_nonzero(self.labels, axis=1) == 0
-            labels = (is_new[slots.T] for _, slots in Slots.of(data.domain).of_cells(data))
-            gaps = np.hstack([x != given, *labels])
-            lacks = np.flatnonzero(gaps[:, self.is_fragile].any(axis=1))
-            scores[lacks] = self.sturdy._scores(data[lacks], x[lacks])
-        return scores
+        if self.fallback is None:
+            return scores
+        # NaN differs from itself, and a label that training never saw has no effect.
+        is_new = np.count_nonzero(self.labels, axis=1) == 0
+        labels = (is_new[slots.T] for _, slots in Slots.of(data.domain).of_cells(data))
+        return self.fallback(data, x, np.hstack([x != given, *labels]), scores)
 
     def _limited(self, x: Array, limits: Array, features: Sequence[Variable]) -> Array:
         is_beyond = (x < limits[0]) | (x > limits[1])
@@ -123,6 +123,33 @@ class Predictor:
             scores += gaps @ self.unknowns
         scores += x @ self.slopes
         return scores
+
+
+@register("fallback")
+@attrs.frozen(eq=False)
+class Fallback:
+    """Leaves the nearly constant combinations out for the rows in which they do not cancel."""
+
+    #: The predictor without them.
+    sturdy: Predictor
+    #: The features that they need, the continuous ones first.
+    is_fragile: Array
+    #: For each outcome, the least and the most that they may add.
+    reach: Array
+
+    def __call__(self, data: Table, x: Array, gaps: Array, scores: Array) -> Array:
+        lacks = gaps[:, self.is_fragile].any(axis=1)
+        added = _less(scores, without := self.sturdy._scores(data, x))
+        is_far = ((added < self.reach[0]) | (added > self.reach[1])).any(axis=1) & ~lacks
+        features = data.domain.continuous_features + data.domain.discrete_features
+        names = ", ".join(feature.name for feature in compress(features, self.is_fragile))
+        report_unseen(f"difference of {names}", is_far.sum(), "ignored")
+        return np.where((lacks | is_far)[:, None], without, scores)
+
+
+def _less(scores: Array, others: Array) -> Array:
+    """The difference, which is 0 for a class that has no rows, and so scores of -inf."""
+    return np.subtract(scores, others, out=np.zeros_like(scores), where=scores != others)
 
 
 def _mixed(labels: Array, counts: Array, starts: Array, typical: Array) -> Array:
