@@ -27,6 +27,10 @@ def models():
     steps = [s.Normalize(), s.Discretize("entropy"), s.Impute(), s.Continuize()]
     prepared = s.PreprocessedLearner(s.LogRegLearner(ridge=0.1), steps)
     twice = s.Continuous("twice", derivation=Scaled(heart.domain["age"], 0, 0.5).output(0))
+    start = 1e5 * mpg["acceleration"]
+    timed = mpg.select("origin").with_column("start", start)
+    timed = timed.with_column("end", start + mpg["weight"])
+    unfinished = timed.with_column("end", np.where(np.arange(len(mpg)) % 20, timed["end"], np.nan))
     return {
         "naive": (
             s.PyClassifier(
@@ -60,6 +64,7 @@ def models():
         "regression_knn": (s.KNNLearner(mpg[::10], k=3), mpg),
         "majority": (s.MajorityLearner(heart), heart),
         "linear": (s.BaggedLearner(s.LinearRegressionLearner(), t=2)(mpg), mpg),
+        "fragile": (s.LinearRegressionLearner(timed), unfinished),
         "mean": (s.MeanLearner(mpg), mpg),
     }
 
