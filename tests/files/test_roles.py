@@ -50,6 +50,7 @@ KEPT = [
         (name, FAR_APART, CLASSES)
         for name in ("salary", "LOAN", "NO", "Reynolds number", "price index")
     ),
+    ("number", FAR_APART[::-1], AMOUNTS),
     ("visits", ROWS // 4, CLASSES),
     ("trial", ROWS % 30, CLASSES),
     ("shop_id", ROWS % 4 + 2, CLASSES),

@@ -30,8 +30,8 @@ _NAMES_AN_ID = re.compile(
 ).fullmatch
 #: What R and pandas call the names of rows.
 names_the_index = re.compile(r"(?i)row.?names?|unnamed: 0(\.\d)*|level_0|\.\.\.1").fullmatch
-_NAMES_ROWS = re.compile(rf"{_ROWS}|{_NUMBER}|index|idx|#|key|code|instant|.* n[or]").fullmatch
-_NAMES_A_NUMBER = re.compile(rf".* ({_NUMBER})").fullmatch
+_NAMES_ROWS = re.compile(rf"{_ROWS}|index|idx|#|key|code|instant|(.* )?n[or]").fullmatch
+_NAMES_A_NUMBER = re.compile(rf"(.* )?({_NUMBER})").fullmatch
 _NAMES_A_SCALE = re.compile(
     r"\b(t|time|year|month|week|day|hour|minute|period|age|dose|temp|temperature|height|weight"
     r"|length|size|depth|distance|speed|score|level|price|income|experience|tenure|pressure"
