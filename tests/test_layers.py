@@ -5,18 +5,20 @@ from graphlib import TopologicalSorter
 
 from tests.tables import ROOT
 
+FAMILIES = {"naive_bayes", "linear", "tree", "neighbours", "boosting"}
 LAYERS = [
     {"errors", "display", "arrays", "labels", "contents", "tags", "atomic", "limits"},
     {"files"},
     {"data"},
     {"statistics"},
     {"protocol"},
-    {"evaluation"},
     {"feature"},
-    {"linear"},
-    {"classification", "regression"},
+    {"evaluation"},
+    {"baselines", *FAMILIES},
+    {"classification"},
     {"bridge"},
     {"wrappers"},
+    {"inspection"},
     {"comparison"},
     {"plots"},
     {"checking", "saving", "cli", "__init__", "__main__"},
@@ -65,10 +67,10 @@ def test_no_file_is_in_an_import_cycle():
     assert len(list(TopologicalSorter(IMPORTS).static_order())) == len(MODULES)
 
 
-def test_evaluation_knows_no_model():
+def test_a_family_of_models_knows_no_other():
     for module, imports in IMPORTS.items():
-        if layer(module) == "evaluation":
-            assert not {"classification", "regression"} & set(map(layer, imports)), module
+        if layer(module) in FAMILIES:
+            assert FAMILIES & set(map(layer, imports)) <= {layer(module)}, module
 
 
 def test_a_package_is_entered_only_through_the_names_that_its_init_lists():

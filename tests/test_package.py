@@ -7,6 +7,9 @@ import pytest
 import satsuma
 from satsuma.errors import import_extra
 
+OPTIONAL_PARTS = {"linear", "tree", "neighbours", "boosting", "bridge", "inspection"}
+OPTIONAL_PARTS |= {"comparison", "plots", "checking", "saving", "cli"}
+
 
 def test_importing_every_name_loads_only_numpy_and_attrs():
     script = (
@@ -17,6 +20,19 @@ def test_importing_every_name_loads_only_numpy_and_attrs():
     # The standard library is whatever no installed package provides: its own list has gaps.
     loaded = {module.split(".")[0] for module in modules} & packages_distributions().keys()
     assert "attrs" in loaded and loaded <= {"attr", "attrs", "numpy", "satsuma"}
+
+
+def test_selecting_features_for_naive_bayes_loads_no_optional_part():
+    script = """
+import sys, satsuma as Orange
+data = Orange.data.Table("promoters")
+learners = [Orange.OptimizedSmallLearner(), Orange.classification.bayes.NaiveLearner()]
+repr(Orange.evaluation.testing.cross_validation(learners, data))
+print(*sys.modules)
+"""
+    modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    loaded = {module.split(".")[1] for module in modules if module.startswith("satsuma.")}
+    assert loaded.isdisjoint(OPTIONAL_PARTS)
 
 
 def test_orange_2_paths_are_real_after_a_bare_import():

@@ -10,7 +10,7 @@ USER = """
 from typing import Any, assert_type
 
 from satsuma import *
-from satsuma.classification.bayes import NaiveClassifier
+from satsuma.naive_bayes.bayes import NaiveClassifier
 
 data = Table("titanic")
 model = NaiveLearner()(data)

@@ -15,17 +15,18 @@ from satsuma.errors import did_you_mean
 # The stub beside this file is the one list of public names. Type checkers read it as it stands,
 # and here each name is imported on first use, so that `import satsuma` is quick.
 with open(os.path.splitext(__file__)[0] + ".pyi", encoding="utf-8") as _stub:
-    _HOMES = {
-        name: home for home, name in re.findall(r"from (satsuma\.\S+) import (\w+)", _stub.read())
-    }
+    _IMPORTS = re.findall(r"from (\S+) import (\w+)", _stub.read())
 
-_LAYERS = {home.split(".")[1] for home in _HOMES.values()}
+#: By public name, the module that it is imported from.
+_HOMES = {name: home for home, name in _IMPORTS if home != "satsuma"}
+#: The packages that Orange 2's dotted paths go through.
+_PACKAGES = [name for home, name in _IMPORTS if home == "satsuma"]
 
 __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> object:
-    if name in _LAYERS:
+    if name in _PACKAGES:
         return import_module(f"satsuma.{name}")
     if name not in _HOMES:
         raise AttributeError(f"satsuma has no {name!r}.{did_you_mean(name, _HOMES)}")
@@ -34,4 +35,4 @@ def __getattr__(name: str) -> object:
 
 
 def __dir__() -> list[str]:
-    return [*_HOMES, *_LAYERS]
+    return [*_HOMES, *_PACKAGES]

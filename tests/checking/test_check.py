@@ -11,7 +11,7 @@ import pytest
 
 import satsuma as s
 from satsuma.checking import laws, shrinking
-from satsuma.evaluation import progress_bar
+from satsuma.evaluation.running import progress_bar
 from tests.checking.learners import FAULTY, SOUND
 from tests.tables import ROOT
 

@@ -10,7 +10,7 @@ from scipy import stats
 
 import satsuma as s
 from satsuma.comparison import significance
-from satsuma.evaluation.forward import ForwardFolds
+from satsuma.evaluation.splitting.forward import ForwardFolds
 
 FOUR = [s.NaiveLearner(), s.SmallLearner(m=1), s.SmallLearner(m=2, name="two"), s.MajorityLearner()]
 

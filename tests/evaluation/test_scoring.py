@@ -10,7 +10,7 @@ from sklearn import metrics
 from sklearn.naive_bayes import GaussianNB
 
 import satsuma as s
-from satsuma.evaluation.score_protocol import as_score
+from satsuma.evaluation.scores.base import as_score
 from tests.tables import tables
 
 

@@ -8,8 +8,8 @@ from matplotlib.text import Text
 from sklearn import calibration, metrics
 
 import satsuma as s
-from satsuma.evaluation.forward import ForwardFolds
 from satsuma.evaluation.scoring import AP
+from satsuma.evaluation.splitting.forward import ForwardFolds
 from satsuma.feature.scorer import Ranking
 from tests.comparison.test_comparison import of_scores
 from tests.comparison.test_store import by_margins

@@ -6,14 +6,13 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array, softmax
+from satsuma.baselines import MajorityLearner, MeanLearner
 from satsuma.bridge.fitting import Fitted, Limits, refusals
 from satsuma.bridge.parts import Estimator, Refusal, is_a, is_estimator, is_foreign, parts
-from satsuma.classification import MajorityLearner
 from satsuma.data import Domain, Table
 from satsuma.display import Grid
 from satsuma.errors import import_extra
 from satsuma.protocol import Classifier, Learner, Prediction, most_probable, source_of
-from satsuma.regression import MeanLearner
 
 # Nearer to 0 than this, a probability's complement has lost most of its digits.
 _SATURATED = 1e-12

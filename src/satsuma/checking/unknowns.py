@@ -3,13 +3,12 @@
 import numpy as np
 
 from satsuma.arrays import Array, ratio
+from satsuma.baselines import MajorityLearner, MeanLearner
 from satsuma.checking.trial import Broken, Trial
 from satsuma.checking.variants import blanked, spread, underived
-from satsuma.classification import MajorityLearner
 from satsuma.data import Continuous, Table
 from satsuma.feature import Discretize
 from satsuma.protocol import fit
-from satsuma.regression import MeanLearner
 
 # With fewer complete rows or features, a sound model may rest on the very cell that is blanked.
 _LEAST_ROWS, _LEAST_FEATURES = 40, 3

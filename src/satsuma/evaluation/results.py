@@ -11,11 +11,11 @@ from satsuma.arrays import Array
 from satsuma.data import Discrete, Unseen
 from satsuma.display import Figure, Grid, Printable, counted
 from satsuma.errors import UndefinedScore, check_level, listing
-from satsuma.evaluation.answers import Answers
-from satsuma.evaluation.ranking import against_the_rest, weights_by_rank
-from satsuma.evaluation.score_protocol import Score, ScoreLike
+from satsuma.evaluation.scores.answers import Answers
+from satsuma.evaluation.scores.base import Score, ScoreLike
+from satsuma.evaluation.scores.ranking import against_the_rest, weights_by_rank
 from satsuma.evaluation.scoring import default_score, usual_scores
-from satsuma.evaluation.splits import Splits
+from satsuma.evaluation.splitting.splits import Splits
 from satsuma.protocol import Classifier, Prediction, in_words
 
 # A screen cuts off notes that are much longer.

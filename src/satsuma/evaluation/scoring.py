@@ -4,16 +4,16 @@ import numpy as np
 
 from satsuma.data import Discrete, Variable
 from satsuma.errors import UndefinedScore
-from satsuma.evaluation.answers import Tested
-from satsuma.evaluation.auc import AP as AP
-from satsuma.evaluation.auc import AUC as AUC
-from satsuma.evaluation.confusion import F1 as F1
-from satsuma.evaluation.confusion import MCC as MCC
-from satsuma.evaluation.confusion import Precision as Precision
-from satsuma.evaluation.confusion import Recall as Recall
-from satsuma.evaluation.confusion import confusion_matrices as confusion_matrices
-from satsuma.evaluation.score_protocol import Score, ScoreLike, as_score
-from satsuma.evaluation.score_protocol import score as score
+from satsuma.evaluation.scores.answers import Tested
+from satsuma.evaluation.scores.auc import AP as AP
+from satsuma.evaluation.scores.auc import AUC as AUC
+from satsuma.evaluation.scores.base import Score, ScoreLike, as_score
+from satsuma.evaluation.scores.base import score as score
+from satsuma.evaluation.scores.confusion import F1 as F1
+from satsuma.evaluation.scores.confusion import MCC as MCC
+from satsuma.evaluation.scores.confusion import Precision as Precision
+from satsuma.evaluation.scores.confusion import Recall as Recall
+from satsuma.evaluation.scores.confusion import confusion_matrices as confusion_matrices
 
 
 @score(higher_is_better=True, by_fold=True, bounds=(0, 1))

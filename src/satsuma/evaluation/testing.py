@@ -11,12 +11,12 @@ from satsuma.data import Discrete, Domain, Table, Unseen, unseen_labels
 from satsuma.errors import DataError, check_number
 from satsuma.evaluation.class_column import check_trained, positive_class, with_class
 from satsuma.evaluation.curve import LearningCurve
-from satsuma.evaluation.dealing import check_not_counted, draw_part, unit_count
-from satsuma.evaluation.fold_options import Folds, make_splits
 from satsuma.evaluation.naming import Learners, distinct_names, named_learners
 from satsuma.evaluation.results import Results
-from satsuma.evaluation.running import run, run_on_each
-from satsuma.evaluation.splits import Apart, Dealt, Listed, Splits
+from satsuma.evaluation.running.runner import run, run_on_each
+from satsuma.evaluation.splitting.dealing import check_not_counted, draw_part, unit_count
+from satsuma.evaluation.splitting.options import Folds, make_splits
+from satsuma.evaluation.splitting.splits import Apart, Dealt, Listed, Splits
 from satsuma.protocol import ClassifierLike, PyClassifier, domain_of, name_of, require_table
 
 

@@ -2,7 +2,6 @@
 
 from satsuma.feature import scoring as scoring
 from satsuma.feature.discretize import Discretize as Discretize
-from satsuma.feature.importance import permutation_importance as permutation_importance
 from satsuma.feature.preprocessing import MOST_INDICATORS as MOST_INDICATORS
 from satsuma.feature.preprocessing import Continuize as Continuize
 from satsuma.feature.preprocessing import Impute as Impute

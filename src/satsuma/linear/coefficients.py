@@ -10,7 +10,7 @@ from satsuma.data import Discrete
 from satsuma.display import Cell, Figure, Grid, Printable
 from satsuma.errors import DataError, check_choice, check_level
 from satsuma.feature import most_frequent
-from satsuma.linear.matrix import Design
+from satsuma.linear.design_matrix import Design
 from satsuma.tags import register
 
 

@@ -10,10 +10,10 @@ from satsuma.arrays import Array
 from satsuma.data import Discrete, Domain, Table
 from satsuma.errors import check_number
 from satsuma.linear.coefficients import Coefficients, Terms
-from satsuma.linear.errors import Spread, errors
-from satsuma.linear.matrix import Design
+from satsuma.linear.design_matrix import Design
 from satsuma.linear.predictor import Predictor
 from satsuma.linear.screening import fenced, sift
+from satsuma.linear.standard_errors import Spread, errors
 from satsuma.protocol import Classifier, Learner
 
 #: The plain fit is kept unless its estimated loss on new rows is this many times the ridge's.

@@ -10,7 +10,7 @@ import numpy as np
 
 from satsuma.arrays import Array, ratio
 from satsuma.data import Discrete, Table, Variable
-from satsuma.linear.matrix import Design
+from satsuma.linear.design_matrix import Design
 from satsuma.linear.screening import within
 from satsuma.protocol import report_unseen
 from satsuma.statistics import Slots

@@ -8,7 +8,7 @@ from satsuma.arrays import Array, ratio
 from satsuma.data import Continuous, Domain, Table
 from satsuma.display import quoted
 from satsuma.errors import listing
-from satsuma.linear.matrix import Design
+from satsuma.linear.design_matrix import Design
 from satsuma.linear.products import survey
 
 # The thresholds are not quite round, so that rounding error does not decide on round data.

@@ -5,11 +5,11 @@ from __future__ import annotations
 from textwrap import fill
 from typing import TYPE_CHECKING
 
-from satsuma.classification import TreeClassifier
 from satsuma.display import figure, shorten, shorten_apart
 from satsuma.errors import check_number
 from satsuma.plots.canvas import COLOURS, as_typed, axes
 from satsuma.protocol import Classifier
+from satsuma.tree import TreeClassifier
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 import attrs
 
-from satsuma.classification import NaiveLearner
 from satsuma.data import Continuous, Domain, Table, Variable
 from satsuma.display import Grid, quoted
 from satsuma.errors import at_least, check_number, listing
 from satsuma.evaluation import Score, as_score
 from satsuma.feature import InfoGain, Scorer, ScorerLike, VarianceReduction, as_scorer
+from satsuma.naive_bayes import NaiveLearner
 from satsuma.protocol import LearnerLike, PyClassifier
 from satsuma.tags import register
 from satsuma.wrappers.base import InnerFolds, Wrapper, as_inner_folds, is_learner

@@ -1,0 +1,1 @@
+"""Training and testing each learner on each split, in turn or on workers."""

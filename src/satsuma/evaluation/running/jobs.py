@@ -1,0 +1,106 @@
+"""A job is one learner on the splits of one table. Each split takes one fit."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Mapping, Sequence
+from time import perf_counter
+from typing import NamedTuple, TypeAlias
+
+import attrs
+
+from satsuma.arrays import Array
+from satsuma.data import Table
+from satsuma.errors import DataError, locate
+from satsuma.evaluation.results import Results
+from satsuma.evaluation.running.seeds import Seeds
+from satsuma.evaluation.splitting.splits import Splits
+from satsuma.protocol import (
+    Classifier,
+    LearnerLike,
+    Prediction,
+    answers_without_each_row,
+    fit,
+    fresh,
+    predict,
+)
+
+
+class Outcome(NamedTuple):
+    prediction: Prediction
+    training_seconds: float
+    prediction_seconds: float = 0.0
+    classifiers: Sequence[Classifier] = ()
+    has_drawn: bool = False
+
+
+@attrs.define(eq=False)
+class Job:
+    """It ends with an outcome for each split in `numbers`, or with an error."""
+
+    name: str
+    learner: LearnerLike
+    splits: Splits
+    keeps_models: bool = False
+    numbers: Sequence[int] = attrs.Factory(lambda job: range(len(job.splits)), takes_self=True)
+    outcomes: dict[int, Outcome] = attrs.Factory(dict)
+    error: Exception | None = None
+
+    def test(self, number: int, train: Table, test: Table, seeds: Seeds | None) -> Outcome:
+        """Train and test on the tables of one split."""
+        if seeds:
+            seeds.sow(number)
+        try:
+            learner, start = fresh(self.learner), perf_counter()
+            model, trained = fit(learner, train), perf_counter()
+            prediction = predict(model, test, train.domain).aligned(test.domain.require_class())
+        except Exception as error:
+            locate(error, f"learner {self.name!r}, fold {self.splits.labels[number].item()!r}")
+            raise
+        seconds, kept = perf_counter() - trained, [model] if self.keeps_models else ()
+        has_drawn = seeds is not None and seeds.have_moved(number)
+        return Outcome(prediction, trained - start, seconds, kept, has_drawn)
+
+    def restore(self, arrays: Mapping[str, Array], seconds: Sequence[float]) -> Prediction:
+        """Take the next outcome from an earlier run, whose prediction had these `given` arrays."""
+        class_var, rows = self.splits.table.domain.require_class(), max(map(len, arrays.values()))
+        prediction = Prediction.checked(class_var, rows, Prediction(**arrays))
+        self.outcomes[len(self.outcomes)] = Outcome(prediction, seconds[0], seconds[1])
+        return prediction
+
+    def raise_error(self) -> None:
+        """Raise the error that it ended with, if any."""
+        if self.error is not None:
+            raise self.error
+
+    def end_at_once(self) -> bool:
+        """Do leave-one-out in one call, if the learner can. Its one outcome has all the rows."""
+        splits, start = self.splits, perf_counter()
+        if not splits.is_by_row or splits.thinning or splits.repeats > 1 or self.keeps_models:
+            return False
+        try:
+            prediction = answers_without_each_row(self.learner, splits.data)
+            if prediction is not None:
+                self.outcomes[0] = Outcome(prediction, perf_counter() - start)
+        except DataError:
+            pass  # the first fold reports it
+        except Exception as error:
+            self.error = error
+        return bool(self.outcomes or self.error)
+
+    def results(self, *others: Job) -> Results:
+        """Its results, and those of others that went through all of the same splits."""
+        jobs = self, *others
+        found = [[job.outcomes[number] for number in range(len(job.outcomes))] for job in jobs]
+        return Results(
+            self.splits,
+            [job.name for job in jobs],
+            [[x.prediction for x in each] for each in found],
+            [sum(x.training_seconds for x in each) for each in found],
+            [sum(x.prediction_seconds for x in each) for each in found],
+            [[model for x in each for model in x.classifiers] for each in found],
+        )
+
+
+#: A job, and the number of one of its splits.
+Task: TypeAlias = tuple[Job, int]
+Stream: TypeAlias = Generator[tuple[Task, Outcome | Exception], None, None]

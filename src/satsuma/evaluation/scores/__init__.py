@@ -1,0 +1,1 @@
+"""How good the stored predictions are, and how sure that is."""

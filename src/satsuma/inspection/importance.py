@@ -1,0 +1,77 @@
+"""How much a trained model relies on each column."""
+
+from __future__ import annotations
+
+import attrs
+import numpy as np
+
+from satsuma.arrays import Array
+from satsuma.data import Table, Variable, inner
+from satsuma.errors import DataError, UndefinedScore, check_number
+from satsuma.evaluation import ScoreLike, default_score, progress, random_stream, test_on_data
+from satsuma.feature import Ranking
+from satsuma.protocol import ClassifierLike, domain_of, name_of, predict, require_table
+
+
+def permutation_importance(
+    model: ClassifierLike,
+    data: Table,
+    score: ScoreLike | None = None,
+    repeats: int = 5,
+    seed: int = 0,
+) -> Ranking:
+    """For each column of `data`, how much worse the score gets when its values are shuffled.
+
+    Give rows that the model was not trained on. The score defaults to AUC, or to RMSE in
+    regression. The ranking has the mean of the `repeats`, and their deviation in `spreads`.
+
+    >>> from satsuma import NaiveLearner, split
+    >>> train, test = split(Table("titanic"))
+    >>> permutation_importance(NaiveLearner(train), test).features[0].name
+    'sex'
+    """
+    check_number("repeats", repeats, 1)
+    require_table(data)
+    data = data.repeat() if data._is_counted else data
+    stream, results = random_stream(seed), test_on_data({name_of(model): model}, data)
+    measure, test = default_score(results.class_var, score), results._splits.data
+    if len(test) < 2:
+        raise DataError("Shuffling needs at least 2 rows with a known class, but there is 1.")
+    if np.isinf(before := measure(results)[0]):
+        raise UndefinedScore(f"{measure.name} is infinite before any shuffling. Use another score.")
+    features, used = _columns(model, test)
+    rows, losses = test._rows.compact(test.domain.columns), np.zeros((repeats, len(features)))
+    with progress(repeats * len(used), "shuffle") as advance, inner():
+        for lost in losses:
+            donors = _donors(test.weights, stream)
+            for at in used:
+                cells = rows.cells.with_column(features[at], rows.column(features[at])[donors])
+                shuffled = Table._of(test.domain, rows.on(cells))
+                answer = predict(model, shuffled, test.domain)
+                after = measure(attrs.evolve(results, predictions=[[answer]]))[0]
+                lost[at] = measure._merit(before) - measure._merit(after)
+                advance(1)
+    with np.errstate(invalid="ignore"):  # an infinite loss has no spread
+        spreads = losses.std(axis=0, ddof=1).tolist() if repeats > 1 else []
+    name = f"{'fall' if measure.higher_is_better else 'rise'} in {measure.label(results)}"
+    return Ranking(name, features, losses.mean(axis=0).tolist(), spreads)
+
+
+def _columns(model: ClassifierLike, test: Table) -> tuple[list[Variable], list[int]]:
+    """The features and any metas that the model reads; and the positions of those it may read."""
+    domain, features = domain_of(model), test.domain.features
+    if domain is None:
+        return features, list(range(len(features)))
+    needed = {test.domain.find(x.name) for feature in domain.features for x in feature._lineage()}
+    columns = [*features, *(meta for meta in test.domain.metas if meta in needed)]
+    needed |= {test.domain.find(meta.name) for meta in domain.metas}
+    return columns, [at for at, column in enumerate(columns) if column in needed]
+
+
+def _donors(weights: Array, stream: np.random.MT19937) -> Array:
+    """For each row, the row whose value it gets: a permutation, in which heavy rows give more."""
+    size, ends = len(weights), weights.cumsum()
+    places = np.argsort(np.asarray(stream.random_raw(size)), kind="stable")
+    offsets = (np.asarray(stream.random_raw(size)) + 0.5) / 2**32
+    donors: Array = ends[:-1].searchsorted((places + offsets) * (ends[-1] / size))
+    return donors

@@ -1,0 +1,3 @@
+"""Nearest neighbours, for classes and for numbers."""
+
+from satsuma.neighbours.knn import KNNLearner as KNNLearner
