@@ -57,7 +57,7 @@ def rebuilt(data):
 def assert_same(first, second):
     assert first.domain == second.domain
     for variable in first.domain.columns:
-        a, b = first._stored(variable), second._stored(variable)
+        a, b = first.stored(variable), second.stored(variable)
         assert list(map(repr, a.tolist())) == list(map(repr, b.tolist())), variable
     assert first.weights.tolist() == second.weights.tolist()
     groups = [None if x.groups is None else repr(x.groups.tolist()) for x in (first, second)]

@@ -1,8 +1,11 @@
 """The shape of the package, read from its imports wherever they stand."""
 
 import ast
+import re
 from graphlib import TopologicalSorter
 
+from satsuma import Table
+from satsuma.display import Printable
 from tests.tables import ROOT
 
 FAMILIES = {"naive_bayes", "linear", "tree", "neighbours", "boosting"}
@@ -24,6 +27,12 @@ LAYERS = [
     {"checking", "saving", "cli", "__init__", "__main__"},
 ]
 LEVELS = {name: at for at, names in enumerate(LAYERS) for name in names}
+#: What the kernel and the tools may use of tables and domains, besides their public members.
+FOR_THE_FRAMEWORK = {
+    *("_of", "_rows", "_with_stored", "_usable_rows"),  # tables from their parts
+    *("_recall", "_keep", "_remember"),  # counting once
+    *("_places", "_raw_features", "_derived", "_lineage", "_reason"),  # about columns
+}
 SOURCE = ROOT / "src"
 MODULES = {
     ".".join(path.relative_to(SOURCE).with_suffix("").parts).removesuffix(".__init__"): path
@@ -81,3 +90,29 @@ def test_a_package_is_entered_only_through_the_names_that_its_init_lists():
                 door = MODULES[node.module]
                 if door.name == "__init__.py" and module != "satsuma.__main__":
                     assert {x.name for x in node.names} <= listed_in(door), (module, node.module)
+
+
+def private_members(*things):
+    return {name for thing in things for name in dir(thing) if re.match("_[a-z]", name)}
+
+
+def members_reached_by(module):
+    """The private members of tables, domains and variables that a module reads."""
+    table = Table("iris")
+    private = private_members(table, table.domain, table.domain.class_var)
+    private -= private_members(Printable)
+    nodes = ast.walk(ast.parse(MODULES[module].read_text(encoding="utf-8")))
+    attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
+    return {node.attr for node in attributes if ast.unparse(node.value) != "self"} & private
+
+
+def test_learners_use_no_private_member_of_a_table_or_a_domain():
+    for module in MODULES:
+        if layer(module) in {"baselines", *FAMILIES, "bridge", "wrappers"}:
+            assert not members_reached_by(module), module
+
+
+def test_other_packages_use_only_the_private_members_that_are_named_for_them():
+    for module in MODULES:
+        if layer(module) != "data":
+            assert members_reached_by(module) <= FOR_THE_FRAMEWORK, module

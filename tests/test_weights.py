@@ -90,7 +90,7 @@ def assert_only_ratios_matter(compute, task, examples):
     @example(real(task), 1e6)
     def law(data, factor):
         scaled = data.with_weights(data.weights * factor)
-        assume(not data._is_counted and not scaled._is_counted)
+        assume(not data.is_counted and not scaled.is_counted)
         assert_alike(outcome(compute, data), outcome(compute, scaled))
 
     assert not isinstance(outcome(compute, real(task)), str)

@@ -20,7 +20,7 @@ with open(os.path.splitext(__file__)[0] + ".pyi", encoding="utf-8") as _stub:
 #: By public name, the module that it is imported from.
 _HOMES = {name: home for home, name in _IMPORTS if home != "satsuma"}
 #: The packages that Orange 2's dotted paths go through.
-_PACKAGES = [name for home, name in _IMPORTS if home == "satsuma"]
+_PACKAGES = ("classification", "data", "evaluation", "feature")
 
 __all__ = list(_HOMES)
 

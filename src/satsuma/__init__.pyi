@@ -1,7 +1,5 @@
 from satsuma import classification as classification
-from satsuma import data as data
 from satsuma import evaluation as evaluation
-from satsuma import feature as feature
 from satsuma.arrays import Array as Array
 from satsuma.baselines import MajorityLearner as MajorityLearner
 from satsuma.baselines import MeanLearner as MeanLearner

@@ -12,7 +12,7 @@ aode = example("aode")
 
 class Plain(satsuma.Scorer):
     def _score(self, feature, data):
-        return np.std(data._stored(feature))
+        return np.std(data.stored(feature))
 
 
 class WithSettings(Plain):

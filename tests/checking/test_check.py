@@ -201,7 +201,7 @@ FAULTS = {
     ),
     "weights_count_either_way, table first": prior(
         __call__=lambda _, data, weight=None: Prior(
-            data, weight if data._explicit_weights is None else None
+            data, weight if data.explicit_weights is None else None
         )
     ),
     "weights_count_either_way": prior(__call__=lambda self, data, weight=None: Prior(data)),

@@ -59,7 +59,7 @@ def test_steps_treat_weights_as_repeated_rows_and_repeat_on_raw_rows(data):
     data = s.Table(s.Domain(data.domain.features[:4], data.domain.class_var), data)
     for step in STEPS:
         prepared = step(data)
-        if data._is_counted or not step.weighs_evidence:
+        if data.is_counted or not step.weighs_evidence:
             again = s.Table(step(repeated(data)).domain, data)
             np.testing.assert_allclose(again.X, prepared.X, atol=1e-9)
         np.testing.assert_array_equal(s.Table(prepared.domain, data[:1]).X, prepared.X[:1])

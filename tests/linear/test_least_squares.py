@@ -6,7 +6,7 @@ from scipy.stats import linregress, t
 from sklearn.linear_model import LinearRegression, Ridge
 
 import satsuma as s
-from satsuma.linear import Design
+from satsuma.linear.design_matrix import Design
 from satsuma.linear.least_squares import LeastSquares
 
 plain = s.LinearRegressionLearner(ridge=0)

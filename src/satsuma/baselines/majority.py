@@ -20,8 +20,8 @@ class MajorityLearner(Learner):
     name: str = "majority"
 
     def _fit(self, data: Table) -> MajorityClassifier:
-        class_var = data.domain._require_discrete_class()
-        counts = np.bincount(data._stored(class_var), data.weights, len(class_var.values))
+        class_var = data.domain.require_discrete_class()
+        counts = np.bincount(data.stored(class_var), data.weights, len(class_var.values))
         return MajorityClassifier(Domain([], class_var), self.name, counts / counts.sum())
 
 
@@ -37,7 +37,7 @@ class MajorityClassifier(Classifier):
     @property
     def prior(self) -> Distribution:
         """The weighted class frequencies."""
-        return Distribution(self.domain._require_discrete_class(), self.frequencies)
+        return Distribution(self.domain.require_discrete_class(), self.frequencies)
 
     def _predict(self, data: Table) -> Array:
         return np.tile(self.frequencies, (len(data), 1))

@@ -93,11 +93,8 @@ class SklearnClassifier(Classifier):
             return (
                 Prediction(np.empty((0, len(classes.names)))) if classes else Prediction(values=[])
             )
-        cells = np.array(data.X)
-        for name, is_new in data.unlisted.items():
-            cells[is_new, data.domain.features.index(data.domain[name])] = -1
         with refusals(self.estimator):
-            X = self._fitted.columns(cells)
+            X = self._fitted.columns(data.X_with_unlisted())
             predicted = np.ravel(self.estimator.predict(X))
             if not classes:
                 return Prediction(values=predicted)
@@ -132,4 +129,4 @@ class SklearnClassifier(Classifier):
         return spread
 
     def _grids(self) -> list[Grid]:
-        return [Grid(f"{self.name}: {source_of(self.estimator)} on {self.domain._summary()}")]
+        return [Grid(f"{self.name}: {source_of(self.estimator)} on {self.domain.summary()}")]

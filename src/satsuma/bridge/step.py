@@ -40,7 +40,7 @@ class _Step(Limits):
         result = Table.from_numpy(X, data.y, Domain(domain.features, domain.class_var))
         for meta in domain.metas:
             result = result.with_column(meta, data.column(meta))
-        return Table._of(domain, data._rows.on(result._rows.cells))
+        return data.with_cells_of(Table(domain, result))
 
 
 @attrs.frozen(eq=False, repr=False)

@@ -217,7 +217,7 @@ def _code(data: Table) -> str:
     for row in zip(*(data[variable].tolist() for variable in data.domain)):
         lines.append(f"    {[cell if cell == cell else None for cell in row]!r},")
     weights = ", ".join(f"{weight:.12g}" for weight in data.weights)
-    ending = "])" if data._explicit_weights is None else f"]).with_weights([{weights}])"
+    ending = "])" if data.explicit_weights is None else f"]).with_weights([{weights}])"
     return "\n".join([*lines, ending])
 
 

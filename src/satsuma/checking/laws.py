@@ -171,7 +171,7 @@ def heavy_rows_prevail(trial: Trial) -> None:
 def weights_count_either_way(trial: Trial) -> None:
     """Weights count the same on the table and as the `weight` argument."""
     trial, call = trial.weighted(), call_of(trial.learner)
-    data, weights = trial.data, trial.data._explicit_weights
+    data, weights = trial.data, trial.data.explicit_weights
     if weights is None or call.weight is None:
         return
     other = data.with_weights(np.arange(len(weights), 0, -1) ** 2)

@@ -21,7 +21,7 @@ def copied(data: Table) -> Table:
 
 def unmarked(data: Table) -> Table:
     """The table without the mark of a frequency table, which is exempt from the law of ratios."""
-    return data.with_weights(data.weights * NOT_WHOLE) if data._is_counted else data
+    return data.with_weights(data.weights * NOT_WHOLE) if data.is_counted else data
 
 
 def repeated(data: Table, times: int | Array) -> Table:
@@ -72,7 +72,7 @@ def with_classes(data: Table, labels: Sequence[str]) -> Table:
     others = [label for label in class_var.values if label not in labels]
     count = max(len(labels), len(class_var.values))
     renamed = Discrete(class_var.name, [*labels, *others][:count])
-    return data.with_column(renamed, renamed.labels(data._stored(class_var)))
+    return data.with_column(renamed, renamed.labels(data.stored(class_var)))
 
 
 def with_other_classes(data: Table, rows: Array | bool = True) -> Table:

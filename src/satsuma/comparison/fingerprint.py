@@ -76,8 +76,8 @@ class Fingerprint:
             case np.ndarray() if kind is np.ndarray:
                 return ["array", str(thing.dtype), str(thing.shape), _cells(thing)]
             case Table() if kind is Table:
-                columns = [_cells(thing._stored(variable)) for variable in thing.domain.columns]
-                rows = thing._explicit_weights, thing._is_counted, thing.groups, thing.unlisted
+                columns = [_cells(thing.stored(variable)) for variable in thing.domain.columns]
+                rows = thing.explicit_weights, thing.is_counted, thing.groups, thing.unlisted
                 return ["table", thing.name, len(thing), thing.domain, *rows, *columns]
             case Learner() if not isinstance(thing, list | tuple | dict):
                 return [kind, _unnamed(attributes_of(thing))]

@@ -1,4 +1,4 @@
-"""A folder with each learner's predictions on each table. docs/comparing.md has the format."""
+"""A folder with each learner's predictions on each table. docs/store.md has the format."""
 
 import hashlib
 import json

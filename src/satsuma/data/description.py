@@ -17,7 +17,7 @@ from satsuma.errors import check_choice
 
 def headline(name: str, domain: Domain, rows: Rows) -> str:
     """A table's size, class, metas, weights and groups."""
-    parts = [counted(rows.size, "row"), domain._summary()]
+    parts = [counted(rows.size, "row"), domain.summary()]
     if rows.weights is not None:
         parts.append(f"weighted (total {rows.weights.sum():,.6g})")
     if rows.groups is not None:

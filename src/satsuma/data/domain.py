@@ -110,7 +110,7 @@ class Domain(Printable, Immutable):
     @property
     def classes(self) -> tuple[str, ...]:
         """The labels of the class; it is an error to have none, or a continuous one."""
-        return self._require_discrete_class().values
+        return self.require_discrete_class().values
 
     @cached_property
     def _matcher(self) -> Matcher:
@@ -141,7 +141,7 @@ class Domain(Printable, Immutable):
             )
         return self._class_var
 
-    def _require_discrete_class(self, user: str = "This") -> Discrete:
+    def require_discrete_class(self, user: str = "This") -> Discrete:
         """The class; it is an error to have none, or a continuous one."""
         class_var = self.require_class()
         if not isinstance(class_var, Discrete):
@@ -194,7 +194,7 @@ class Domain(Printable, Immutable):
     def _ipython_key_completions_(self) -> list[str]:
         return list(self._by_name)
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         """The number of features, the class and the metas, in a line."""
         parts = [counted(len(self._features), "feature")]
         parts.append(f"class {quoted(self._class_var.name)}" if self._class_var else "no class")
@@ -212,7 +212,7 @@ class Domain(Printable, Immutable):
             [v.name, role, ", ".join(v.values) if isinstance(v, Discrete) else kind_of(v)]
             for v, role in zip(self.columns, self._column_roles())
         ]
-        return [Grid(f"Domain: {self._summary()}", ["name", "role", "values"], rows, most_rows=20)]
+        return [Grid(f"Domain: {self.summary()}", ["name", "role", "values"], rows, most_rows=20)]
 
 
 def kind_of(variable: Variable) -> str:

@@ -178,27 +178,27 @@ class Table(Printable, Immutable, Sequence[Instance]):
         domain, choose = self.domain, self._rows.choose
         return (Instance._of(domain, choose(slice(at, at + 1))) for at in range(len(self)))
 
-    def _stored(self, variable: Variable) -> Array:
+    def stored(self, variable: Variable) -> Array:
         """A column as it is kept: value indices with -1 for unknown, floats, or texts."""
         return self._rows.column(variable)
 
-    def _block(self, variables: Sequence[Variable]) -> Array:
+    def block(self, variables: Sequence[Variable]) -> Array:
         """One or more stored columns, as columns by rows: a read-only view, or a copy."""
         return self._rows.cells.block(variables, self._rows.index)
 
-    def _blocks(
+    def blocks(
         self, variables: Sequence[Variable], least: int = 1
     ) -> Iterator[tuple[slice, Array]]:
         """`block` for a few columns at a time, as (which of `variables`, their block)."""
         step = max(least, CELLS_AT_ONCE // max(1, len(self)))
         for start in range(0, len(variables), step):
             which = slice(start, min(start + step, len(variables)))
-            yield which, self._block(variables if step >= len(variables) else variables[which])
+            yield which, self.block(variables if step >= len(variables) else variables[which])
 
     def column(self, key: int | str | Variable) -> Array:
         """Labels (None for unknown) for a discrete column; floats for a continuous one."""
         variable = self.domain[key]
-        stored = self._stored(variable)
+        stored = self.stored(variable)
         return (
             read_only(LabelArray.of(variable, stored)) if isinstance(variable, Discrete) else stored
         )
@@ -208,7 +208,7 @@ class Table(Printable, Immutable, Sequence[Instance]):
         """The features as floats, rows by features: value indices if discrete, NaN if unknown."""
         domain, matrix = self.domain, np.empty((len(self.domain.features), len(self)))
         for kind, places in domain._remember("X", _places_by_storage, domain):
-            for which, block in self._blocks(kind):
+            for which, block in self.blocks(kind):
                 matrix[places[which]] = conversion.as_floats(kind[0], block)
         return read_only(matrix).T
 
@@ -216,7 +216,7 @@ class Table(Printable, Immutable, Sequence[Instance]):
     def y(self) -> Array:
         """The class as floats: value indices if discrete, NaN if unknown."""
         class_var = self.domain.require_class()
-        return read_only(conversion.as_floats(class_var, self._stored(class_var)))
+        return read_only(conversion.as_floats(class_var, self.stored(class_var)))
 
     @property
     def weights(self) -> Array:
@@ -225,7 +225,7 @@ class Table(Printable, Immutable, Sequence[Instance]):
         return read_only(np.ones(len(self))) if weights is None else weights
 
     @property
-    def _explicit_weights(self) -> Array | None:
+    def explicit_weights(self) -> Array | None:
         """The weights, or None on an unweighted table."""
         return self._rows.weights
 
@@ -240,18 +240,25 @@ class Table(Printable, Immutable, Sequence[Instance]):
         cells, masks = self._rows.cells, {}
         for name in cells.noted:
             if name in self.domain._places and (causes := causes_of(name)).name in cells.places:
-                masks[name] = self._stored(causes) == UNLISTED
+                masks[name] = self.stored(causes) == UNLISTED
         return masks
 
+    def X_with_unlisted(self) -> Array:
+        """A copy of `X` in which an `unlisted` label is -1, so that it is no unknown one."""
+        X = np.array(self.X)
+        for name, is_unlisted in self.unlisted.items():
+            X[is_unlisted, self.domain.features.index(self.domain[name])] = -1
+        return X
+
     @property
-    def _units(self) -> Array:
+    def sampling_units(self) -> Array:
         """For each row, the number of what is sampled as a whole: its group, or else itself."""
         if self.groups is None:
             return np.arange(len(self))
         return np.unique(self.groups, return_inverse=True)[1]
 
     @property
-    def _is_counted(self) -> bool:
+    def is_counted(self) -> bool:
         """Whether this is a frequency table, or was made from one."""
         return self._rows.are_counts
 
@@ -324,42 +331,49 @@ class Table(Printable, Immutable, Sequence[Instance]):
         second = self.domain.require_class() if across is None else self.domain[across]
         return crosstab(self._rows, self.domain[down], second)
 
-    def _set_aside(self, source: object, part: str) -> tuple[Domain, object]:
-        """The domain with a named column as a meta, and its values. Anything else stays as is."""
+    def set_aside(self, name: str | Variable, purpose: str) -> Table:
+        """The table with this column as a meta, because it gives the weights, groups or folds."""
         domain = self.domain
-        if not isinstance(source, str | Variable):
-            return domain, source
-        variable = domain[source]
+        variable = domain[name]
         if variable == domain.class_var:
-            raise DataError(f"The class {variable.name!r} cannot give the {part}.")
-        if variable not in domain.metas:
-            features = [v for v in domain.features if v != variable]
-            domain = Domain(features, domain.class_var, [*domain.metas, variable])
-        return domain, self.column(variable)
+            raise DataError(f"The class {variable.name!r} cannot give the {purpose}.")
+        if variable in domain.metas:
+            return self
+        features = [feature for feature in domain.features if feature != variable]
+        return Table(Domain(features, domain.class_var, [*domain.metas, variable]), self)
+
+    def with_cells_of(self, other: Table) -> Table:
+        """The columns of `other`, which has as many rows, with this table's weights and groups."""
+        rows = self._rows.on(other._rows.cells, other._rows.index)
+        return self._of(other.domain, rows, self.name)
 
     def with_weights(self, weights: ArrayLike | Variable | None) -> Table:
         """The table with other weights: an array, None, or a column, which becomes a meta."""
         old = self._rows
         if weights is old.weights:
             return self
-        domain, given = self._set_aside(weights, "weights")
-        array = None if given is None else checked_weights(given, len(self))
+        if isinstance(weights, str | Variable):
+            return self.set_aside(weights, "weights").with_weights(self.column(weights))
+        domain = self.domain
+        array = None if weights is None else checked_weights(weights, len(self))
         if array is not None and old.weights is not None and np.array_equal(array, old.weights):
             return self._of(domain, old, self.name)
         rows = Rows(old.cells, array, old.groups, old.index)
         return self._of(domain, frequencies.judged(domain, rows), self.name)
 
-    def _reweighted(self, weights: Array) -> Table:
+    def reweighted(self, weights: Array) -> Table:
         """The table with weights that were computed, and so are no counts."""
         old, array = self._rows, checked_weights(weights, len(self))
         return self._of(self.domain, Rows(old.cells, array, old.groups, old.index), self.name)
 
     def with_groups(self, groups: ArrayLike | Variable | None) -> Table:
         """The table with other groups: an array, None, or a column, which becomes a meta."""
-        old, (domain, given) = self._rows, self._set_aside(groups, "groups")
-        array = None if given is None else checked_groups(given, len(self))
+        if isinstance(groups, str | Variable):
+            return self.set_aside(groups, "groups").with_groups(self.column(groups))
+        old = self._rows
+        array = None if groups is None else checked_groups(groups, len(self))
         rows = Rows(old.cells, old.weights, array, old.index, old.are_counts)
-        return self._of(domain, rows, self.name)
+        return self._of(self.domain, rows, self.name)
 
     def repeat(self) -> Table:
         """Each row as many times as its whole weight says, with weight 1.
@@ -372,7 +386,7 @@ class Table(Printable, Immutable, Sequence[Instance]):
     def _usable_rows(self) -> Array:
         """A mask of the rows that can be learned from: a known class and a positive weight."""
         class_var = self.domain.require_class()
-        stored = self._stored(class_var)
+        stored = self.stored(class_var)
         known: Array = stored >= 0 if isinstance(class_var, Discrete) else ~np.isnan(stored)
         return known if self._rows.weights is None else known & (self._rows.weights > 0)
 

@@ -16,8 +16,8 @@ _OPPOSITES = (
 def positive_class(data: Table) -> str | None:
     """Of two classes, the one that means yes, or else the rarer one. None if there are more."""
     data = data.usable()
-    class_var = data.domain._require_discrete_class()
-    totals = np.bincount(data._stored(class_var), data._explicit_weights, len(class_var.values))
+    class_var = data.domain.require_discrete_class()
+    totals = np.bincount(data.stored(class_var), data.explicit_weights, len(class_var.values))
     classes = np.flatnonzero(totals) if len(totals) > 2 else np.arange(len(totals))
     if len(classes) != 2:
         return None
@@ -53,7 +53,7 @@ def with_class(test: Table, trained: list[Variable]) -> Table:
         )
     if isinstance(class_var, Discrete) and column is not None and class_var.derivation is None:
         own = class_var
-        found = [label_of(x) for x in distinct_values(column, test._stored(column))[0]]
+        found = [label_of(x) for x in distinct_values(column, test.stored(column))[0]]
         if found and all(own.find(label) is None for label in found):
             raise DataError(
                 f"No class in the test data can be matched: it holds {listing(found)}, and "

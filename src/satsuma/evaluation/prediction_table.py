@@ -52,7 +52,7 @@ def predictions(source: ClassifierLike | Results, data: Any = None) -> Table:
         actual = table.domain.class_var
     trained = getattr(source, "training_domain", None)
     metas = _to_keep(table.domain, actual, trained, is_frame(data))
-    if actual is not None and not distinct_values(actual, table._stored(actual))[0]:
+    if actual is not None and not distinct_values(actual, table.stored(actual))[0]:
         actual = None
     if isinstance(actual, String):
         metas, actual = [actual, *metas], None
@@ -111,5 +111,5 @@ def _table(
         while variable.name in taken:
             variable = attrs.evolve(variable, name=f"{variable.name}_")
         features.append(variable)
-    columns = [*(column for _, column in new), *map(data._stored, kept)]
+    columns = [*(column for _, column in new), *map(data.stored, kept)]
     return data._with_stored(Domain(features, actual, metas), columns)

@@ -41,7 +41,7 @@ class Results(Answers, Printable):
     _classifiers: list[list[Classifier]] = attrs.Factory(list)
 
     @classmethod
-    def _of(cls, splits: Splits, name: str, given: Sequence[Mapping[str, Array]]) -> Results:
+    def _collected(cls, splits: Splits, name: str, given: Sequence[Mapping[str, Array]]) -> Results:
         """One learner's results, from the arrays of each prediction, which include its values."""
         class_var = splits.table.domain.require_class()
         answers = [Prediction.checked(class_var, len(x["values"]), Prediction(**x)) for x in given]
@@ -159,7 +159,7 @@ class Results(Answers, Printable):
             if count:
                 notes.append(f"Left out {counted(count, 'row')} with {cause}.")
         if isinstance(class_var := self.class_var, Discrete):
-            untested = np.setdiff1d(data._stored(class_var), self.actual)
+            untested = np.setdiff1d(data.stored(class_var), self.actual)
             if len(untested):
                 notes.append(f"No tested row is {listing(class_var.labels(untested).tolist())}.")
         if unseen := self._unseen():
@@ -180,7 +180,7 @@ class Results(Answers, Printable):
             for at, name in enumerate(self.names)
         ]
         tested = len(self.rows) // splits.repeats
-        noun = "row" if splits.data._explicit_weights is None else "weighted row"
+        noun = "row" if splits.data.explicit_weights is None else "weighted row"
         title = f"{self.table_name or 'Table'}: {self.method}, {counted(tested, noun)}"
         return Grid(title, ["learner", *(x.label(self) for x in scores)], rows, list(notes))
 

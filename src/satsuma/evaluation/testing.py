@@ -65,7 +65,7 @@ def leave_one_out(
     if count < 2:
         raise DataError("Leave-one-out needs at least 2 usable rows or groups, but there is 1.")
     method = "leave-one-out" if data.groups is None else "leave-one-group-out"
-    splits = Dealt(data, method, np.arange(count), [usable._units], leaves_one_out=True)
+    splits = Dealt(data, method, np.arange(count), [usable.sampling_units], leaves_one_out=True)
     splits.objection = method
     return run(named_learners(learners), splits, n_jobs, store_classifiers)
 

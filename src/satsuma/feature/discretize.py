@@ -38,10 +38,10 @@ class Discretize(Preprocessor):
             return [feature]
         weights = data.weights
         if self.method == "entropy":
-            class_var = data.domain._require_discrete_class("Discretize('entropy')")
+            class_var = data.domain.require_discrete_class("Discretize('entropy')")
             data = data.usable()
             weights = np.equal.outer(np.arange(len(class_var.values)), data.y) * evidence(data)
-        column = data._stored(feature)
+        column = data.stored(feature)
         order = column.argsort()[: np.count_nonzero(column == column)]  # unknowns sort last
         x = column[order]
         found = self._cuts(x, weights[..., order])

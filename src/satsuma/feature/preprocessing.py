@@ -76,7 +76,7 @@ class Preprocessor(Configured):
 
 def value_weights(feature: Discrete, data: Table) -> Array:
     """The weight of each of a feature's values."""
-    slots = data._stored(feature).astype(np.intp) + 1
+    slots = data.stored(feature).astype(np.intp) + 1
     return np.bincount(slots, data.weights, len(feature.values) + 1)[1:]
 
 
@@ -160,7 +160,7 @@ class Normalize(Preprocessor):
         moments = Moments.overall(data, [feature])
         offset, scale = moments.mean[0], np.sqrt(moments.variance()[0])
         if self.method == "range" and moments.weight[0]:
-            offset = np.nanmin(data._stored(feature))
-            scale = np.nanmax(data._stored(feature)) - offset
+            offset = np.nanmin(data.stored(feature))
+            scale = np.nanmax(data.stored(feature)) - offset
         scaled = Scaled(feature, float(offset), float(scale) or 1.0)
         return [Continuous(f"scaled {feature.name}", derivation=scaled)]

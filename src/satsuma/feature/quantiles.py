@@ -44,7 +44,7 @@ def _sort(data: Table, features: Sequence[Variable]) -> _Sort:
     if kept is None:
         shape = len(features), len(data)
         kept = _Sort(np.empty(shape, np.min_scalar_type(len(data))), np.zeros(shape, bool))
-        for which, block in data._blocks(features):
+        for which, block in data.blocks(features):
             order = block.argsort(axis=1)
             values = np.take_along_axis(block, order, axis=1)
             kept.order[which] = np.where(np.isnan(values), len(data), order)
@@ -75,12 +75,12 @@ def _slots(data: Table, bins: int) -> Slots:
 
 def binned_counts(data: Table, bins: int) -> Counts:
     """The counts of usable rows in each continuous feature's bins. Unknowns are not counted."""
-    class_var, origin, left_out = data.domain._require_discrete_class(), held_out(data), slice(0)
+    class_var, origin, left_out = data.domain.require_discrete_class(), held_out(data), slice(0)
     if origin and origin[0].data.domain.class_var == class_var:
         partition, fold = origin
         data = Table(data.domain, partition.by_fold)
         left_out = slice(*partition.bounds[fold : fold + 2])
-    weights, y = np.append(data.weights, 0), np.append(data._stored(class_var).astype(np.intp), 0)
+    weights, y = np.append(data.weights, 0), np.append(data.stored(class_var).astype(np.intp), 0)
     weights[left_out] = 0
     slots, classes = _slots(data, bins), len(class_var.values)
     table = np.empty((classes, slots.total))

@@ -42,7 +42,7 @@ class _FromCounts(_AllAtOnce):
 
     def _both_kinds(self, data: Table) -> tuple[Array, Array]:
         domain, none = data.domain, np.empty(0)
-        domain._require_discrete_class(name_of(self))
+        domain.require_discrete_class(name_of(self))
         return (
             self._of_counts(class_counts(data)) if domain.discrete_features else none,
             self._of_counts(binned_counts(data, BINS)) if domain.continuous_features else none,

@@ -32,7 +32,7 @@ def permutation_importance(
     """
     check_number("repeats", repeats, 1)
     require_table(data)
-    data = data.repeat() if data._is_counted else data
+    data = data.repeat() if data.is_counted else data
     stream, results = random_stream(seed), test_on_data({name_of(model): model}, data)
     measure, test = default_score(results.class_var, score), results._splits.data
     if len(test) < 2:

@@ -43,7 +43,7 @@ class Design:
         self.data, self.survey = data, survey(data)
         #: How many rows' worth of evidence there is.
         self.amount = float(evidence(data).sum())
-        self.groups = None if data.groups is None else data._units
+        self.groups = None if data.groups is None else data.sampling_units
         total = data.weights.sum()
         self.shares: Array = data.weights / total
         self.scales = ratio(1, np.sqrt(self.survey.moments.variance()))

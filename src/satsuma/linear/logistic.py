@@ -49,8 +49,8 @@ class LogRegLearner(LinearLearner):
             fit, ridge = _best_fit(start, lambda: self._design(data, may_fence=False))
         else:
             fit, ridge = _converged(start, self.ridge), float(self.ridge)
-        class_var = data.domain._require_discrete_class()
-        present = np.flatnonzero(np.bincount(data._stored(class_var)))
+        class_var = data.domain.require_discrete_class()
+        present = np.flatnonzero(np.bincount(data.stored(class_var)))
         parameters = np.zeros((len(class_var.values), fit.theta.shape[1]))
         parameters[:, 0], parameters[present] = -np.inf, fit.basis.T @ fit.theta
         spread = partial(fit.spread, ridge, MOST_ERRORS if self.ridge == 0 else MOST_ERRORS_UNASKED)
@@ -76,7 +76,7 @@ class Fit:
     @classmethod
     def of_priors(cls, design: Design) -> Fit:
         """The fit without slopes."""
-        classes = design.data._stored(design.data.domain.require_class())
+        classes = design.data.stored(design.data.domain.require_class())
         y = np.equal.outer(np.flatnonzero(np.bincount(classes)), classes).astype(float)
         basis = np.linalg.svd(np.ones((1, len(y))))[2][1:]
         theta = np.zeros((len(basis), len(design.variances)))
@@ -280,7 +280,7 @@ class LogRegClassifier(LinearClassifier):
         return Prediction(logs=self._predictor(data))
 
     def _grids(self) -> list[Grid]:
-        class_var = self.domain._require_discrete_class()
+        class_var = self.domain.require_discrete_class()
         first = class_var.values[np.isfinite(self._predictor.offsets).argmax()]
         title = f"{self.name}: log-odds of {quoted(class_var.name)} against {quoted(first)}"
         return [self.coefficients._beside(self.standard_errors, title)]

@@ -52,7 +52,7 @@ class Predictor:
         if not design.is_fragile.any():
             return predictor
         sturdy = cls.bare(design, np.where(design.is_faint, 0, parameters))
-        x = design.data._block(features).T
+        x = design.data.block(features).T
         added = _less(predictor._scores(design.data, x), sturdy._scores(design.data, x))
         room = _ROOM * np.ptp(added, axis=0)
         reach = np.array([added.min(axis=0) - room, added.max(axis=0) + room])
@@ -86,7 +86,7 @@ class Predictor:
     def __call__(self, data: Table) -> Array:
         """Rows by outcomes."""
         features = data.domain.continuous_features
-        x = given = data._block(features).T if features else np.empty((len(data), 0))
+        x = given = data.block(features).T if features else np.empty((len(data), 0))
         if features and self.limits is not None:
             x = self._limited(x, self.limits, features)
         scores = self._scores(data, x)

@@ -29,7 +29,7 @@ def numbers_of(data: Table, origin: Array, scales: Array, with_gaps: Array) -> A
     """
     features = data.domain.continuous_features
     lines = np.empty((len(features) + len(with_gaps), len(data)))
-    for which, block in data._blocks(features):
+    for which, block in data.blocks(features):
         np.subtract(block, origin[which, None], out=lines[which])
         lines[which] *= scales[which, None]
     for known, at in zip(lines[len(features) :], with_gaps):
@@ -78,7 +78,7 @@ def survey(data: Table) -> Survey:
     """What must be known to scale the numbers and to choose the indicators."""
     features, slots = data.domain.continuous_features, Slots.of(data.domain)
     lows, highs, has_gaps = *np.empty((2, len(features))), np.empty(len(features), dtype=bool)
-    for which, block in data._blocks(features):
+    for which, block in data.blocks(features):
         lows[which], highs[which] = np.fmin.reduce(block, axis=1), np.fmax.reduce(block, axis=1)
         has_gaps[which] = np.isnan(block).any(axis=1)
     counts = np.zeros(slots.total)

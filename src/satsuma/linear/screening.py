@@ -42,18 +42,17 @@ def fenced(data: Table) -> Design:
         fate = "count as unknown" if np.isnan(below) else "are capped"
         name = quoted(feature.name)
         notes.append(f"Wild values of {name} {fate}. Its fences: {low:g} and {high:g}.")
-    cells = Table.from_numpy(X, data.y, domain)._rows.cells
-    design = Design(Table._of(domain, data._rows.on(cells)))
+    design = Design(data.with_cells_of(Table.from_numpy(X, data.y, domain)))
     design.fences, design.notes = fences, notes
     return design
 
 
 def _fences(data: Table, feature: Continuous) -> Array | None:
     """Tukey's fences, but from the outer deciles, if they halve the deviation and help."""
-    x = data._stored(feature)
+    x = data.stored(feature)
     known = ~np.isnan(x)
     x, shares = x[known], data.weights[known] / data.weights[known].sum()
-    given = None if data._explicit_weights is None else shares  # which saves a sort
+    given = None if data.explicit_weights is None else shares  # which saves a sort
     first, last = np.quantile(x, [_TAIL, 1 - _TAIL], method="inverted_cdf", weights=given)
     low, high = first - 1.5001 * (last - first), last + 1.5001 * (last - first)
     inside = (low <= x) & (x <= high)

@@ -73,7 +73,7 @@ def _jackknife(design: Design, root: Array, by_row: ByRow) -> tuple[Array, Array
     Both are in the coordinates of `root`, in which the Hessian is I. There a group's own part of it
     is Z'Z, and its gradient Z'r, so a Newton step without it is Z'(I - ZZ')⁻¹r.
     """
-    units, width = design.data._units, root.shape[2]
+    units, width = design.data.sampling_units, root.shape[2]
     covariance, lost = np.zeros((2, width, width))
     for members in _of_one_size(units, len(root) * width):
         zr = np.empty((len(members), 0, width + 1))

@@ -136,7 +136,7 @@ class NaiveClassifier(Classifier):
         others[:] = self._slots.add_up(data, self._by_slot).T.reshape(others.shape)
         evidence = [Factors(sums[0], sums[1] if self._parts > 1 else 0)]
         if self._moments is not None:
-            for which, x in data._blocks(self.domain.continuous_features, least=64):
+            for which, x in data.blocks(self.domain.continuous_features, least=64):
                 normals = self._mean[:, which], self._variance[:, which]
                 evidence.append(Factors(summed_log_densities(x, *normals, self._prior)))
         return Prediction(logs=log_posterior(self._log_prior, evidence))
@@ -162,10 +162,10 @@ class NaiveClassifier(Classifier):
         discrete, continuous = self.domain.discrete_features, self.domain.continuous_features
         row, each = table[0], list[Factors]()
         if discrete:
-            for slot in table._block(discrete)[:, 0] + self._slots.firsts[:, 0]:
+            for slot in table.block(discrete)[:, 0] + self._slots.firsts[:, 0]:
                 each.append(Factors(*(np.take(x, [slot], axis=1) for x in self._factors)))
         if continuous:
-            x = table._block(continuous)[:, 0]
+            x = table.block(continuous)[:, 0]
             densities = log_densities(x, self._mean, self._variance, self._prior)
             each += map(Factors, densities.T[:, :, None])
         posterior = softmax(log_posterior(self._log_prior, each))[0]
@@ -176,7 +176,7 @@ class NaiveClassifier(Classifier):
     @property
     def prior(self) -> Distribution:
         """The weighted class frequencies."""
-        return Distribution(self.domain._require_discrete_class(), self._prior[:, 0])
+        return Distribution(self.domain.require_discrete_class(), self._prior[:, 0])
 
     @property
     def means(self) -> ByFeature:

@@ -37,7 +37,7 @@ def counts_without(data: Table) -> Iterator[Array]:
     (y, own), counts = _own_class(data), class_counts(data)
     for which, slots in counts.slots.of_cells(data):
         n_vc = counts.table.take(slots, axis=1)
-        if data._explicit_weights is None:
+        if data.explicit_weights is None:
             n_vc -= own[:, None]  # whole numbers, so this is exact
         else:
             keys = (slots - slots.min()) * len(own) + y
@@ -49,7 +49,7 @@ def counts_without(data: Table) -> Iterator[Array]:
 def moments_without(data: Table) -> Iterator[tuple[Array, Moments]]:
     """A few continuous features at a time, with their moments: classes by features by rows."""
     y, weights = data.y.astype(np.intp), data.weights
-    for which, x in data._blocks(data.domain.continuous_features):
+    for which, x in data.blocks(data.domain.continuous_features):
         whole = class_moments(data)[:, which, None]
         moments = Moments(*(array.repeat(len(y), axis=2) for array in whole.arrays()))
         for c in np.unique(y):

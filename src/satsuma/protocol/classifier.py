@@ -108,7 +108,7 @@ class Classifier(Printable):
 
     def _grids(self) -> list[Grid]:
         domain = domain_of(self)
-        return [Grid(name_of(self) + ("" if domain is None else f": {domain._summary()}"))]
+        return [Grid(name_of(self) + ("" if domain is None else f": {domain.summary()}"))]
 
 
 def _rebuilt(

@@ -108,7 +108,7 @@ class Learner(Configured, Statements, metaclass=_TrainsOnConstruction):
 
     def _prepared(self, data: Table) -> Table:
         """The table for `_fit`. To a learner that samples or judges evidence, counts are rows."""
-        is_repeated = data._is_counted and (self.weighs_evidence or self.draws_samples)
+        is_repeated = data.is_counted and (self.weighs_evidence or self.draws_samples)
         return data.repeat() if is_repeated else data
 
     def _fit(self, data: Table) -> ClassifierLike:
@@ -153,7 +153,7 @@ def fit(learner: LearnerLike, data: Table) -> Classifier:
     build = partial(learner, data)
     if type(learner).__call__ is not Learner.__call__:
         call = call_of(learner)
-        rest, keywords = call.passing(call.weight, data._explicit_weights)
+        rest, keywords = call.passing(call.weight, data.explicit_weights)
         build = partial(build, *rest, **keywords)
     # Calling a `Learner` takes the one path by itself.
     model: Classifier = build() if isinstance(learner, Learner) else _train(learner, data, build)

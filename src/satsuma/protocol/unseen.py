@@ -45,7 +45,7 @@ def pass_on(reports: Reports) -> None:
 
 def absent_labels(train: Table) -> dict[str, tuple[str, ...]]:
     """By raw feature, the labels that it lists but that no row with some weight has."""
-    train = train if train._explicit_weights is None else train[train.weights > 0]
+    train = train if train.explicit_weights is None else train[train.weights > 0]
     # The first rows hold every label of most features, which then need no further look.
     slots = Slots.of(train.domain)
     is_absent = np.ones(slots.total, dtype=bool)
@@ -55,7 +55,7 @@ def absent_labels(train: Table) -> dict[str, tuple[str, ...]]:
     absent = {}
     for at in np.unique(np.searchsorted(slots.starts, np.flatnonzero(is_absent)) - 1):
         feature = train.domain.discrete_features[at]
-        counts = np.bincount(train._stored(feature).astype(np.intp) + 1, None, slots.sizes[at])[1:]
+        counts = np.bincount(train.stored(feature).astype(np.intp) + 1, None, slots.sizes[at])[1:]
         if feature.derivation is None and not counts.all():
             absent[feature.name] = tuple(feature.labels(np.flatnonzero(counts == 0)))
     return absent

@@ -25,14 +25,14 @@ class Counts:
     @classmethod
     def of(cls, data: Table) -> Counts:
         """Count the discrete features in usable rows."""
-        class_var, weights = data.domain._require_discrete_class(), data._explicit_weights
-        y, classes = data._stored(class_var), len(class_var.values)
+        class_var, weights = data.domain.require_discrete_class(), data.explicit_weights
+        y, classes = data.stored(class_var), len(class_var.values)
         slots = Slots.of(data.domain)
         table = np.empty((classes, slots.total))
         by_bits = weights is None and len(data) >= _LEAST_ROWS_FOR_BITS and classes <= _FEW
         of_class = _bits(np.equal.outer(np.arange(classes, dtype=y.dtype), y)) if by_bits else None
         least = 1 + 2**19 // len(data) if by_bits else 1
-        for which, block in data._blocks(data.domain.discrete_features, least):
+        for which, block in data.blocks(data.domain.discrete_features, least):
             first, sizes = slots.starts[which.start], slots.sizes[which]
             width = sizes.sum()
             if of_class is not None and sizes.max() <= _FEW:

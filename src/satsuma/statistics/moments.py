@@ -44,8 +44,8 @@ class Moments:
     @classmethod
     def of(cls, data: Table) -> Moments:
         """The moments of the continuous features in each class of usable rows."""
-        class_var, features = data.domain._require_discrete_class(), data.domain.continuous_features
-        y = data._stored(class_var)
+        class_var, features = data.domain.require_discrete_class(), data.domain.continuous_features
+        y = data.stored(class_var)
         moments = cls(*np.zeros((4, len(class_var.values), len(features))))
         for at, rows in enumerate(rows_by_key(y)):
             if len(rows):
@@ -57,8 +57,8 @@ class Moments:
         """The moments of all rows, whatever their class."""
         moments = cls(*np.zeros((4, len(features))))
         with np.errstate(over="ignore", invalid="ignore"):
-            for which, block in data._blocks(features, least=4):
-                moments[which] = _of_lines(block, data._explicit_weights)
+            for which, block in data.blocks(features, least=4):
+                moments[which] = _of_lines(block, data.explicit_weights)
         in_range = (abs(moments.mean) <= LARGEST) & np.isfinite(moments.m2)
         if not in_range.all():
             name = features[int(in_range.argmin())].name

@@ -47,14 +47,14 @@ class Slots:
 
     def of_cells(self, data: Table) -> Iterator[tuple[slice, Array]]:
         """The slot of each discrete cell, as (which features, array of features by rows)."""
-        for which, block in data._blocks(data.domain.discrete_features):
+        for which, block in data.blocks(data.domain.discrete_features):
             yield which, block + self.firsts[which]
 
     def add_up(self, data: Table, table: Array) -> Array:
         """For each row, the sum of the lines of `table` at the row's slots."""
         features, rows = data.domain.discrete_features, len(data)
         if features and rows * len(features) <= CELLS_AT_ONCE:
-            total: Array = np.add.reduce(table.take(data._block(features) + self.firsts, axis=0))
+            total: Array = np.add.reduce(table.take(data.block(features) + self.firsts, axis=0))
             return total
         total = np.zeros((rows, table.shape[1]), table.dtype)
         for _, slots in self.of_cells(data):

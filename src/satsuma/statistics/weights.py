@@ -16,7 +16,7 @@ def evidence(data: Table) -> Array:
     [1.33, 0.67, 0.67]
     """
     weights = data.weights
-    if data._explicit_weights is None or data._is_counted or not weights.any():
+    if data.explicit_weights is None or data.is_counted or not weights.any():
         return weights
     relative = weights / weights.max()
     scaled: Array = relative * (relative.sum() / (relative * relative).sum())

@@ -116,9 +116,8 @@ class TreeClassifier(Classifier):
     _labels: Array
 
     def _predict(self, data: Table) -> Array:
-        first_child, X = 2 * np.cumsum(self._feature >= 0) - 1, np.array(data.X)
-        for name, is_new in data.unlisted.items():  # a new label is no unknown one
-            X[is_new, self.domain.features.index(self.domain[name])] = -1
+        first_child = 2 * np.cumsum(self._feature >= 0) - 1
+        X = data.X_with_unlisted()
         totals = np.zeros((len(data), self._answers.shape[1]))
         # A row takes both branches where it cannot answer a test, so a path has a share of its row.
         paths = [(np.arange(len(data)), np.zeros(len(data), dtype=np.intp), np.ones(len(data)))]

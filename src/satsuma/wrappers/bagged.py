@@ -33,7 +33,7 @@ class BaggedLearner(Wrapper):
     draws_samples = True
 
     def _fit(self, data: Table) -> BaggedClassifier:
-        stream, unit = random_stream(self.seed), data._units
+        stream, unit = random_stream(self.seed), data.sampling_units
         count = int(unit.max()) + 1
         # As one group, a row's copies cannot straddle the base learner's own folds.
         grouped = data.with_groups(unit)
@@ -75,4 +75,4 @@ class BaggedClassifier(Classifier):
 
     def _grids(self) -> list[Grid]:
         members = counted(len(self.members), f"{name_of(self.members[0])} model")
-        return [Grid(f"{self.name}: the mean of {members} on {self.domain._summary()}")]
+        return [Grid(f"{self.name}: the mean of {members} on {self.domain.summary()}")]

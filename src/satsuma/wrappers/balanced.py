@@ -45,8 +45,8 @@ class BalancedLearner(Wrapper):
 
     def _fit(self, data: Table) -> BalancedClassifier:
         self._require_weights("Balancing", "ThresholdLearner")
-        data = data.repeat() if data._is_counted else data  # counts would not survive reweighting
-        class_var, y = data.domain._require_discrete_class(), data.y.astype(np.intp)
+        data = data.repeat() if data.is_counted else data  # counts would not survive reweighting
+        class_var, y = data.domain.require_discrete_class(), data.y.astype(np.intp)
         factors = np.ones(len(class_var.values))
         if self.weights is None:
             totals = np.bincount(y, data.weights, len(factors))
@@ -54,7 +54,7 @@ class BalancedLearner(Wrapper):
         else:
             for label, weight in self.weights.items():
                 factors[class_var.index(label)] = weight
-        model = self.fit_base(data._reweighted(data.weights * factors[y]))
+        model = self.fit_base(data.reweighted(data.weights * factors[y]))
         weights = dict(zip(class_var.values, factors.tolist()))
         return BalancedClassifier(model, self.name, data.domain, weights=weights)
 

@@ -58,7 +58,7 @@ class Wrapper(Learner):
             folds = getattr(learner, "folds", None)
             if isinstance(folds, str | ForwardFolds):
                 column = folds if isinstance(folds, str) else folds.column
-                data = Table(data._set_aside(column, "folds")[0], data)
+                data = data.set_aside(column, "folds")
             learner = getattr(learner, "learner", None) or getattr(learner, "base_learner", None)
         return super()._prepared(data)
 

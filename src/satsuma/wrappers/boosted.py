@@ -43,12 +43,12 @@ class BoostedLearner(Wrapper):
 
     def _fit(self, data: Table) -> BoostedClassifier:
         self._require_weights("Boosting", "BaggedLearner")
-        data = data.repeat() if data._is_counted else data  # counts would not survive reweighting
+        data = data.repeat() if data.is_counted else data  # counts would not survive reweighting
         y, weights = data.y.astype(np.intp), data.weights
         classes, total = np.unique(y), weights.sum()
         members, alphas, errors = list[Classifier](), list[float](), list[float]()
         for _ in range(self.t):
-            member = self.fit_base(data._reweighted(weights))
+            member = self.fit_base(data.reweighted(weights))
             missed = 1 - _votes(member, data, data.domain)[np.arange(len(y)), y]
             error = float(weights @ missed / total)
             useless, perfect = error >= 1 - 1 / len(classes) - 1e-9, error <= 1e-12

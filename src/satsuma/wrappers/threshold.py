@@ -62,7 +62,7 @@ class ThresholdLearner(Wrapper):
         return self.threshold is None or bool(stated(self.base, "draws_samples"))
 
     def _fit(self, data: Table) -> ThresholdClassifier:
-        class_var = data.domain._require_discrete_class()
+        class_var = data.domain.require_discrete_class()
         target = positive_class(data) if self.target is None else self.target
         if target is None:
             classes = listing(class_var.values)
@@ -159,7 +159,9 @@ def _merits(found: HeldOut, score: Score, target: int, by_margin: bool) -> dict[
             values = np.where((odds >= cut) & found.is_tested, target, rivals)
             decided = [x.prediction.given() | {"values": values[x.rows]} for x in results._parts[0]]
             try:
-                merits[cut] = score._merit(score._of(Results._of(results._splits, "", decided), 0))
+                merits[cut] = score._merit(
+                    score._of_learner(Results._collected(results._splits, "", decided), 0)
+                )
             except UndefinedScore:
                 continue
         if step == 1 or not merits:

@@ -110,7 +110,7 @@ def choose(
         label, reason = score.label(results), ""
         for at in range(len(learners)):
             try:
-                scores[at] = score._of(results, at)
+                scores[at] = score._of_learner(results, at)
             except UndefinedScore as error:
                 reason = str(error).split(". ")[0].rstrip(".") + "."
     defined = {at: score._merit(x) for at, x in enumerate(scores) if x is not None}

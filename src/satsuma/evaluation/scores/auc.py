@@ -113,7 +113,7 @@ def _mean_over_folds(
 class _OfRanks(Score):
     """Its function takes all folds at once, because a fold may lack some of the classes."""
 
-    def _of(self, results: Answers, learner: int) -> float:
+    def _of_learner(self, results: Answers, learner: int) -> float:
         if self._options.get("pooled"):
             return self._value(results, results._pooled[learner])
         if results._splits.is_by_row:

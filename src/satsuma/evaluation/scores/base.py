@@ -45,7 +45,7 @@ class Score:
         self.name, self.__doc__ = name_of(self._function), self._function.__doc__
 
     def __call__(self, results: Answers, **options: object) -> list[float]:
-        return self._for_each(results, self.using(**options)._of)
+        return self._for_each(results, self.using(**options)._of_learner)
 
     def per_fold(self, results: Answers, **options: object) -> list[list[float]]:
         """For each learner, the score of each fold."""
@@ -103,7 +103,7 @@ class Score:
         """What a reader should know about how the score was computed on these results."""
         return []
 
-    def _of(self, results: Answers, learner: int) -> float:
+    def _of_learner(self, results: Answers, learner: int) -> float:
         """One learner's score."""
         if not self.by_fold or results._splits.leaves_one_out:
             return self._value(results, results._pooled[learner])
@@ -113,13 +113,13 @@ class Score:
     def _of_folds(self, results: Answers, learner: int) -> list[float]:
         """One learner's score in each fold."""
         if results._splits.leaves_one_out:
-            return [self._of(results, learner)]
+            return [self._of_learner(results, learner)]
         return [self._value(results, x, f" in fold {x.fold!r}") for x in results._parts[learner]]
 
     def _interval_of(self, results: Answers, learner: int, level: float) -> tuple[float, float]:
         """One learner's interval."""
         check_applies(results._splits)
-        estimate = self._bootstrap(results, [learner], self._of(results, learner))
+        estimate = self._bootstrap(results, [learner], self._of_learner(results, learner))
         return estimate.interval(level, self.bounds)
 
     def _difference(self, results: Answers, first: int, second: int) -> Estimate:
@@ -132,7 +132,7 @@ class Score:
                 gaps = np.array(list(map(_less, a, b)))
                 if np.isfinite(gaps).all() and np.ptp(gaps) > 1e-12 * abs(gaps).max():
                     return corrected(gaps, results._splits)
-        gap = _less(self._of(results, first), self._of(results, second))
+        gap = _less(self._of_learner(results, first), self._of_learner(results, second))
         return self._bootstrap(results, [first, second], gap)
 
     def _bootstrap(self, results: Answers, learners: list[int], value: float) -> Estimate:
@@ -177,7 +177,7 @@ class Score:
     def _cell(self, results: Answers, learner: int, notes: dict[str, None]) -> float | Figure:
         """One learner's score for a grid. If it is undefined, the reason joins the notes."""
         try:
-            return self._of(results, learner)
+            return self._of_learner(results, learner)
         except UndefinedScore as error:
             notes[f"{self.name} is undefined: {error}"] = None
             return Figure(np.nan, "undefined")

@@ -48,7 +48,7 @@ def check_applies(splits: Splits) -> None:
             f"the method does not apply to {splits.objection}. Use cross_validation with 5 or 10 "
             "folds, or a single test set."
         )
-    if splits.data._is_counted:
+    if splits.data.is_counted:
         raise UndefinedScore("the rows are the cells of a frequency table. Test on data.repeat().")
 
 

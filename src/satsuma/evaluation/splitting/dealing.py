@@ -23,7 +23,7 @@ class TooFew(DataError):
 
 def check_not_counted(data: Table) -> None:
     """Refuse to deal out the cells of a frequency table as if they were rows."""
-    if data._is_counted:
+    if data.is_counted:
         raise DataError(
             "This is a frequency table, whose weights count rows, and dealing out its cells would "
             "give wrong scores. Use data.repeat(), or the command's --counts."
@@ -39,7 +39,7 @@ def _strata(data: Table, stratified: bool) -> Array:
     class_var = data.domain.class_var
     if not (stratified and isinstance(class_var, Discrete)):
         return np.zeros(len(data), dtype=np.int8)
-    usable, y = data._usable_rows(), data._stored(class_var)
+    usable, y = data._usable_rows(), data.stored(class_var)
     return y if usable.all() else np.where(usable, y, np.intp(len(class_var.values)))
 
 
@@ -61,7 +61,7 @@ def draw_folds(data: Table, count: int, seed: int, stratified: bool) -> Array:
             turns = np.tile(np.arange(count, dtype=folds.dtype), len(data) // count + 1)
             folds[shuffled(strata, seed)] = turns[: len(data)]
         else:
-            counts = _counts_by_group(groups := data._units, strata)
+            counts = _counts_by_group(groups := data.sampling_units, strata)
             placed = _place_groups(counts, np.full(count, 1 / count), seed)
             folds = _spread_classes(counts, placed, count)[groups]
         data._keep(key, read_only(folds))
@@ -88,7 +88,7 @@ def draw_part(data: Table, proportion: float, seed: int, stratified: bool, turn:
     strata = _strata(data, stratified)
     if data.groups is not None:
         shares = np.array([1 - proportion, proportion])
-        groups = data._units
+        groups = data.sampling_units
         return _place_groups(_counts_by_group(groups, strata), shares, seed)[groups].astype(bool)
     # Strata are interleaved evenly, so every prefix is stratified and holds the shorter ones.
     sizes = np.bincount(strata)

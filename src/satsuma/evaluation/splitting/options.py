@@ -107,7 +107,7 @@ def _by_label(data: Table, values: Sequence[float | str], folds: Array, by: str 
 
 def _check_groups(part: Table, sides: Array) -> None:
     """Refuse a group whose rows lie on different sides."""
-    groups, side_of_group = part._units, np.empty_like(sides)
+    groups, side_of_group = part.sampling_units, np.empty_like(sides)
     side_of_group[groups] = sides
     if part.groups is not None and (astray := side_of_group[groups] != sides).any():
         raise DataError(
@@ -128,9 +128,9 @@ def _listed(data: Table, method: str, pairs: list[tuple[Array, Array]], objectio
 def _by_column(data: Table, folds: str | ForwardFolds) -> Splits:
     """The column becomes a meta, which is not learned from."""
     name = folds if isinstance(folds, str) else folds.column
-    domain, column = data._set_aside(name, "folds")[0], data.domain[name]
-    data = data if domain is data.domain else Table(domain, data)
-    values, places = _values(data, column, data._stored(column))
+    data = data.set_aside(name, "folds")
+    column = data.domain[name]
+    values, places = _values(data, column, data.stored(column))
     if isinstance(folds, str):
         return _by_label(data, values, places, f" by {name!r}")
     method = f"{counted(folds.k, 'forward fold')} by {name!r}"

@@ -94,14 +94,14 @@ class Splits:
         """
         if self.are_named:
             return np.unique(self.pooled.fold, return_inverse=True)[1]
-        units = self.table._units[self.pooled.rows]
+        units = self.table.sampling_units[self.pooled.rows]
         numbers: Array = (np.bincount(units) > 0).cumsum() - 1
         return numbers[units]
 
     def _truth(self, positions: Array, fold: int | float | str | Array) -> Truth:
         """What is known of some rows of `data`."""
-        class_var, weights = self.data.domain.require_class(), self.data._explicit_weights
-        actual = self.data._stored(class_var)[positions]
+        class_var, weights = self.data.domain.require_class(), self.data.explicit_weights
+        actual = self.data.stored(class_var)[positions]
         return Truth(
             read_only(positions if self.data is self.table else self._row_numbers[positions]),
             fold,
@@ -148,7 +148,7 @@ class Splits:
 
         Folds that differ by at most one of equally heavy rows count alike, as in Orange 2.
         """
-        sizes, weights = [len(x.rows) for x in self.truths], self.data._explicit_weights
+        sizes, weights = [len(x.rows) for x in self.truths], self.data.explicit_weights
         if weights is not None and weights.min() < weights.max():
             return np.array([weights[positions].sum() for positions in self._tested()])
         return np.array(sizes, dtype=float) if max(sizes) - min(sizes) > 1 else np.ones(len(self))
@@ -296,7 +296,7 @@ class Apart(Splits):
     def training_rows(self) -> float:
         if self.are_models_given:
             return np.inf  # nothing about them is left to chance
-        return float(self.train.weights.sum() if self.train._is_counted else len(self.train))
+        return float(self.train.weights.sum() if self.train.is_counted else len(self.train))
 
     def _tables(self, number: int) -> tuple[Table, Table]:
         return self.train, self.data
