@@ -22,7 +22,7 @@ from satsuma.limits import check_limit
 from satsuma.protocol import Learner
 from satsuma.saving.encoding import Encoder, decode, holds_estimator
 
-MODEL_FORMAT = 3
+MODEL_FORMAT = 4
 _MANIFEST = "manifest.json"
 _PIECE = 2**20
 _PICKLE_STARTS = [pickle.PROTO + bytes([number]) for number in range(2, 6)]

@@ -77,3 +77,5 @@ FROM_FORMAT_1: dict[str, Callable[[Fields], tuple[str | None, Any]]] = {
     "linear": _linear,
     "logistic": _logistic,
 }
+
+FROM_FORMAT_3: dict[str, Callable[[Fields], tuple[str | None, Any]]] = {}
