@@ -10,7 +10,7 @@ from tests.tables import ROOT
 
 FAMILIES = {"naive_bayes", "linear", "tree", "neighbours", "boosting"}
 LAYERS = [
-    {"errors", "display", "arrays", "labels", "contents", "tags", "atomic", "limits"},
+    {"errors", "display", "arrays", "labels", "contents", "tags", "atomic", "limits", "hints"},
     {"files"},
     {"data"},
     {"statistics"},
