@@ -30,9 +30,11 @@ def log(x: Array) -> Array:
 def softmax(logs: Array) -> Array:
     """Probabilities, rows by classes, from their logarithms up to a constant for each row."""
     if len(logs) == 1:  # Python is several times as quick as NumPy or SciPy on a few numbers
-        top = max(row := logs[0].tolist())
-        total = sum(row := [math.exp(x - top) for x in row])
-        return np.array([[x / total for x in row]])
+        row = logs[0].tolist()
+        largest = max(row)
+        row_odds = [math.exp(x - largest) for x in row]
+        total = sum(row_odds)
+        return np.array([[x / total for x in row_odds]])
     odds: Array = np.exp(logs - logs.max(axis=1, keepdims=True))
     odds /= odds.sum(axis=1, keepdims=True)
     return odds

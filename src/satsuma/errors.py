@@ -1,10 +1,13 @@
-"""Satsuma's errors, and the phrases that their messages share."""
+"""Satsuma's errors and warnings, the phrases that they share, and checks of settings."""
 
+import math
+import sys
+import warnings
 from collections.abc import Callable, Collection, Iterable
 from importlib import import_module
 from itertools import islice
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, Self, TypeGuard
 
 
 class DataError(ValueError):
@@ -33,16 +36,28 @@ def listing(
 ) -> str:
     """The first few items, quoted, and how many more there are."""
     shown = ", ".join(f"{quote(item):.60}" for item in islice(items, most))
-    return f"{shown} and {len(items) - most:,} more" if len(items) > most else shown or "none"
+    if len(items) > most:
+        return f"{shown} and {len(items) - most:,} more"
+    return shown or "none"
 
 
 def did_you_mean(word: object, known: Iterable[str], cutoff: float = 0.6) -> str:
     """A sentence that names the closest known word, or nothing if none is close."""
     from difflib import get_close_matches
 
-    folded = {name.casefold(): name for name in known}
-    close = get_close_matches(str(word).casefold(), folded, 1, cutoff)
-    return f" Did you mean {folded[close[0]]!r}?" if close else ""
+    spellings = {name.casefold(): name for name in known}
+    closest = get_close_matches(str(word).casefold(), spellings, n=1, cutoff=cutoff)
+    if not closest:
+        return ""
+    return f" Did you mean {spellings[closest[0]]!r}?"
+
+
+def warn(message: str) -> None:
+    """Warn at the user's own line, however deep in Satsuma the cause was found."""
+    level = 1
+    while sys._getframe(level - 1).f_globals.get("__name__", "").startswith("satsuma."):
+        level += 1
+    warnings.warn(message, stacklevel=level)
 
 
 def check_choice(what: str, word: str, known: Collection[str]) -> None:
@@ -51,17 +66,21 @@ def check_choice(what: str, word: str, known: Collection[str]) -> None:
         raise NotFound.of(what, word, known)
 
 
+def _is_number(value: object, whole: bool) -> TypeGuard[float]:
+    """To Python, True is the whole number 1. As a setting it is a slip."""
+    return isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+
+
 def check_number(name: str, value: object, least: float, whole: bool = True) -> None:
     """Refuse a setting that is not a finite number of at least `least`."""
-    kind = Integral if whole else Real
-    if isinstance(value, bool) or not isinstance(value, kind) or not least <= float(value) < 1e308:
+    if not (_is_number(value, whole) and least <= value < math.inf):
         number = "a whole number" if whole else "a number"
         raise ValueError(f"{name} must be {number}, at least {least}, but it is {value!r:.60}.")
 
 
 def check_level(level: float) -> None:
     """Refuse a level of confidence or significance that is not a probability."""
-    if not 0 < level < 1:
+    if not (_is_number(level, whole=False) and 0 < level < 1):
         raise ValueError(f"A level must be between 0 and 1, but it is {level!r}.")
 
 
@@ -72,7 +91,8 @@ def at_least(least: float, whole: bool = True) -> Callable[[object, Any, object]
 
 def locate(error: BaseException, where: str) -> None:
     """Say where an error arose, keeping its type and its traceback."""
-    if error.args == (str(error),):
+    is_only_a_message = error.args == (str(error),)
+    if is_only_a_message:
         error.args = (f"{error} ({where})",)
     else:
         error.add_note(f"({where})")
@@ -99,4 +119,6 @@ def _requirement(extra: str) -> str:
     url = origin.get("url", "file:///path/to/satsuma")
     if url.startswith("file://"):
         return f"{url2pathname(url.removeprefix('file://'))}[{extra}]"
-    return f"satsuma[{extra}] @ {'git+' * ('vcs_info' in origin)}{url}"
+    if "vcs_info" in origin:
+        url = f"git+{url}"
+    return f"satsuma[{extra}] @ {url}"

@@ -25,12 +25,14 @@ def register(tag: str) -> Callable[[T], T]:
         raise ValueError(advice)
 
     def decorate(cls: T) -> T:
-        if is_built_in(tag) != cls.__module__.startswith("satsuma."):
+        is_satsumas_own = cls.__module__.startswith("satsuma.")
+        if is_built_in(tag) != is_satsumas_own:
             raise ValueError(f"{advice} Satsuma's own classes have their tags already.")
         # The same name again is a class redefined at the prompt.
         if TYPES.get(tag, cls).__qualname__ != cls.__qualname__:
             raise ValueError(f"The tag {tag!r} is registered already. Choose another.")
-        TYPES[tag], TAGS[cls] = cls, tag
+        TYPES[tag] = cls
+        TAGS[cls] = tag
         return cls
 
     return decorate
