@@ -12,6 +12,9 @@ from satsuma.data.cells import Cells
 from satsuma.data.rows import Rows
 from satsuma.data.table import Table
 
+# A Python integer and its place in a list. Leave-one-out has a bound for every row.
+_BYTES_PER_BOUND = 40
+
 
 def stable_order(keys: Array, count: int) -> Array:
     """The order that sorts whole numbers below `count`. NumPy sorts narrow types by radix."""
@@ -25,15 +28,27 @@ def rows_by_key(keys: Array) -> list[Array]:
     return [order[first:end] for first, end in pairwise([0, *sizes.cumsum().tolist()])]
 
 
-class _Sorted(NamedTuple):
+class _SortedCopy(NamedTuple):
+    """A table's cells in order of fold."""
+
     order: Array
+    #: Where each fold starts, and where the last one ends.
     bounds: list[int]
     cells: Cells
-    token: object
+    #: What stands for these rows in the cache.
+    key: object
+
+    @classmethod
+    def of(cls, data: Table, folds: Array) -> "_SortedCopy":
+        sizes = np.bincount(folds)
+        order = read_only(stable_order(folds, len(sizes)))
+        rows = data._rows
+        cells = rows.cells.copy(data.domain.columns, rows.locate(order), len(data))
+        return cls(order, [0, *sizes.cumsum().tolist()], cells, object())
 
     @property
     def nbytes(self) -> int:
-        return self.order.nbytes + self.cells.nbytes + 40 * len(self.bounds)
+        return self.order.nbytes + self.cells.nbytes + _BYTES_PER_BOUND * len(self.bounds)
 
 
 class Partition:
@@ -44,21 +59,26 @@ class Partition:
     """
 
     def __init__(self, data: Table, folds: Array, key: Hashable = None) -> None:
-        self.data, self.folds = data, folds
-        rows, cache_key = data._rows, ("partition", key, data.domain)
-        kept = None if key is None else data._recall(cache_key)
-        if kept is None:
-            sizes = np.bincount(folds)
-            order = read_only(stable_order(folds, len(sizes)))
-            cells = rows.cells.copy(data.domain.columns, rows.locate(order), len(data))
-            kept = _Sorted(order, [0, *sizes.cumsum().tolist()], cells, object())
+        cache_key = ("partition", key, data.domain)
+        copy: _SortedCopy | None = None if key is None else data._recall(cache_key)
+        if copy is None:
+            copy = _SortedCopy.of(data, folds)
             if key is not None:
-                data._keep(cache_key, kept)
-        self.order: Array = kept.order
-        self.bounds: list[int] = kept.bounds
-        weights, groups = (x if x is None else x[self.order] for x in (rows.weights, rows.groups))
-        by_fold = Rows(kept.cells, weights, groups, None, rows.are_counts, kept.token)
-        self.by_fold = Table._of(data.domain, by_fold, data.name)
+                data._keep(cache_key, copy)
+        rows = data._rows
+        sorted_rows = Rows(
+            copy.cells,
+            weights=None if rows.weights is None else rows.weights[copy.order],
+            groups=None if rows.groups is None else rows.groups[copy.order],
+            are_counts=rows.are_counts,
+            guess=rows.guess,
+            key=copy.key,
+        )
+        self.data = data
+        self.folds = folds
+        self.order = copy.order
+        self.bounds = copy.bounds
+        self.by_fold = Table._of(data.domain, sorted_rows, data.name)
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -80,10 +100,14 @@ class _Remainder(Rows):
     """All rows but one fold's. They are listed only on demand: counting does not need them."""
 
     def __init__(self, partition: Partition, fold: int) -> None:
-        self.partition, self.fold = partition, fold
-        self.whole = whole = partition.data._rows
-        self.cells, self.usable_for = whole.cells, whole.usable_for
+        whole = partition.data._rows
+        self.partition = partition
+        self.fold = fold
+        self.whole = whole
+        self.cells = whole.cells
+        self.usable_for = whole.usable_for
         self.are_counts = whole.are_counts
+        self.guess = whole.guess
         self.size = whole.size - (partition.bounds[fold + 1] - partition.bounds[fold])
         self.key = (partition.by_fold._rows.key, fold)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,6 +13,13 @@ from satsuma.data.value import is_unknown
 from satsuma.data.variable import Variable
 from satsuma.errors import DataError
 from satsuma.labels import label_of
+
+if TYPE_CHECKING:  # the readers load pyarrow
+    from satsuma.files import GroupGuess
+
+# Within these bounds, the squares of weights and their sums neither vanish nor overflow.
+_LEAST_HEAVIEST_WEIGHT = 1e-100
+_GREATEST_WEIGHT = 1e100
 
 
 class Rows:
@@ -32,17 +39,21 @@ class Rows:
         groups: Array | None = None,
         index: slice | Array | None = None,
         are_counts: bool = False,
+        guess: GroupGuess | None = None,
         key: Hashable = None,
     ) -> None:
         self.cells = cells
         self.weights = weights if weights is None else read_only(weights)
         self.groups = groups if groups is None else read_only(groups)
         self.index = slice(0, cells.size) if index is None else index
-        self.size: int = (
-            self.index.stop - self.index.start if isinstance(self.index, slice) else len(self.index)
-        )
+        if isinstance(self.index, slice):
+            self.size: int = self.index.stop - self.index.start
+        else:
+            self.size = len(self.index)
         #: Whether the weights are those of a frequency table, or of some of its rows.
         self.are_counts = are_counts
+        #: What the reader made of recurring ids. None if there are none, or the groups were given.
+        self.guess = guess
         self.key = key or object()
 
     def locate(self, chosen: slice | Array) -> slice | Array:
@@ -64,29 +75,37 @@ class Rows:
 
     def on(self, cells: Cells, index: slice | Array | None = None) -> Rows:
         """The same weights and groups, on other cells."""
-        return Rows(cells, self.weights, self.groups, index, self.are_counts)
+        return Rows(cells, self.weights, self.groups, index, self.are_counts, self.guess)
+
+    def with_weights(self, weights: Array | None) -> Rows:
+        """These rows with other weights, which are not marked as counts."""
+        return Rows(self.cells, weights, self.groups, self.index, guess=self.guess)
+
+    def with_groups(self, groups: Array | None) -> Rows:
+        """These rows with groups that are given, and so are no guess."""
+        return Rows(self.cells, self.weights, groups, self.index, self.are_counts)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Rows, (self.cells, self.weights, self.groups, self.index, self.are_counts)
+        parts = self.cells, self.weights, self.groups, self.index, self.are_counts, self.guess
+        return Rows, parts
 
     def choose(self, chosen: slice | Array) -> Rows:
         """Some of these rows. No cell is copied."""
         weights = None if self.weights is None else self.weights[chosen]
         groups = None if self.groups is None else self.groups[chosen]
-        return Rows(self.cells, weights, groups, self.locate(chosen), self.are_counts)
+        return Rows(self.cells, weights, groups, self.locate(chosen), self.are_counts, self.guess)
 
 
 def positions(key: Any, size: int) -> slice | Array:
     """A slice, a mask or a list of row numbers, checked, in the form that `Rows.choose` takes."""
     if isinstance(key, slice):
         start, stop, step = key.indices(size)
-        return slice(start, max(start, stop)) if step == 1 else np.arange(start, stop, step)
+        if step == 1:
+            return slice(start, max(start, stop))
+        return np.arange(start, stop, step)
     chosen = np.asarray(key)
-    if (
-        chosen.ndim != 1
-        or isinstance(key, tuple)
-        or (chosen.size and chosen.dtype.kind not in "biu")
-    ):
+    has_right_type = chosen.dtype.kind in "biu" or chosen.size == 0
+    if isinstance(key, tuple) or chosen.ndim != 1 or not has_right_type:
         raise TypeError(
             "A table is indexed by a row number, a slice, a mask, row numbers or a column's "
             f"name, not by {key!r:.60}. For several columns, use data.select(...)."
@@ -96,7 +115,8 @@ def positions(key: Any, size: int) -> slice | Array:
             raise IndexError(f"The mask has {len(chosen)} entries, but the table has {size} rows.")
         return chosen.nonzero()[0]
     chosen = chosen.astype(np.intp)
-    if len(outside := chosen[(chosen < -size) | (chosen >= size)]):
+    outside = chosen[(chosen < -size) | (chosen >= size)]
+    if len(outside):
         raise IndexError(f"There is no row {outside[0]}: the table has {size} rows.")
     return np.where(chosen < 0, chosen + size, chosen)
 
@@ -116,18 +136,25 @@ def checked_weights(weights: object, size: int) -> Array | None:
     except (TypeError, ValueError) as error:
         raise DataError(f"Weights must be numbers, one for each row ({error}).") from None
     _check_length("weights", array, size)
-    least, most = array.min(initial=1), array.max(initial=0)
+    least = array.min(initial=1)
+    most = array.max(initial=0)
     if not (least >= 0 and most < np.inf):
         row = int((np.isfinite(array) & (array >= 0)).argmin())
-        fault = "negative" if array[row] < 0 else "infinite" if array[row] > 0 else "NaN (unknown)"
         raise DataError(
-            f"The weight of row {row} is {fault}. "
+            f"The weight of row {row} is {_fault_of(array[row])}. "
             "Weights must be finite and not negative; use 0 to leave a row out."
         )
-    if size and not 1e-100 < most < 1e100:
-        fault = "too far from 1. Rescale them" if most else "all zero. Give some row a weight"
-        raise DataError(f"The weights are {fault}.")
+    if size and most == 0:
+        raise DataError("The weights are all zero. Give some row a weight.")
+    if size and not _LEAST_HEAVIEST_WEIGHT < most < _GREATEST_WEIGHT:
+        raise DataError("The weights are too far from 1. Rescale them.")
     return None if least == 1 and most <= 1 else array
+
+
+def _fault_of(weight: float) -> str:
+    if np.isnan(weight):
+        return "NaN (unknown)"
+    return "negative" if weight < 0 else "infinite"
 
 
 def checked_groups(groups: object, size: int) -> Array:
@@ -139,7 +166,7 @@ def checked_groups(groups: object, size: int) -> Array:
         if not any(isinstance(group, str) for group in array):
             array = np.array(array.tolist())
     else:
-        unknown = array != array
+        unknown = array != array  # true of NaN and NaT, whatever the array's type
     if unknown.any():
         raise DataError(f"The group of row {unknown.argmax()} is unknown. Give every row a group.")
     if array.dtype.kind in "iuf":
