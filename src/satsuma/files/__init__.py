@@ -8,4 +8,5 @@ from satsuma.files.dates import ranks_in_time as ranks_in_time
 from satsuma.files.formats import read_columns as read_columns
 from satsuma.files.formats import write_columns as write_columns
 from satsuma.files.frames import to_frame as to_frame
+from satsuma.files.groups import GroupGuess as GroupGuess
 from satsuma.files.source import Column as Column
