@@ -1,7 +1,8 @@
 """Naive Bayes, for any mix of discrete and continuous features.
 
-P(c | row) is proportional to P(c), times P(c|v) / P(c) for each discrete value v, times the class's
-normal density at each number. In the formulas, classes lie along the first axis.
+P(c | row) is proportional to the prior P(c) times one factor for each feature. For a discrete
+value v the factor is P(c|v) / P(c), and for a number it is the class's normal density there.
+In the arrays of this package, classes lie along the first axis.
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ from satsuma.arrays import Array, log, softmax
 from satsuma.data import Domain, Table, Variable
 from satsuma.display import Grid
 from satsuma.errors import DataError, at_least
-from satsuma.naive_bayes.explanation import ByFeature, Explanation, model_grids
+from satsuma.naive_bayes.explanation import ByFeature, Explanation, normals_grid, values_grid
 from satsuma.naive_bayes.gaussian import (
     class_means,
     class_variances,
@@ -24,42 +25,62 @@ from satsuma.naive_bayes.gaussian import (
     summed_log_densities,
 )
 from satsuma.naive_bayes.leave_one_out import counts_without, moments_without, priors_without
+from satsuma.naive_bayes.lookup import FactorLookup
 from satsuma.protocol import Classifier, Learner, Prediction
 from satsuma.statistics import Distribution, Moments, Slots, class_counts, class_moments
 from satsuma.tags import register
 
+# Matrix products over fewer features than this at a time would be slow.
+_FEATURES_AT_ONCE = 64
+
 
 class Factors(NamedTuple):
-    """A product of factors, some of which may be 0: the logarithm of the rest, and how many are.
+    """A product of factors, of which some may be 0.
 
-    As m goes to 0, the factor of a zero count goes to m / n(v). Its 1 / n(v) stays in `logs`.
+    With m = 0, a value that a class never had rules that class out. So that a row which rules out
+    every class still gets an answer, such factors are counted apart. The answer is then the limit
+    as m goes to 0, in which a factor of 0 is m / n(v).
     """
 
+    #: The logarithm of the product, with 1 / n(v) in the place of each factor of 0.
     logs: Array
-    zeros: Array | int = 0
+    #: How many factors are 0. None if none can be.
+    zeros: Array | None = None
 
-    def plain(self) -> Array:
-        """The logarithms of the products themselves."""
+    def exact_logs(self) -> Array:
+        """The logarithm of the product itself."""
+        if self.zeros is None:
+            return self.logs
         return np.where(self.zeros, -np.inf, self.logs)
 
 
-def value_factors(n_vc: Array, prior: Array, m: float) -> Factors:
-    """P(c|v) / P(c), where P(c|v) = (n(v,c) + m P(c)) / (n(v) + m); 1 where that says nothing."""
-    seen, expected = n_vc + m * prior, (np.add.reduce(n_vc) + m) * prior
-    is_zero = (seen == 0) & (tells := expected > 0)
-    factors = np.divide(seen + is_zero * prior, expected, np.ones(seen.shape), where=tells)
-    return Factors(np.log(factors), is_zero)
+def value_factors(n_vc: Array, prior: Array, m: float) -> tuple[Array, Array]:
+    """The logs and zeros of P(c|v) / P(c), from the weight n(v,c) of each value in each class.
+
+    P(c|v) is Cestnik's m-estimate (1990): (n(v,c) + m P(c)) / (n(v) + m).
+    """
+    n_v = n_vc.sum(axis=0)
+    observed = n_vc + m * prior
+    expected = (n_v + m) * prior
+    is_informative = expected > 0  # a value or a class that has no rows gets the factor 1
+    is_zero = is_informative & (observed == 0)
+    observed += is_zero * prior
+    factors = np.divide(observed, expected, out=np.ones(observed.shape), where=is_informative)
+    return np.log(factors), is_zero
 
 
-def log_posterior(log_prior: Array, evidence: Iterable[Factors]) -> Array:
+def log_posterior(log_prior: Array, terms: Iterable[Factors]) -> Array:
     """log P(c | row) up to a constant, rows by classes: the log prior plus the log factors."""
-    logs: Array = log_prior
-    zeros: Array | int = 0
-    for factors in evidence:
-        logs, zeros = logs + factors.logs, zeros + factors.zeros
-    if not isinstance(zeros, int):  # only the classes with the fewest zero counts stay possible
+    logs = log_prior
+    zeros = None
+    for factors in terms:
+        logs = logs + factors.logs
+        if factors.zeros is not None:
+            zeros = factors.zeros + (0 if zeros is None else zeros)
+    if zeros is not None:
+        # Of the classes that have rows, only those with the fewest zeros stay possible.
         zeros = np.where(log_prior > -np.inf, zeros, np.inf)
-        logs = np.where(zeros == np.minimum.reduce(zeros), logs, -np.inf)
+        logs = np.where(zeros == zeros.min(axis=0), logs, -np.inf)
     return logs.T
 
 
@@ -79,23 +100,37 @@ class NaiveLearner(Learner):
 
     def _fit(self, data: Table) -> NaiveClassifier:
         counts = class_counts(data)
-        moments = class_moments(data) if data.domain.continuous_features else None
-        variances = class_variances(moments, self.ddof) if moments else None
-        fitted = counts.classes, counts.table, moments, variances
-        return NaiveClassifier(data.domain, self.name, self.m, self.ddof, *fitted)
+        moments = None
+        variances = None
+        if data.domain.continuous_features:
+            moments = class_moments(data)
+            variances = class_variances(moments, self.ddof)
+        return NaiveClassifier(
+            data.domain,
+            self.name,
+            self.m,
+            self.ddof,
+            class_weights=counts.classes,
+            counts=counts.table,
+            moments=moments,
+            variances=variances,
+        )
 
     def _leave_one_out(self, data: Table) -> Prediction:
+        """An optional short cut: each row's answer from all the other rows, in one pass."""
         priors = priors_without(data)
-        prior = priors[:, None]  # for each feature
+        terms = self._factors_without_each_row(data, priors)
+        return Prediction(logs=log_posterior(log(priors), terms))
 
-        def evidence() -> Iterator[Factors]:
-            for n_vc in counts_without(data):
-                yield Factors(*(np.sum(x, axis=1) for x in value_factors(n_vc, prior, self.m)))
-            for x, moments in moments_without(data):
-                normals = class_means(moments), class_variances(moments, self.ddof)
-                yield Factors(log_densities(x, *normals, prior).sum(axis=1))
-
-        return Prediction(logs=log_posterior(log(priors), evidence()))
+    def _factors_without_each_row(self, data: Table, priors: Array) -> Iterator[Factors]:
+        prior = priors[:, None]  # the same for every feature
+        for n_vc in counts_without(data):
+            logs, zeros = value_factors(n_vc, prior, self.m)
+            yield Factors(logs.sum(axis=1), zeros.sum(axis=1))
+        for x, moments in moments_without(data):
+            mean = class_means(moments)
+            variance = class_variances(moments, self.ddof)
+            yield Factors(log_densities(x, mean, variance, prior).sum(axis=1))
 
 
 @register("naive-bayes")
@@ -108,42 +143,40 @@ class NaiveClassifier(Classifier):
     m: float
     ddof: float
     _class_weights: Array
-    #: Classes by the slots of the discrete features.
+    #: n(v,c), classes by slots. Each discrete feature has a slot for unknown, then one per value.
     _counts: Array
     #: Classes by continuous features, if there are any.
     _moments: Moments | None
     _variances: Array | None
 
     def __attrs_post_init__(self) -> None:
-        self._slots = Slots.of(self.domain)
         self._prior = (self._class_weights / self._class_weights.sum())[:, None]
         self._log_prior = log(self._prior)
-        known = self._counts.copy()
-        known[:, self._slots.starts] = 0  # an unknown value tells nothing
-        logs, zeros = self._factors = value_factors(known, self._prior, self.m)
-        # For each slot, its logs and then any zeros, so that one look-up gives both. Only their
-        # differences between classes matter, so the first class's need not be looked up.
-        parts = [logs, np.asarray(zeros, float)] if np.count_nonzero(zeros) else [logs]
-        self._by_slot = np.concatenate([x[1:] - x[0] for x in parts]).T.copy()
-        self._parts = len(parts)
-        self._mean = self._variance = self._prior[:, :0]
+
+        self._slots = Slots.of(self.domain)
+        n_vc = self._counts.copy()
+        n_vc[:, self._slots.starts] = 0  # an unknown value tells nothing
+        self._logs, self._zeros = value_factors(n_vc, self._prior, self.m)
+        self._lookup = FactorLookup(self._slots, self._logs, self._zeros)
+
+        self._mean = self._variance = np.empty((len(self._prior), 0))
         if self._moments is not None and self._variances is not None:
-            self._mean, self._variance = class_means(self._moments), self._variances
+            self._mean = class_means(self._moments)
+            self._variance = self._variances
 
     def _predict(self, data: Table) -> Prediction:
-        sums = np.zeros((self._parts, len(self._prior), len(data)))
-        others = sums[:, 1:]
-        others[:] = self._slots.add_up(data, self._by_slot).T.reshape(others.shape)
-        evidence = [Factors(sums[0], sums[1] if self._parts > 1 else 0)]
+        terms = [Factors(*self._lookup.sums(data))]
         if self._moments is not None:
-            for which, x in data.blocks(self.domain.continuous_features, least=64):
-                normals = self._mean[:, which], self._variance[:, which]
-                evidence.append(Factors(summed_log_densities(x, *normals, self._prior)))
-        return Prediction(logs=log_posterior(self._log_prior, evidence))
+            for which, x in data.blocks(self.domain.continuous_features, _FEATURES_AT_ONCE):
+                mean = self._mean[:, which]
+                variance = self._variance[:, which]
+                terms.append(Factors(summed_log_densities(x, mean, variance, self._prior)))
+        return Prediction(logs=log_posterior(self._log_prior, terms))
 
     def explain(self, row: object) -> Explanation:
         """What each feature of one row contributes to its prediction."""
-        if len(table := self._input(row)) != 1:
+        table = self._input(row)
+        if len(table) != 1:
             raise DataError(f"explain takes one row, not {len(table)}. Pass data[0], or a dict.")
         return self._explain(table)
 
@@ -159,19 +192,29 @@ class NaiveClassifier(Classifier):
         return self._explain(Table(self.domain, [row])).probabilities
 
     def _explain(self, table: Table) -> Explanation:
-        discrete, continuous = self.domain.discrete_features, self.domain.continuous_features
-        row, each = table[0], list[Factors]()
-        if discrete:
-            for slot in table.block(discrete)[:, 0] + self._slots.firsts[:, 0]:
-                each.append(Factors(*(np.take(x, [slot], axis=1) for x in self._factors)))
-        if continuous:
+        factors = self._factors_by_feature(table)
+        posterior = softmax(log_posterior(self._log_prior, factors.values()))[0]
+        row = table[0]
+        return Explanation(
+            self.prior,
+            values={name: row[name] for name in factors},
+            log_factors=ByFeature({name: x.exact_logs()[:, 0] for name, x in factors.items()}),
+            probabilities=Distribution(self.prior.variable, posterior),
+        )
+
+    def _factors_by_feature(self, table: Table) -> dict[str, Factors]:
+        """Each feature's own factor, for a table of one row."""
+        factors = {}
+        if discrete := self.domain.discrete_features:
+            slots = table.block(discrete)[:, 0] + self._slots.firsts[:, 0]
+            for feature, slot in zip(discrete, slots):
+                factors[feature.name] = Factors(self._logs[:, [slot]], self._zeros[:, [slot]])
+        if continuous := self.domain.continuous_features:
             x = table.block(continuous)[:, 0]
-            densities = log_densities(x, self._mean, self._variance, self._prior)
-            each += map(Factors, densities.T[:, :, None])
-        posterior = softmax(log_posterior(self._log_prior, each))[0]
-        values = {feature.name: row[feature] for feature in discrete + continuous}
-        shown = ByFeature(zip(values, (factors.plain()[:, 0] for factors in each)))
-        return Explanation(self.prior, values, shown, Distribution(self.prior.variable, posterior))
+            logs = log_densities(x, self._mean, self._variance, self._prior)
+            for at, number in enumerate(continuous):
+                factors[number.name] = Factors(logs[:, [at]])
+        return factors
 
     @property
     def prior(self) -> Distribution:
@@ -191,17 +234,23 @@ class NaiveClassifier(Classifier):
     @property
     def overall_means(self) -> ByFeature:
         """The mean of each continuous feature over all classes."""
-        return ByFeature.of(self.domain, self._moments.total().mean if self._moments else [])
+        if self._moments is None:
+            return ByFeature()
+        return ByFeature.of(self.domain, self._moments.total().mean)
 
     @property
     def overall_deviations(self) -> ByFeature:
         """The standard deviation of each continuous feature over all classes."""
-        deviations = np.sqrt(self._moments.total().variance(self.ddof) if self._moments else [])
-        return ByFeature.of(self.domain, deviations)
+        if self._moments is None:
+            return ByFeature()
+        variances = self._moments.total().variance(self.ddof)
+        return ByFeature.of(self.domain, np.sqrt(variances))
 
     def _grids(self) -> list[Grid]:
-        given = self._prior * np.exp(self._factors.plain())
-        by_value = [given[:, self._slots.values(at)].T for at in range(len(self._slots.sizes))]
-        return model_grids(
-            self.name, self.domain, self.prior, by_value, self.means, self.deviations
-        )
+        given = self._prior * np.exp(Factors(self._logs, self._zeros).exact_logs())
+        is_value = np.ones(given.shape[1], bool)
+        is_value[self._slots.starts] = False
+        grids = [values_grid(self.name, self.domain, self.prior, given[:, is_value].T)]
+        if self._moments is not None:
+            grids.append(normals_grid(self.domain, self.means, self.deviations))
+        return grids

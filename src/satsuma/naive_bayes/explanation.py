@@ -15,6 +15,10 @@ from satsuma.errors import NotFound
 from satsuma.protocol import most_probable, source_of
 from satsuma.statistics import Distribution
 
+# A model prints within one screen, which its two grids share if it has both kinds of feature.
+_ROWS_ALONE = 14
+_ROWS_SHARED = 8
+
 
 class ByFeature(dict[str, Any]):
     """A dict by feature name, which also takes the variable."""
@@ -34,33 +38,33 @@ class ByFeature(dict[str, Any]):
         return source_of({name: np.round(x, 4) for name, x in self.items()})
 
 
-def model_grids(
-    name: str,
-    domain: Domain,
-    prior: Distribution,
-    given: list[Array],
-    means: ByFeature,
-    deviations: ByFeature,
-) -> list[Grid]:
-    """The prior with P(class | value), then the means and deviations."""
-    labels, class_name = prior.variable.values, prior.variable.name
+def _most_rows(domain: Domain) -> int:
+    if domain.discrete_features and domain.continuous_features:
+        return _ROWS_SHARED
+    return _ROWS_ALONE
+
+
+def values_grid(name: str, domain: Domain, prior: Distribution, given: Array) -> Grid:
+    """The prior, then P(class | value). `given` has a row for each value of each feature."""
+    features = domain.discrete_features
+    values = [f"{feature.name}={label}" for feature in features for label in feature.values]
     rows: list[list[Cell]] = [["(prior)", *prior]]
-    rows += [
-        [f"{feature.name}={label}", *probabilities]
-        for feature, table in zip(domain.discrete_features, given)
-        for label, probabilities in zip(feature.values, table)
-    ]
-    normals: list[list[Cell]] = [
-        [feature, *(Figure(m, f"{m:.4g} ± {s:.3g}", s) for m, s in zip(mean, deviations[feature]))]
-        for feature, mean in means.items()
-    ]
-    most = 8 if normals and given else 14
-    grids = [
-        Grid(f"{name}: probability of {quoted(class_name)}", ["given", *labels], rows, (), most)
-    ]
-    if normals:
-        grids.append(Grid("Mean ± standard deviation", ["feature", *labels], normals, (), most))
-    return grids
+    rows += [[value, *probabilities] for value, probabilities in zip(values, given)]
+    title = f"{name}: probability of {quoted(prior.variable.name)}"
+    header = ["given", *prior.variable.values]
+    return Grid(title, header, rows, most_rows=_most_rows(domain))
+
+
+def normals_grid(domain: Domain, means: ByFeature, deviations: ByFeature) -> Grid:
+    """Each continuous feature's normal distribution in each class."""
+    rows = []
+    for name in means:
+        row: list[Cell] = [name]
+        for mean, deviation in zip(means[name], deviations[name]):
+            row.append(Figure(mean, f"{mean:.4g} ± {deviation:.3g}", deviation))
+        rows.append(row)
+    header = ["feature", *domain.classes]
+    return Grid("Mean ± standard deviation", header, rows, most_rows=_most_rows(domain))
 
 
 @attrs.frozen(repr=False, eq=False)
@@ -76,17 +80,20 @@ class Explanation(Printable):
     probabilities: Distribution
 
     def _grids(self) -> list[Grid]:
-        labels, present = self.prior.variable.values, np.array(self.prior) > 0
-        relative = {
-            name: np.where(present, x - x[present].max(), -np.inf)
-            for name, x in self.log_factors.items()
-        }
-        strongest = sorted(relative, key=lambda name: relative[name][present].min())
+        labels = self.prior.variable.values
+        has_rows = np.array(self.prior) > 0
+        relative = {}
+        for name, logs in self.log_factors.items():
+            relative[name] = np.where(has_rows, logs - logs[has_rows].max(), -np.inf)
+        strongest_first = sorted(relative, key=lambda name: relative[name][has_rows].min())
+
         rows: list[list[Cell]] = [["(result)", "", *self.probabilities]]
         rows.append(["(prior)", "", *self.prior])
-        rows += [[n, str(self.values[n]), *np.exp(relative[n])] for n in strongest]
-        winner = labels[most_probable(np.array(self.probabilities)[None]).argmax()]
+        for name in strongest_first:
+            rows.append([name, str(self.values[name]), *np.exp(relative[name])])
+
+        is_best = most_probable(np.array([self.probabilities]))
+        winner = quoted(labels[is_best.argmax()])
+        title = f"Why {quoted(self.prior.variable.name)} is {winner}, strongest evidence first"
         note = "Each feature multiplies the prior by its factor, shown with the largest as 1."
-        class_name = quoted(self.prior.variable.name)
-        title = f"Why {class_name} is {quoted(winner)}, strongest evidence first"
         return [Grid(title, ["feature", "value", *labels], rows, [note])]
