@@ -10,6 +10,7 @@ from satsuma.data import Table, Variable, inner
 from satsuma.errors import DataError, UndefinedScore, check_number
 from satsuma.evaluation import ScoreLike, default_score, progress, random_stream, test_on_data
 from satsuma.feature import Ranking
+from satsuma.inspection.editing import with_values
 from satsuma.protocol import ClassifierLike, domain_of, name_of, predict, require_table
 
 
@@ -32,34 +33,43 @@ def permutation_importance(
     """
     check_number("repeats", repeats, 1)
     require_table(data)
-    data = data.repeat() if data.is_counted else data
-    stream, results = random_stream(seed), test_on_data({name_of(model): model}, data)
-    measure, test = default_score(results.class_var, score), results._splits.data
+    if data.is_counted:
+        data = data.repeat()
+    stream = random_stream(seed)
+    results = test_on_data({name_of(model): model}, data)
+    measure = default_score(results.class_var, score)
+    test = results._splits.data
     if len(test) < 2:
         raise DataError("Shuffling needs at least 2 rows with a known class, but there is 1.")
-    if np.isinf(before := measure(results)[0]):
+    before = measure(results)[0]
+    if np.isinf(before):
         raise UndefinedScore(f"{measure.name} is infinite before any shuffling. Use another score.")
-    features, used = _columns(model, test)
-    rows, losses = test._rows.compact(test.domain.columns), np.zeros((repeats, len(features)))
+
+    columns, used = _columns(model, test)
+    losses = np.zeros((repeats, len(columns)))
     with progress(repeats * len(used), "shuffle") as advance, inner():
-        for lost in losses:
+        for repeat in range(repeats):
             donors = _donors(test.weights, stream)
             for at in used:
-                cells = rows.cells.with_column(features[at], rows.column(features[at])[donors])
-                shuffled = Table._of(test.domain, rows.on(cells))
+                shuffled = with_values(test, {columns[at]: test.stored(columns[at])[donors]})
                 answer = predict(model, shuffled, test.domain)
                 after = measure(attrs.evolve(results, predictions=[[answer]]))[0]
-                lost[at] = measure._merit(before) - measure._merit(after)
+                losses[repeat, at] = measure._merit(before) - measure._merit(after)
                 advance(1)
-    with np.errstate(invalid="ignore"):  # an infinite loss has no spread
-        spreads = losses.std(axis=0, ddof=1).tolist() if repeats > 1 else []
-    name = f"{'fall' if measure.higher_is_better else 'rise'} in {measure.label(results)}"
-    return Ranking(name, features, losses.mean(axis=0).tolist(), spreads)
+
+    spreads = []
+    if repeats > 1:
+        with np.errstate(invalid="ignore"):  # an infinite loss has no spread
+            spreads = losses.std(axis=0, ddof=1).tolist()
+    change = "fall" if measure.higher_is_better else "rise"
+    name = f"{change} in {measure.label(results)}"
+    return Ranking(name, columns, losses.mean(axis=0).tolist(), spreads)
 
 
 def _columns(model: ClassifierLike, test: Table) -> tuple[list[Variable], list[int]]:
     """The features and any metas that the model reads; and the positions of those it may read."""
-    domain, features = domain_of(model), test.domain.features
+    domain = domain_of(model)
+    features = test.domain.features
     if domain is None:
         return features, list(range(len(features)))
     needed = {test.domain.find(x.name) for feature in domain.features for x in feature._lineage()}
@@ -70,8 +80,11 @@ def _columns(model: ClassifierLike, test: Table) -> tuple[list[Variable], list[i
 
 def _donors(weights: Array, stream: np.random.MT19937) -> Array:
     """For each row, the row whose value it gets: a permutation, in which heavy rows give more."""
-    size, ends = len(weights), weights.cumsum()
+    size = len(weights)
     places = np.argsort(np.asarray(stream.random_raw(size)), kind="stable")
-    offsets = (np.asarray(stream.random_raw(size)) + 0.5) / 2**32
-    donors: Array = ends[:-1].searchsorted((places + offsets) * (ends[-1] / size))
+    offsets = (np.asarray(stream.random_raw(size)) + 0.5) / 2**32  # between 0 and 1
+    # The rows lie on a line, each as long as its weight. Equal parts of it get a point each.
+    ends = weights.cumsum()
+    points = (places + offsets) * (ends[-1] / size)
+    donors: Array = ends[:-1].searchsorted(points)
     return donors

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from satsuma.arrays import ratio
 from satsuma.comparison import Comparison
 from satsuma.display import counted, figure, shorten, shorten_apart
 from satsuma.errors import UndefinedScore, check_level, check_number
@@ -19,24 +20,34 @@ if TYPE_CHECKING:
 
 Interval = tuple[float, float]
 
+# With more classes than this, the zeros of a confusion matrix would hide its counts.
+_MOST_CLASSES_WITH_ZEROS = 10
+# On a cell whose share is larger, black text cannot be read.
+_DARK = 0.6
+# Longer labels would run into each other along the bottom.
+_LONGEST_UPRIGHT_LABEL = 4
+# From here on, three digits would need an exponent or drop units.
+_WHOLE_COUNT = 100
+
 
 def plot_confusion(matrix: ConfusionMatrix, ax: Axes | None = None) -> Axes:
     """One of `confusion_matrices(results)`, shaded by each cell's share of its actual class."""
     if not isinstance(matrix, ConfusionMatrix):
         raise TypeError("This plot takes one matrix, such as confusion_matrices(results)[0].")
-    labels, counts = shorten_apart(matrix.class_var.values, 24), matrix.counts
+    labels = shorten_apart(matrix.class_var.values, 24)
+    counts = matrix.counts
     side = min(3 + 0.45 * len(labels), 16)
     ax = axes(ax, side + 0.4, side)
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
+    shares = ratio(counts, counts.sum(axis=1, keepdims=True))
     ax.imshow(shares, cmap="Blues", vmin=0, vmax=1)
     for (row, column), count in np.ndenumerate(counts):
-        if count or len(labels) <= 10:
-            text = f"{count:.0f}" if count >= 100 else f"{count:.3g}"
-            colour = "white" if shares[row, column] > 0.6 else "black"
+        if count or len(labels) <= _MOST_CLASSES_WITH_ZEROS:
+            text = f"{count:.0f}" if count >= _WHOLE_COUNT else f"{count:.3g}"
+            colour = "white" if shares[row, column] > _DARK else "black"
             ax.text(column, row, text, ha="center", va="center", color=colour)
     ax.set_xticks(range(len(labels)), labels)
     ax.set_yticks(range(len(labels)), labels)
-    if max(map(len, labels)) > 4:
+    if max(map(len, labels)) > _LONGEST_UPRIGHT_LABEL:
         slant(ax)
     name = matrix.class_var.name
     return as_typed(ax, f"Predicted {name}", f"Actual {name}", matrix.titled(matrix.name))
@@ -75,7 +86,8 @@ def plot_scores(
         raise TypeError("This plot takes the result of compare or of cross_validation.")
     found = comparison if score is None else comparison.using(score)
     names, merits = found.complete()
-    columns = dict(zip(names, merits.T if found.score.higher_is_better else -merits.T))
+    by_table = merits if found.score.higher_is_better else -merits
+    columns = dict(zip(names, by_table.T))
     scores = {name: float(column.mean()) for name, column in columns.items()}
     if len(found.tables) == 1:
         (table,) = found.tables

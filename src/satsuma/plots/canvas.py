@@ -20,6 +20,10 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 _DASHES = ("-", "--", "-.", ":")
 MARKERS = "os^Dv"
 
+# In characters: the width of a legend, and the part of an entry that its line takes.
+_LEGEND_WIDTH = 56
+_KEY_WIDTH = 6
+
 
 def axes(ax: Axes | None, width: float = 5.5, height: float = 4.2) -> Axes:
     """The given axes, or those of a new figure."""
@@ -53,10 +57,15 @@ def _fonts_for(text: str) -> list[str]:
         font = get_font(findfont(FontProperties(family=family and [family])))
         return {code for code in codes if not font.get_char_index(code)}
 
-    fonts, codes = [], lacking(set(map(ord, text)) - {ord("\n")}, None)
+    fonts = []
+    codes = lacking(set(map(ord, text)) - {ord("\n")}, None)
     # The "Last Resort" fonts have a box for every character.
-    for name in sorted({x.name for x in fontManager.ttflist if not x.name.startswith("Last")}):
-        if codes and (rest := lacking(codes, name)) != codes:
+    installed = {font.name for font in fontManager.ttflist if not font.name.startswith("Last")}
+    for name in sorted(installed):
+        if not codes:
+            break
+        rest = lacking(codes, name)
+        if rest != codes:
             fonts.append(name)
             codes = rest
     return fonts
@@ -96,7 +105,8 @@ def legend(ax: Axes, lines: Sequence[Artist], names: Sequence[str]) -> None:
 
 def legend_columns(names: Sequence[str]) -> int:
     """How many names fit side by side."""
-    return max(1, min(len(names), 56 // (max(map(len, names)) + 6)))
+    entry_width = max(map(len, names)) + _KEY_WIDTH
+    return max(1, min(len(names), _LEGEND_WIDTH // entry_width))
 
 
 def axes_with_legend(ax: Axes | None, names: Sequence[str], height: float = 4.2) -> Axes:

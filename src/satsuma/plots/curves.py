@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from satsuma.display import shorten_apart
 from satsuma.errors import UndefinedScore
-from satsuma.evaluation import LearningCurve, ScoreLike, default_score
+from satsuma.evaluation import LearningCurve, Results, ScoreLike, default_score
 from satsuma.plots.canvas import as_typed, axes, axes_with_legend, draw_line, legend, slant
 from satsuma.protocol import Classifier
 from satsuma.wrappers import OptimizedSmallClassifier, TunedClassifier
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.lines import Line2D
+
+# What fits along the bottom: so many ticks, and so many characters without slanting them.
+_MOST_TICKS = 25
+_MOST_UPRIGHT_CHARACTERS = 40
 
 
 def plot_learning_curve(
@@ -23,17 +29,24 @@ def plot_learning_curve(
     """A score against the number of training rows. The default is AUC, or RMSE in regression."""
     if not isinstance(curve, LearningCurve):
         raise TypeError("This plot takes the result of learning_curve(learners, data).")
-    first, order = curve[0], np.argsort(curve.sizes)
+    first = curve[0]
     score = default_score(first.class_var, score)
-    names, lines = list(first.names), []
+    names = list(first.names)
     if curve.training:
         names += [f"{name} (training)" for name in first.names]
-    ax, sizes = axes_with_legend(ax, names), np.array(curve.sizes)[order]
-    for steps in filter(None, (curve.results, curve.training)):
+    ax = axes_with_legend(ax, names)
+    order = np.argsort(curve.sizes)
+    sizes = np.array(curve.sizes)[order]
+
+    def draw(steps: Sequence[Results]) -> list[Line2D]:
         values = np.array([score(steps[at]) for at in order])
-        lines += [draw_line(ax, sizes, y, number) for number, y in enumerate(values.T)]
-    for line in lines[len(first.names) :]:  # each learner's own look, but paler
-        line.set(alpha=0.45, fillstyle="none")
+        return [draw_line(ax, sizes, y, number) for number, y in enumerate(values.T)]
+
+    lines = draw(curve.results)
+    if curve.training:
+        for line in draw(curve.training):  # each learner's own look, but paler
+            line.set(alpha=0.45, fillstyle="none")
+            lines.append(line)
     legend(ax, lines, names)
     return as_typed(ax, "Training rows", score.label(first), first.table_name)
 
@@ -41,10 +54,15 @@ def plot_learning_curve(
 def plot_tuning(model: Classifier, ax: Axes | None = None) -> Axes:
     """The inner score of each m of an `OptimizedSmallLearner`, or of each tuned candidate."""
     if isinstance(model, OptimizedSmallClassifier):
-        x, scores = list(model.scores), list(model.scores.values())
-        names, labels, chosen = ["m"], list(map(str, x)), x.index(model.m)
+        x = list(model.scores)
+        scores = list(model.scores.values())
+        names = ["m"]
+        labels = list(map(str, x))
+        chosen = x.index(model.m)
     elif isinstance(model, TunedClassifier):
-        x, scores, candidates = list(range(len(model.scores))), model.scores, model.candidates
+        candidates = model.candidates
+        x = list(range(len(candidates)))
+        scores = model.scores
         names = list(dict.fromkeys(name for each in candidates for name in each))
         labels = [", ".join(str(each.get(name, "-")) for name in names) for each in candidates]
         chosen = candidates.index(model.settings)
@@ -58,9 +76,9 @@ def plot_tuning(model: Classifier, ax: Axes | None = None) -> Axes:
     if len(names) > 1:  # combinations have no order for a line to follow
         line.set_linestyle("")
     (ring,) = ax.plot(x[chosen], y[chosen], "o", markersize=11, fillstyle="none", color="black")
-    step = 1 + len(labels) // 25
+    step = 1 + len(labels) // _MOST_TICKS
     ax.set_xticks(x[::step], shorten_apart(labels[::step], 30))
-    if sum(map(len, labels)) > 40:
+    if sum(map(len, labels)) > _MOST_UPRIGHT_CHARACTERS:
         slant(ax)
     ax.legend([line, ring], ["candidate", "chosen"], frameon=False)
     return as_typed(ax, ", ".join(names), f"{model.score_name} in inner folds", model.name)

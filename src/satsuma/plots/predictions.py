@@ -56,14 +56,18 @@ def _mean_curve(
     return x.repeat(2), np.average([left, right], axis=1, weights=weights).T.ravel()
 
 
-def _roc(ups: Array, downs: Array) -> tuple[Array, Array]:
-    return np.append(0, downs / downs[-1]), np.append(0, ups / ups[-1])
+def _roc(positives: Array, negatives: Array) -> tuple[Array, Array]:
+    """The two rates, from the weight of each kind of row at or above each rank."""
+    false_positive_rate = negatives / negatives[-1]
+    true_positive_rate = positives / positives[-1]
+    return np.append(0, false_positive_rate), np.append(0, true_positive_rate)
 
 
-def _precision_steps(ups: Array, downs: Array) -> tuple[Array, Array]:
+def _precision_steps(positives: Array, negatives: Array) -> tuple[Array, Array]:
     """Each gain in recall is drawn level, at the precision with which it is reached."""
-    gains = np.diff(ups, prepend=0) > 0
-    recall, precision = ups[gains] / ups[-1], (ups / (ups + downs))[gains]
+    gains = np.diff(positives, prepend=0) > 0
+    recall = positives[gains] / positives[-1]
+    precision = (positives / (positives + negatives))[gains]
     return np.append(0, recall.repeat(2)[:-1]), precision.repeat(2)
 
 
@@ -88,10 +92,12 @@ def _draw_areas(
     target = cast(Discrete, results.class_var).values[at]
     areas = zip(shorten_apart(results.names), score(results, target=target, pooled=pooled))
     names = [f"{name} ({score.name} {area:.3f})" for name, area in areas]
-    ax, lines = _unit_square(ax, names, by_chance), []
+    ax = _unit_square(ax, names, by_chance)
+    lines = []
     for learner in range(len(names)):
         folds = results._by_rank(learner, at, pooled)
-        x, y = _mean_curve([curve(ups, downs) for ups, downs, _ in folds], [w for *_, w in folds])
+        curves = [curve(positives, negatives) for positives, negatives, _ in folds]
+        x, y = _mean_curve(curves, [weight for _, _, weight in folds])
         lines.append(draw_line(ax, x, y, learner, marked=False))
     legend(ax, lines, names)
     return ax
@@ -128,7 +134,8 @@ def plot_calibration(
     for name, tested in zip(results.names, results._pooled):
         if not tested.prediction.has_probabilities:
             raise UndefinedScore(f"{name!r} gives no probabilities to plot. Leave it out.")
-    ax, lines = _unit_square(ax, results.names, (0, 1)), []
+    ax = _unit_square(ax, results.names, (0, 1))
+    lines = []
     for number, tested in enumerate(results._pooled):
         x, y = _bin_means(tested.probabilities[:, at], tested.actual == at, tested.weights, bins)
         lines.append(draw_line(ax, x, y, number))
@@ -140,8 +147,17 @@ def _bin_means(given: Array, occurs: Array, weights: Array, bins: int) -> list[A
     """Each bin's mean probability and frequency. Rows on the edge of two bins count in both."""
     rank = np.unique(given, return_inverse=True)[1]
     shares = weights / weights.sum()
-    total, *sums = (np.bincount(rank + 1, shares * x).cumsum() for x in (1, given, occurs))
-    return [bins * np.diff(np.interp(np.linspace(0, 1, bins + 1), total, x)) for x in sums]
+
+    def running_total(values: Array | int) -> Array:
+        """From 0, the weighted sum over the rows up to each distinct probability."""
+        return np.bincount(rank + 1, shares * values).cumsum()
+
+    def means(values: Array) -> Array:
+        edges = np.linspace(0, 1, bins + 1)
+        at_edges = np.interp(edges, running_total(1), running_total(values))
+        return bins * np.diff(at_edges)
+
+    return [means(given), means(occurs)]
 
 
 def plot_residuals(results: Results, ax: Axes | None = None) -> Axes:
@@ -153,7 +169,8 @@ def plot_residuals(results: Results, ax: Axes | None = None) -> Axes:
     name = results.class_var.name
     if isinstance(results.class_var, Discrete):
         raise ValueError(f"This plot needs a continuous class, but {name!r} is discrete.")
-    panels, weights = _panels(ax, len(results.names)), results.weights
+    panels = _panels(ax, len(results.names))
+    weights = results.weights
     learners = zip(panels, shorten_apart(results.names, 22), results.predicted, RMSE(results))
     for panel, learner, predicted, error in learners:
         panel.axhline(0, color="0.7", linewidth=0.8, zorder=0)
@@ -182,4 +199,5 @@ def _panels(ax: Axes | None, count: int) -> list[Axes]:
     whole = ax.figure.add_gridspec(left=left, bottom=bottom, right=right, top=top)[0]
     cells = (ax.get_subplotspec() or whole).subgridspec(rows, columns)
     ax.set_subplotspec(cells[0])
-    return [ax, *(ax.figure.add_subplot(cells[at], sharex=ax, sharey=ax) for at in range(1, count))]
+    others = [ax.figure.add_subplot(cells[at], sharex=ax, sharey=ax) for at in range(1, count)]
+    return [ax, *others]

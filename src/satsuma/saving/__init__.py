@@ -1,5 +1,4 @@
 """Model files: a zip with a JSON manifest and `.npy` arrays, which runs no code when loaded."""
 
-from satsuma.saving.archive import load, save
-
-__all__ = ["load", "save"]
+from satsuma.saving.archive import load as load
+from satsuma.saving.archive import save as save

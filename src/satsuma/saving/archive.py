@@ -24,7 +24,10 @@ from satsuma.saving.encoding import Encoder, decode, holds_estimator
 
 MODEL_FORMAT = 4
 _MANIFEST = "manifest.json"
+# Bytes that are read at a time, so that a large file is never held whole.
 _PIECE = 2**20
+# Each entry of a zip file's directory starts with this.
+_MEMBER_SIGNATURE = b"PK\1\2"
 _PICKLE_STARTS = [pickle.PROTO + bytes([number]) for number in range(2, 6)]
 
 #: Refuses an amount of something if it is past the limit.
@@ -73,6 +76,13 @@ def save(classifier: object, path: str | PathLike[str]) -> None:
             f"save(classifier, path) takes a trained model, not this {type(classifier).__name__}. "
             "Train a learner first; a table has its own data.save(path)."
         )
+    files = _files_of(_encoded(classifier), partial(check_limit, str(path)))
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+
+
+def _encoded(classifier: object) -> Encoder:
     encoder = Encoder()
     try:
         encoder.encode(classifier, "the model")
@@ -88,6 +98,11 @@ def save(classifier: object, path: str | PathLike[str]) -> None:
             "models have no lasting format. Keep it with pickle.dump(model, file), and open it "
             "with pickle.load(file) under the same versions of the libraries."
         ) from None
+    return encoder
+
+
+def _files_of(encoder: Encoder, check: _Check) -> dict[str, bytes]:
+    """The members of the zip file, by name. A model that could not be loaded is refused."""
     members = [_npy(array) for array in encoder.arrays]
     manifest = json.dumps(
         {
@@ -98,14 +113,11 @@ def save(classifier: object, path: str | PathLike[str]) -> None:
             "objects": encoder.objects,
         }
     ).encode()
-    check = partial(check_limit, str(path))
     _check_manifest(manifest, check)
     check("arrays in a model", len(members))
     check("bytes in a model", len(manifest) + sum(map(len, members)))
-    files = {_MANIFEST: manifest} | {f"{at}.npy": x for at, x in enumerate(members)}
-    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    arrays = {f"{at}.npy": member for at, member in enumerate(members)}
+    return {_MANIFEST: manifest, **arrays}
 
 
 def load(path: str | PathLike[str], any_size: bool = False) -> Any:
@@ -129,9 +141,7 @@ def load(path: str | PathLike[str], any_size: bool = False) -> Any:
             )
         file.seek(0)
         try:
-            # zipfile lists all members before it can be asked how many there are.
-            entries = sum(x.count(b"PK\1\2") for x in iter(lambda: file.read(_PIECE), b""))
-            check("arrays in a model", entries - 1)
+            check("arrays in a model", _count_members(file) - 1)
             with zipfile.ZipFile(file) as archive:
                 return _read(archive, check)
         except DataError as error:
@@ -141,6 +151,14 @@ def load(path: str | PathLike[str], any_size: bool = False) -> Any:
                 f"Cannot load {path}: it is damaged, or not a model file "
                 f"({type(error).__name__}: {error!s:.200}). Get it again, or save the model again."
             ) from None
+
+
+def _count_members(file: IO[bytes]) -> int:
+    """From the bytes, because zipfile lists all members before it can be asked for their number."""
+    count = 0
+    while piece := file.read(_PIECE):
+        count += piece.count(_MEMBER_SIGNATURE)
+    return count
 
 
 def _read(archive: zipfile.ZipFile, check: _Check) -> object:
@@ -162,7 +180,8 @@ def _read(archive: zipfile.ZipFile, check: _Check) -> object:
         )
     names = [f"{at}.npy" for at in range(min(manifest["arrays"], len(listed)))]
     checksum = _digest(manifest["objects"], map(archive.open, names))
-    model = decode(manifest["objects"], [_array(archive, x) for x in names], manifest["version"])
+    arrays = [_array(archive, name) for name in names]
+    model = decode(manifest["objects"], arrays, manifest["version"])
     if manifest["sha256"] != checksum or not callable(model):
         raise ValueError("its parts are inconsistent with its checksum")
     return model

@@ -10,16 +10,23 @@ from satsuma.saving import data_formats, linear_formats, tree_formats, wrapper_f
 
 Fields = dict[str, Any]
 
+# These belong to the earlier formats, and must not follow today's rules.
+_VARIANCE_FLOOR = 1e-9  # as a share of the overall variance
+_UNDERFLOW = 1e-290  # a feature with a smaller variance is constant
+_TIE = 1e-9
+
 
 def _naive_bayes(fields: Fields) -> tuple[str, Fields]:
-    """Format 1 holds no variances. A class had at least 1e-9 of the overall one."""
-    moments, ddof, variances = fields["moments"], fields["ddof"], None
-    if moments is not None:
-        total = moments.total()
-        overall = np.where(total.weight > ddof, total.variance(ddof), total.variance())
-        own = np.where(moments.weight > ddof, moments.variance(ddof), overall)
-        variances = np.where(overall > 1e-290, np.maximum(own, 1e-9 * overall), 0)
-    return "naive-bayes", fields | {"variances": variances}
+    """Format 1 holds no variances, so they are computed by the rule that it had."""
+    moments = fields["moments"]
+    ddof = fields["ddof"]
+    if moments is None:
+        return "naive-bayes", fields | {"variances": None}
+    total = moments.total()
+    overall = np.where(total.weight > ddof, total.variance(ddof), total.variance())
+    own = np.where(moments.weight > ddof, moments.variance(ddof), overall)
+    floored = np.maximum(own, _VARIANCE_FLOOR * overall)
+    return "naive-bayes", fields | {"variances": np.where(overall > _UNDERFLOW, floored, 0)}
 
 
 def _bagged(fields: Fields) -> tuple[str, Fields]:
@@ -35,7 +42,7 @@ def _calibrated(fields: Fields) -> tuple[str, Fields]:
 
 def _threshold(fields: Fields) -> tuple[str, Fields]:
     """Format 2 compares probabilities, and lets one pass that is short by a billionth."""
-    least = np.array(fields["threshold"] * (1 - 1e-9))
+    least = np.array(fields["threshold"] * (1 - _TIE))
     return "threshold", fields | {"_cut": float(log(least / (1 - least)))}
 
 
