@@ -10,7 +10,18 @@ from tests.tables import ROOT
 
 FAMILIES = {"naive_bayes", "linear", "tree", "neighbours", "boosting"}
 LAYERS = [
-    {"errors", "display", "arrays", "labels", "contents", "tags", "atomic", "limits", "hints"},
+    {
+        "errors",
+        "display",
+        "arrays",
+        "labels",
+        "contents",
+        "tags",
+        "atomic",
+        "limits",
+        "hints",
+        "remarks",
+    },
     {"files"},
     {"data"},
     {"statistics"},
