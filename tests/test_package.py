@@ -19,7 +19,8 @@ def test_importing_every_name_loads_only_numpy_and_attrs():
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     # The standard library is whatever no installed package provides: its own list has gaps.
     loaded = {module.split(".")[0] for module in modules} & packages_distributions().keys()
-    assert "attrs" in loaded and loaded <= {"attr", "attrs", "numpy", "satsuma"}
+    assert "attrs" in loaded
+    assert loaded <= {"attr", "attrs", "numpy", "satsuma"}
 
 
 def test_selecting_features_for_naive_bayes_loads_no_optional_part():

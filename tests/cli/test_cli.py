@@ -55,7 +55,9 @@ def test_own_learners_files_and_options(run, tmp_path, iris):
         "3 --repeats 2 --seed 1 --plot a.png"
     )
     assert status == 0
-    assert "CA in 2 × 3-fold" in out and "Mine" in out and "mean rank" in out
+    assert "CA in 2 × 3-fold" in out
+    assert "Mine" in out
+    assert "mean rank" in out
     assert run("iris --learners nbc --plot b.SVG")[0] == 0
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
     assert b"<svg" in (tmp_path / "b.SVG").read_bytes()
@@ -87,7 +89,9 @@ def test_own_learners_files_and_options(run, tmp_path, iris):
 )
 def test_a_mistake_gives_one_line_and_a_failing_status(run, line, message):
     status, _, err = run(line)
-    assert status != 0 and message in err and err.count("\n") == 1
+    assert status != 0
+    assert message in err
+    assert err.count("\n") == 1
 
 
 def test_an_interrupt_ends_quietly(run, monkeypatch):
@@ -121,7 +125,8 @@ def test_a_new_public_learner_is_known_by_its_name(run, monkeypatch):
 
 def test_several_scores_name_their_class_and_an_undefined_one_costs_only_its_cell(run):
     status, out, _ = run("titanic --learners nbc majority --score f1,MCC CA")
-    assert status == 0 and out.splitlines()[1].split() == ["learner", "F1", "(yes)", "MCC", "CA"]
+    assert status == 0
+    assert out.splitlines()[1].split() == ["learner", "F1", "(yes)", "MCC", "CA"]
     assert scores_in(out)["majority"] == ["0.000", "undefined", "0.677"]
     assert run("titanic zoo --learners nbc majority --score CA AUC")[1].count("mean rank") == 2
 
@@ -135,7 +140,8 @@ def test_scikit_learns_models_are_good_whatever_the_units(run, table, score):
     data[np.arange(len(data)) % 2 == 0].save("scaled.tab")
     status, out, _ = run(f"scaled.tab --learners tree forest knn svm --score {score} --folds 2")
     found = {name: float(row[0]) for name, row in list(scores_in(out).items())[:4]}
-    assert status == 0 and found["tree"] > 0.5
+    assert status == 0
+    assert found["tree"] > 0.5
     assert min(found[name] for name in ("forest", "knn", "svm")) > (0.97 if score == "AUC" else 0.7)
 
 
@@ -144,7 +150,8 @@ def test_a_store_is_reused_and_a_column_gives_the_folds(run, heart):
     assert "Reused 0 of 1" in run(line)[1]
     out = run(f"{line} majority")[1]
     expected = s.AUC(s.cross_validation(s.NaiveLearner, heart, "gender"))[0]
-    assert "Reused 1 of 2" in out and scores_in(out)["nbc"][0] == f"{expected:.3f}"
+    assert "Reused 1 of 2" in out
+    assert scores_in(out)["nbc"][0] == f"{expected:.3f}"
 
 
 def test_out_writes_every_score(run, tmp_path):
@@ -159,7 +166,8 @@ def test_out_writes_every_score(run, tmp_path):
     latex = f"{found.to_latex()}\n\n{found.using(s.logloss).to_latex()}\n"
     assert (tmp_path / "a.tex").read_text() == latex
     markdown = (tmp_path / "a.MD").read_text(encoding="utf-8")
-    assert "| learner | AUC | logloss |" in markdown and "| majority | 0.500 ± 0.000 |" in markdown
+    assert "| learner | AUC | logloss |" in markdown
+    assert "| majority | 0.500 ± 0.000 |" in markdown
 
 
 @pytest.mark.parametrize(
@@ -189,7 +197,9 @@ def test_the_remedy_of_a_real_error_can_be_pasted(run, tmp_path):
     lines = [f"{age},{'ab'[at % 2]}" for at, age in enumerate(ages)]
     (tmp_path / "trial.csv").write_text("\n".join(["my age,outcome", *lines]))
     status, _, err = run("trial.csv")
-    assert status == 1 and "types=" not in err and "unknown=" not in err
+    assert status == 1
+    assert "types=" not in err
+    assert "unknown=" not in err
     remedy = re.search("--unknown '.*?'", err)[0]
     assert run(f"trial.csv --learners nbc {remedy}")[0] == 0
 
@@ -198,7 +208,9 @@ def test_the_remedy_of_a_real_error_can_be_pasted(run, tmp_path):
 def test_a_warning_is_one_line_that_names_the_flag(run, tmp_path):
     (tmp_path / "old.csv").write_bytes(("town,y\n" + "Málaga,a\nCórdoba,b\n" * 9).encode("cp1252"))
     status, _, err = run("old.csv --learners nbc --folds 2")
-    assert status == 0 and "--encoding" in err and err.count("\n") == 1
+    assert status == 0
+    assert "--encoding" in err
+    assert err.count("\n") == 1
 
 
 @pytest.mark.parametrize(("sheet", "rows"), [("0", 20), ("1", 10), ("2", 30)])
@@ -213,7 +225,8 @@ def test_the_scores_never_replace_the_data(run, tmp_path, iris):
     iris.save(tmp_path / "flowers.csv")
     before = (tmp_path / "flowers.csv").read_bytes()
     status, out, err = run(f"flowers.csv --out {shlex.quote(str(tmp_path / 'flowers.csv'))}")
-    assert (status, out) == (1, "") and "would replace the data" in err
+    assert (status, out) == (1, "")
+    assert "would replace the data" in err
     assert (tmp_path / "flowers.csv").read_bytes() == before
     (tmp_path / "folder.csv").mkdir()
     assert "is a folder" in run("iris --out folder.csv")[2]
@@ -238,7 +251,8 @@ class Unweighted(s.MajorityLearner):
 )
 def test_a_remedy_is_one_that_a_shell_can_follow(run, line, remedy):
     status, _, err = run(line)
-    assert status == 1 and remedy in err
+    assert status == 1
+    assert remedy in err
 
 
 def test_counts_give_the_scores_of_their_rows(run, titanic):
@@ -247,7 +261,8 @@ def test_counts_give_the_scores_of_their_rows(run, titanic):
     out = run("counts.csv --counts n --target survived --learners nbc")[1]
     rows = s.Table("counts.csv", weights="n", target="survived").repeat()
     expected = s.AUC(s.cross_validation(s.NaiveLearner, rows))[0]
-    assert "2,201 rows" in out and scores_in(out)["nbc"][0] == f"{expected:.3f}"
+    assert "2,201 rows" in out
+    assert scores_in(out)["nbc"][0] == f"{expected:.3f}"
     assert expected > 0.7
     assert "Use --counts in place" in run("counts.csv --weights n --target survived")[2]
 
@@ -265,7 +280,8 @@ def test_a_read_only_output_is_refused_before_any_training(run, tmp_path, flag):
     (path := tmp_path / flag.split()[1]).write_text("precious")
     path.chmod(0o444)
     status, out, err = run(f"iris {flag}")
-    assert (status, out, path.read_text()) == (1, "", "precious") and "read-only" in err
+    assert (status, out, path.read_text()) == (1, "", "precious")
+    assert "read-only" in err
 
 
 def test_the_scores_are_printed_though_the_disk_is_full(run, monkeypatch):
@@ -274,7 +290,9 @@ def test_the_scores_are_printed_though_the_disk_is_full(run, monkeypatch):
 
     monkeypatch.setattr("os.fsync", full)
     status, out, err = run("iris --learners nbc --out a.md")
-    assert status == 1 and "nbc" in scores_in(out) and "a.md" in err
+    assert status == 1
+    assert "nbc" in scores_in(out)
+    assert "a.md" in err
 
 
 def test_the_plot_is_drawn_though_the_table_could_not_be_written(run, monkeypatch, tmp_path):
@@ -291,7 +309,8 @@ def test_svm_takes_weights_in_regression_whatever_the_classes_unit(run):
     for unit in (1, 1e6):
         pandas.DataFrame({"x": x, "w": x + 1.5, "y": unit * x**2}).to_csv("a.csv", index=False)
         found.append(scores_in(run("a.csv --weights w --learners svm --score R2 --folds 3")[1]))
-    assert found[0] == found[1] and float(found[0]["svm"][0]) > 0.9
+    assert found[0] == found[1]
+    assert float(found[0]["svm"][0]) > 0.9
 
 
 @pytest.mark.parametrize("name", ["n_jobs", "n_jobs=2", "ignore=['a']", "repeat needs"])
@@ -299,7 +318,9 @@ def test_a_columns_name_is_never_rewritten(run, tmp_path, name):
     rows = "".join(f"{at},{'ab'[at % 2]}\n" for at in range(5, 30))
     (tmp_path / "runs.csv").write_text(f"{name},y\n{rows}many,a\n")
     status, _, err = run("runs.csv")
-    assert status == 1 and f"column {name!r}" in err and "--unknown many" in err
+    assert status == 1
+    assert f"column {name!r}" in err
+    assert "--unknown many" in err
 
 
 def test_one_line_names_the_columns_that_were_set_aside(run, iris):

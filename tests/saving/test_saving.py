@@ -82,7 +82,8 @@ def test_a_saved_or_pickled_model_predicts_and_prints_identically(name, tmp_path
     s.save(model, tmp_path / "model")
     for again in (s.load(tmp_path / "model"), pickle.loads(pickle.dumps(model))):
         np.testing.assert_array_equal(answers(again, data), answers(model, data))
-        assert repr(again) == repr(model) and type(again) is type(model)
+        assert repr(again) == repr(model)
+        assert type(again) is type(model)
 
 
 @pytest.mark.parametrize("path", sorted(STORED.glob("*.zip")), ids=lambda path: path.stem)
@@ -148,14 +149,16 @@ def test_own_classes_opt_in_and_the_order_of_lists_is_kept(tmp_path, mpg, iris):
     extras = {"pair": (1, np.float64("inf")), "by_number": {3: None}}
     s.save(Own(s.Domain([doubled], mpg.domain.class_var), **extras), tmp_path / "model")
     again = s.load(tmp_path / "model")
-    assert again(mpg[0]) == 7008 and again.extras == extras
+    assert again(mpg[0]) == 7008
+    assert again.extras == extras
     domain = s.Domain([], mpg.domain.class_var, [mpg.domain["weight"]])
     s.save(
         Own(domain, labels=iris["iris"][:2], used=iris.domain.continuous_features),
         tmp_path / "model",
     )
     again = s.load(tmp_path / "model")
-    assert again.domain == domain and again.extras["labels"].tolist() == ["Iris-setosa"] * 2
+    assert again.domain == domain
+    assert again.extras["labels"].tolist() == ["Iris-setosa"] * 2
     s.save(Reordering(iris), tmp_path / "model")
     assert s.load(tmp_path / "model")(iris.X[0]) == "Iris-setosa"
 
@@ -201,7 +204,8 @@ def test_a_learner_that_returns_a_loaded_model_does_not_change_it(iris):
     model = s.load(STORED / "majority-1.zip")
     before, data = dict(vars(model)), s.Table("heart_disease")
     s.test_on_data([type("Stored", (s.Learner,), {"_fit": lambda *_: model})()(data[:9])], data)
-    assert vars(model).keys() == before.keys() and model.absent_labels == {}
+    assert vars(model).keys() == before.keys()
+    assert model.absent_labels == {}
 
 
 @pytest.mark.parametrize(
