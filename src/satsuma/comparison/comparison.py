@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import groupby, product
 from os import PathLike
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 import attrs
 import numpy as np
 
 from satsuma.arrays import Array, read_only
-from satsuma.comparison import report
+from satsuma.comparison import paper, report
 from satsuma.comparison.standings import Standings
 from satsuma.data import Table, is_frame
 from satsuma.display import Grid, Printable
@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 
 _Source: TypeAlias = Table | str | PathLike[str]
 _One: TypeAlias = _Source | tuple[_Source, _Source]
+_Data: TypeAlias = Table | tuple[Table, Table]
 #: A table, a data set's name, a path or a frame; or a list, or a dict by name, of those and of
 #: (train, test) pairs.
 Tables: TypeAlias = _Source | Iterable[_One] | Mapping[str, _One]
@@ -57,7 +58,7 @@ class Comparison(Standings, Printable):
         """The same predictions under another score. Nothing is trained again."""
         score = as_score(score)
         failed = {cell: why for cell, why in self.failures.items() if not self.has_run(*cell)}
-        board = _Board(self.learners, self.on_error, failed)
+        board = _Scoreboard(self.learners, self.on_error, failed)
         for table, results in self.results.items():
             board.enter(table, results, score)
         scores = board.scores(self.tables)
@@ -79,22 +80,22 @@ class Comparison(Standings, Printable):
 
         With a `control` learner, each cell that is significantly better or worse gets a mark.
         """
-        return report.paper_table(self, digits, control).to_markdown()
+        return paper.table_of_tables(self, digits, control).to_markdown()
 
     def to_latex(self, digits: int | None = None, control: int | str | None = None) -> str:
         """The same table as a LaTeX tabular, which needs the package booktabs."""
-        return report.paper_table(self, digits, control).to_latex()
+        return paper.table_of_tables(self, digits, control).to_latex()
 
     def _beside(self, *others: Comparison) -> report.Report:
         """For a paper: its one table under this score and the others', a row for each learner."""
-        return report.paper_table_of_scores([self, *others])
+        return paper.table_of_scores([self, *others])
 
     def _grids(self) -> list[Grid]:
         return [report.score_table(self, self._store_note), *report.pair_tables(self)]
 
 
 @attrs.define
-class _Board:
+class _Scoreboard:
     """The scores and the failures so far, by (table, learner)."""
 
     learners: list[str]
@@ -114,7 +115,9 @@ class _Board:
                     error.add_note('With compare(..., on_error="record"), only this cell is lost.')
                 raise
             lines = [f"{type(error).__name__}: {error}", *getattr(error, "__notes__", ())]
-            self.failures |= {(table, x): " ".join(" ".join(lines).split()) for x in learners}
+            on_one_line = " ".join(" ".join(lines).split())
+            for learner in learners:
+                self.failures[table, learner] = on_one_line
 
     def enter(self, table: str, results: Results, score: Score) -> None:
         """Score each learner alone, so that an undefined score costs only its own cell."""
@@ -128,24 +131,46 @@ class _Board:
         return read_only(np.array(rows))
 
 
-def _loaded(source: _One) -> Table | tuple[Table, Table]:
+def _as_table(source: _Source) -> Table:
+    return source if isinstance(source, Table) else Table(source)
+
+
+def _loaded(source: _One) -> _Data:
     if not isinstance(source, tuple | list):
-        return source if isinstance(source, Table) else Table(source)
+        return _as_table(source)
     if len(source) != 2:
         raise ValueError(f"A pair of tables is (train, test), but one has {len(source):,} parts.")
-    train, test = (x if isinstance(x, Table) else Table(x) for x in source)
-    return train, test
+    train, test = source
+    return _as_table(train), _as_table(test)
 
 
-def _named_tables(tables: Tables) -> dict[str, Table | tuple[Table, Table]]:
-    is_one = isinstance(tables, Table | str | PathLike) or is_frame(tables)
-    given = tables.values() if isinstance(tables, Mapping) else [tables] if is_one else tables
-    loaded = list(map(_loaded, given))  # type: ignore[arg-type]
+def _own_name(data: _Data) -> str:
+    table = data if isinstance(data, Table) else data[0]
+    return table.name or "table"
+
+
+def _named_tables(tables: Tables) -> dict[str, _Data]:
+    """Each table, or pair of tables, under a name of its own."""
+    if isinstance(tables, Table | str | PathLike) or is_frame(tables):
+        tables = [cast(_Source, tables)]
+    if isinstance(tables, Mapping):
+        loaded = [_loaded(source) for source in tables.values()]
+        names = [str(name) for name in tables]
+    else:
+        loaded = [_loaded(source) for source in tables]
+        names = [_own_name(data) for data in loaded]
     if not loaded:
         raise ValueError("There are no tables to compare on. Give a list of at least one.")
-    own = [(x if isinstance(x, Table) else x[0]).name or "table" for x in loaded]
-    names = list(map(str, tables)) if isinstance(tables, Mapping) else own
     return dict(zip(distinct_names(names), loaded))
+
+
+def _names_to_rerun(rerun: bool | str | Iterable[str], learners: list[str]) -> list[str]:
+    if rerun is True:
+        return learners
+    names = [rerun] if isinstance(rerun, str) else list(rerun or ())
+    for name in names:
+        check_choice("learner", name, learners)
+    return names
 
 
 def compare(
@@ -176,41 +201,49 @@ def compare(
     check_choice("on_error", on_error, ("raise", "record"))
     check_number("repeats", repeats, 1)
     check_number("seed", seed, 0)
-    chosen, folds = None if score is None else as_score(score), as_folds(folds)
-    named, loaded = named_learners(learners), _named_tables(tables)
-    if isinstance(rerun, bool | str):
-        rerun = [rerun] if isinstance(rerun, str) else named if rerun else []
-    for name in (rerun := list(rerun or ())):
-        check_choice("learner", name, named)
+    chosen = None if score is None else as_score(score)
+    folds = as_folds(folds)
+    named = named_learners(learners)
+    loaded = _named_tables(tables)
+    rerun = _names_to_rerun(rerun, list(named))
 
     # All tables are checked before the long work starts.
-    board, jobs = _Board(list(named), on_error), dict[Job, str]()
+    board = _Scoreboard(list(named), on_error)
+    table_of: dict[Job, str] = {}
     for table, data in loaded.items():
         with board.trying(table, *named):
             splits = make_splits(data, folds, seed, repeats=repeats)
             chosen = default_score(splits.table.domain.require_class(), chosen)
-            jobs |= {Job(name, x, splits): table for name, x in named.items()}
-    chosen = chosen or AUC
+            for name, learner in named.items():
+                table_of[Job(name, learner, splits)] = table
+    jobs = list(table_of)
+    chosen = chosen or AUC  # there is none if every table failed
 
     from satsuma.comparison.store import Store  # slow to import
 
-    def on_end(job: Job, is_new: bool = True) -> None:
-        with board.trying(jobs[job], job.name):
+    def enter(job: Job) -> None:
+        with board.trying(table_of[job], job.name):
             job.raise_error()
         if job.error is None:
-            if kept and is_new:
-                kept.keep(job)
-            board.enter(jobs[job], job.results(), chosen)
+            board.enter(table_of[job], job.results(), chosen)
+
+    def keep_and_enter(job: Job) -> None:
+        if kept and job.error is None:
+            kept.keep(job)
+        enter(job)
 
     with Runner(n_jobs) as runner:
-        kept = None if store is None else Store(store, jobs, runner)
+        kept = None if store is None else Store(store, table_of, runner)
         if kept:
             kept.recall(rerun, verify)
-        for job in (reused := [job for job in jobs if job.outcomes]):
-            on_end(job, is_new=False)
-        runner.perform([job for job in jobs if not job.outcomes], on_end)
+        reused = [job for job in jobs if job.outcomes]
+        for job in reused:
+            enter(job)
+        runner.perform([job for job in jobs if not job.outcomes], keep_and_enter)
 
-    by_table = groupby((job for job in jobs if job.error is None), jobs.__getitem__)
+    succeeded = [job for job in jobs if job.error is None]
+    by_table = groupby(succeeded, key=lambda job: table_of[job])
+    methods = dict.fromkeys(job.splits.method for job in jobs)
     cells = product(loaded, named)
     return Comparison(
         learners=list(named),
@@ -218,8 +251,8 @@ def compare(
         score=chosen,
         scores=board.scores(list(loaded)),
         failures={cell: board.failures[cell] for cell in cells if cell in board.failures},
-        results={table: Job.results(*own) for table, own in by_table},
-        method=" or ".join(dict.fromkeys(job.splits.method for job in jobs)) or "no folds",
+        results={table: Job.results(*own_jobs) for table, own_jobs in by_table},
+        method=" or ".join(methods) or "no folds",
         on_error=on_error,
         reused=len(reused),
         store_note=kept.summary() if kept else "",

@@ -12,7 +12,13 @@ from satsuma.display import Grid, Printable, figure
 from satsuma.errors import UndefinedScore, check_level, check_number
 from satsuma.evaluation import Results, Score
 
+# With more tables, Wilcoxon's statistic is as good as normal, and the exact count is slow.
 _MOST_TABLES_EXACTLY = 200
+# Differences that agree to so many digits are equal but for rounding, and share a rank.
+_SIGNIFICANT_DIGITS = 9
+
+#: The region of practical equivalence that Corani and Benavoli use for accuracy.
+DEFAULT_ROPE = 0.01
 
 
 @attrs.frozen(repr=False)
@@ -30,9 +36,10 @@ class TTest(Printable):
 
     def _grids(self) -> list[Grid]:
         low, high = map(figure, self.interval)
+        difference = f"{' - '.join(self.names)}: {figure(self.difference)}"
         interval = f"{100 * self.level:g}% interval {low} to {high}"
         test = f"{self.method.removesuffix('-test')} = {figure(self.t)}, p = {figure(self.p)}"
-        return [Grid(f"{' - '.join(self.names)}: {figure(self.difference)}, {interval}; {test}")]
+        return [Grid(f"{difference}, {interval}; {test}")]
 
 
 @attrs.frozen(repr=False)
@@ -74,9 +81,11 @@ class Difference:
     """The first learner's score less the second's on one table, and the tests of it."""
 
     def __init__(self, results: Results, score: Score, names: tuple[str, str]) -> None:
-        self._names, self._sign = names, 1 if score.higher_is_better else -1
+        self._names = names
+        self._higher_is_better = score.higher_is_better
+        first, second = map(results.names.index, names)
         try:
-            self._estimate = score._difference(results, *map(results.names.index, names))
+            self._estimate = score._difference(results, first, second)
         except UndefinedScore as error:
             raise UndefinedScore(f"The t-test of {score.name} is undefined: {error}") from None
 
@@ -84,25 +93,34 @@ class Difference:
         """The two-sided test of no difference."""
         from scipy import stats
 
-        value, error, _, freedom, method = self._estimate
-        unbounded = -math.inf, math.inf
-        interval = self._estimate.interval(level, unbounded)
-        if not error:  # the learners agree on every row, and there is no spread to go by
-            return TTest(self._names, value, unbounded, level, 0.0, 1.0, method)
-        p = max(2 * float(stats.t.sf(abs(value) / error, freedom)), sys.float_info.min)  # never 0
-        return TTest(self._names, value, interval, level, value / error, p, method)
+        check_level(level)
+        estimate = self._estimate
+        error = estimate.error_below  # a difference has the same error each way
+        if error == 0:  # the learners agree on every row, and there is no spread to go by
+            t = 0.0
+            interval = (-math.inf, math.inf)
+        else:
+            t = estimate.value / error
+            interval = estimate.interval(level)
+        p = 2 * float(stats.t.sf(abs(t), estimate.freedom))
+        p = max(p, sys.float_info.min)  # however small, it is not 0
+        return TTest(self._names, estimate.value, interval, level, t, p, estimate.method)
 
-    def bayesian_test(self, rope: float = 0.01) -> BayesianTest:
+    def bayesian_test(self, rope: float = DEFAULT_ROPE) -> BayesianTest:
         """The chances of a gain or a loss beyond `rope`."""
         from scipy import stats
 
         check_number("rope", rope, 0, whole=False)
-        value, error, _, freedom, method = self._estimate
-        better = worse = 0.0
-        if error:
-            posterior = stats.t(freedom, self._sign * value, error)
-            better, worse = float(posterior.sf(rope)), float(posterior.cdf(-rope))
-        return BayesianTest(self._names, rope, better, max(0.0, 1 - better - worse), worse, method)
+        estimate = self._estimate
+        better = 0.0
+        worse = 0.0
+        if estimate.error_below > 0:
+            gain = estimate.value if self._higher_is_better else -estimate.value
+            posterior = stats.t(estimate.freedom, gain, estimate.error_below)
+            better = float(posterior.sf(rope))
+            worse = float(posterior.cdf(-rope))
+        equivalent = max(0.0, 1 - better - worse)
+        return BayesianTest(self._names, rope, better, equivalent, worse, estimate.method)
 
 
 def ranks_of(merits: Array) -> Array:
@@ -114,10 +132,11 @@ def ranks_of(merits: Array) -> Array:
 
 
 def friedman(merits: Array) -> Friedman:
-    """The test for an array of tables by learners."""
+    """The test for an array of tables by learners, as Demšar (2006) recommends it."""
     from scipy import stats
 
-    (tables, learners), ranks = merits.shape, ranks_of(merits)
+    tables, learners = merits.shape
+    ranks = ranks_of(merits)
     if learners < 3 or tables < 2:
         raise UndefinedScore("Friedman's test needs at least 3 learners and 2 tables.")
     if (ranks == ranks[0, 0]).all():
@@ -125,10 +144,13 @@ def friedman(merits: Array) -> Friedman:
     chi2 = max(0.0, float(stats.friedmanchisquare(*ranks.T).statistic))
     if (ranks == ranks[0]).all():
         # F is infinite when all tables agree. The exact chance of that is small, but not 0.
-        ties = math.prod(math.factorial(count) for count in Counter(ranks[0].tolist()).values())
-        return Friedman(chi2, math.inf, (ties / math.factorial(learners)) ** (tables - 1))
+        tie_sizes = Counter(ranks[0].tolist()).values()
+        orders_alike = math.prod(math.factorial(size) for size in tie_sizes)
+        chance_to_agree = orders_alike / math.factorial(learners)
+        return Friedman(chi2, math.inf, chance_to_agree ** (tables - 1))
     f = (tables - 1) * chi2 / (tables * (learners - 1) - chi2)
-    return Friedman(chi2, f, float(stats.f.sf(f, learners - 1, (learners - 1) * (tables - 1))))
+    p = float(stats.f.sf(f, learners - 1, (learners - 1) * (tables - 1)))
+    return Friedman(chi2, f, p)
 
 
 def critical_difference(learners: int, tables: int, alpha: float = 0.05) -> float:
@@ -155,22 +177,31 @@ def wilcoxon(first: Array, second: Array) -> float:
         return 1.0
     differences = first[differ] - second[differ]
     # Only ranks matter. Rounding first lets equal differences tie, and an infinite one take part.
-    ranks = stats.rankdata([float(f"{abs(x):.9g}") for x in differences])
+    ranks = stats.rankdata([float(f"{abs(x):.{_SIGNIFICANT_DIGITS}g}") for x in differences])
     lesser = min(ranks[differences > 0].sum(), ranks[differences < 0].sum())
     # SciPy's own test treats ties differently from one release to the next.
     if len(ranks) > _MOST_TABLES_EXACTLY:
-        tail = stats.norm.cdf(lesser, ranks.sum() / 2, math.sqrt(ranks @ ranks) / 2)
+        tail = stats.norm.cdf(lesser, loc=ranks.sum() / 2, scale=math.sqrt(ranks @ ranks) / 2)
         return 2 * float(tail)
-    # The chance of each sum up to the lesser one, in halves, if a coin decides on each rank.
-    chances = np.zeros(round(2 * lesser) + 1)
+    return min(1.0, 2 * _chance_of_sum_up_to(lesser, ranks))
+
+
+def _chance_of_sum_up_to(most: float, ranks: Array) -> float:
+    """The chance that ranks sum to at most so much, if a coin decides whether each one counts."""
+    # Tied ranks end in a half, so sums are counted in halves. chances[i] is that of i halves.
+    chances = np.zeros(round(2 * most) + 1)
     chances[0] = 0.5 ** len(ranks)
     for halves in (2 * ranks).astype(int):
         chances[halves:] = chances[halves:] + chances[:-halves]
-    return min(1.0, 2 * float(chances.sum()))
+    return float(chances.sum())
 
 
 def holm(p_values: list[float]) -> list[float]:
-    """The p-values adjusted by Holm's step-down method."""
-    order, adjusted = np.argsort(p_values), np.empty(len(p_values))
-    adjusted[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
+    """The p-values adjusted by Holm's (1979) step-down method.
+
+    Of m values, the least is multiplied by m, the next by m - 1, and so on; their order is kept.
+    """
+    factors = np.arange(len(p_values), 0, -1)
+    adjusted = np.empty(len(p_values))
+    adjusted[np.argsort(p_values)] = np.maximum.accumulate(np.sort(p_values) * factors)
     return [min(1.0, p) for p in adjusted.tolist()]

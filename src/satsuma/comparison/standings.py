@@ -11,7 +11,7 @@ import numpy as np
 
 from satsuma.arrays import Array, read_only
 from satsuma.comparison import significance
-from satsuma.comparison.significance import Difference
+from satsuma.comparison.significance import DEFAULT_ROPE, Difference
 from satsuma.errors import UndefinedScore, check_choice
 from satsuma.evaluation import Results, Score
 
@@ -37,17 +37,21 @@ class Standings:
     @property
     def label(self) -> str:
         """The score's name, with the classes or the averages that it takes on these tables."""
-        labels = dict.fromkeys(map(self.score.label, self.results.values()))
-        details = [x.removeprefix(f"{self.score.name} (").removesuffix(")") for x in labels]
-        if len(labels) > 1:
-            return f"{self.score.name} ({'; '.join(details)})"
-        return next(iter(labels), self.score.name)
+        name = self.score.name
+        labels = list(dict.fromkeys(map(self.score.label, self.results.values())))
+        if not labels:
+            return name
+        if len(labels) == 1:
+            return labels[0]
+        details = [label.removeprefix(f"{name} (").removesuffix(")") for label in labels]
+        return f"{name} ({'; '.join(details)})"
 
     def has_run(self, table: str, learner: str) -> bool:
         """Whether there are predictions of this learner on this table."""
         return table in self.results and learner in self.results[table].names
 
     def _by_cell(self, value: Callable[[Results, int], float]) -> Array:
+        """Tables by learners: a value of each learner's results, or NaN where it did not run."""
         values = np.full(self.scores.shape, np.nan)
         for table, results in self.results.items():
             for at, name in enumerate(results.names):
@@ -108,16 +112,16 @@ class Standings:
 
     def wins(self, first: _Which, second: _Which) -> tuple[int, int, int]:
         """On how many tables the first learner wins, ties and loses against the second."""
-        a, b = (self.merits[:, self.learners.index(self._name(x))] for x in (first, second))
-        return int((a > b).sum()), int((a == b).sum()), int((a < b).sum())
+        own = self.merits[:, self.learners.index(self._name(first))]
+        other = self.merits[:, self.learners.index(self._name(second))]
+        return int((own > other).sum()), int((own == other).sum()), int((own < other).sum())
 
     def _difference(self, first: _Which, second: _Which, table: str | None) -> Difference:
-        names = self._name(first), self._name(second)
-        if table is None and len(self.tables) > 1:
-            raise ValueError(
-                f"This test is for one table. Name it, as in table={self.tables[0]!r}."
-            )
-        table = self.tables[0] if table is None else table
+        names = (self._name(first), self._name(second))
+        if table is None:
+            table = self.tables[0]
+            if len(self.tables) > 1:
+                raise ValueError(f"This test is for one table. Name it, as in table={table!r}.")
         check_choice("table", table, self.tables)
         for name in names:
             if not self.has_run(table, name):
@@ -131,7 +135,11 @@ class Standings:
         return self._difference(first, second, table).t_test(level)
 
     def bayesian_test(
-        self, first: _Which = 0, second: _Which = 1, table: str | None = None, rope: float = 0.01
+        self,
+        first: _Which = 0,
+        second: _Which = 1,
+        table: str | None = None,
+        rope: float = DEFAULT_ROPE,
     ) -> significance.BayesianTest:
         """The Bayesian t-test. Differences within `rope` count as none."""
         return self._difference(first, second, table).bayesian_test(rope)
@@ -153,11 +161,12 @@ class Standings:
         Holm's method adjusts it for the pairs that are tested.
         """
         names, merits = self.complete()
-        pairs, columns = list(combinations(names, 2)), dict(zip(names, merits.T))
+        pairs = list(combinations(names, 2))
         if control is not None:
             control = self._name(control)
             if control not in names:
                 raise UndefinedScore(f"There is no test for {control!r}, which has no score.")
             pairs = [(control, other) for other in names if other != control]
+        columns = dict(zip(names, merits.T))
         p_values = [significance.wilcoxon(columns[a], columns[b]) for a, b in pairs]
         return dict(zip(pairs, significance.holm(p_values)))

@@ -25,8 +25,9 @@ def CA(tested: Tested) -> float:
 @score(higher_is_better=False, by_fold=True, bounds=(0, 2))
 def Brier_score(tested: Tested) -> float:
     """The squared error of the probabilities, summed over classes (0 to 2); a mean over folds."""
-    truth = np.equal.outer(tested.actual, np.arange(tested.probabilities.shape[1]))
-    return tested.mean(((tested.probabilities - truth) ** 2).sum(axis=1))
+    errors = np.array(tested.probabilities)
+    errors[np.arange(len(errors)), tested.actual] -= 1
+    return tested.mean(np.einsum("ij,ij->i", errors, errors))  # each row's sum of squares
 
 
 @score(higher_is_better=False, by_fold=True, bounds=(0, np.inf))
@@ -37,8 +38,10 @@ def logloss(tested: Tested, clip: float = 0) -> float:
     """
     if not 0 <= clip < 1:
         raise ValueError(f"clip must be a small probability, such as 1e-15, but it is {clip!r}.")
-    given = tested.log_probabilities[np.arange(len(tested.actual)), tested.actual]
-    return tested.mean(0 - np.maximum(given, np.log(clip) if clip else -np.inf))
+    logs = tested.log_probabilities[np.arange(len(tested.actual)), tested.actual]
+    if clip > 0:
+        logs = np.maximum(logs, np.log(clip))
+    return tested.mean(0 - logs)  # a plain minus would make a perfect score -0.0
 
 
 @score(higher_is_better=False, task="regression", bounds=(0, np.inf))
@@ -64,14 +67,15 @@ def R2(tested: Tested) -> float:
     """The share of the class's variance that the predictions explain."""
     if tested.actual.min() == tested.actual.max():
         raise UndefinedScore("the class has the same value in all tested rows.")
-    return 1 - MSE._function(tested) / tested.mean(
-        (tested.actual - tested.mean(tested.actual)) ** 2
-    )
+    deviations = tested.actual - tested.mean(tested.actual)
+    return 1 - MSE._function(tested) / tested.mean(deviations**2)
 
 
 def usual_scores(class_var: Variable) -> list[Score]:
     """The scores that are shown unasked, the main one first."""
-    return [AUC, CA, Brier_score] if isinstance(class_var, Discrete) else [RMSE, MAE, R2]
+    if isinstance(class_var, Discrete):
+        return [AUC, CA, Brier_score]
+    return [RMSE, MAE, R2]
 
 
 def default_score(class_var: Variable, given: ScoreLike | None = None) -> Score:

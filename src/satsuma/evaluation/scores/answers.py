@@ -66,8 +66,9 @@ class Tested:
     @property
     def weights(self) -> Array:
         """The weight of each row."""
-        weights = self.explicit_weights
-        return read_only(np.ones(len(self.actual))) if weights is None else weights
+        if self.explicit_weights is None:
+            return read_only(np.ones(len(self.actual)))
+        return self.explicit_weights
 
     def mean(self, values: Array) -> float:
         """The weighted mean of a number for each row."""
@@ -85,24 +86,27 @@ class Answers:
     _predictions: Sequence[Sequence[Prediction]]
 
     def _together(self, predictions: Sequence[Prediction]) -> Tested:
+        """One learner's answers for all tested rows."""
         if len(predictions) == 1:
             return Tested(*self._splits.pooled, predictions[0])
         return Tested(*self._splits.pooled, Prediction.joined(predictions, self._splits.order))
 
+    def _fold_by_fold(self, predictions: Sequence[Prediction]) -> list[Tested]:
+        """One learner's answers for each split; or for all rows, if it gave them in one call."""
+        if len(predictions) != len(self._splits):
+            return [self._together(predictions)]
+        pairs = zip(self._splits.truths, predictions)
+        return [Tested(*truth, prediction) for truth, prediction in pairs]
+
     @cached_property
     def _pooled(self) -> list[Tested]:
         """For each learner, all of its answers together."""
-        return list(map(self._together, self._predictions))
+        return [self._together(predictions) for predictions in self._predictions]
 
     @cached_property
     def _parts(self) -> list[list[Tested]]:
-        """For each learner, its answers for each of its `predictions`."""
-        return [
-            [Tested(*truth, one) for truth, one in zip(self._splits.truths, each)]
-            if len(each) == len(self._splits)
-            else [self._together(each)]
-            for each in self._predictions
-        ]
+        """For each learner, its answers fold by fold."""
+        return [self._fold_by_fold(predictions) for predictions in self._predictions]
 
     @property
     def class_var(self) -> Variable:

@@ -6,24 +6,35 @@ import copy
 import inspect
 import math
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from functools import partial
 from typing import TypeAlias, TypeVar
 
 import attrs
 import numpy as np
 
+from satsuma.arrays import Array
 from satsuma.data import Discrete, Variable
 from satsuma.display import Figure
 from satsuma.errors import DataError, UndefinedScore, check_choice
 from satsuma.evaluation.scores.answers import Answers, Tested
-from satsuma.evaluation.scores.intervals import Bootstrap, Estimate, check_applies, corrected
+from satsuma.evaluation.scores.bootstrap import Bootstrap, Rescorer
+from satsuma.evaluation.scores.intervals import (
+    UNBOUNDED,
+    Bounds,
+    Estimate,
+    check_applies,
+    corrected_estimate,
+    has_spread,
+)
 from satsuma.protocol import TASKS, name_of, source_of
 
 T = TypeVar("T")
 
 #: A `Score`, or a `functools.partial` of one.
 ScoreLike: TypeAlias = Callable[..., list[float]]
+
+# Scores that agree to so many digits differ only by the order of additions.
+_SIGNIFICANT_DIGITS = 12
 
 
 @attrs.define(slots=False, eq=False, repr=False)
@@ -35,14 +46,15 @@ class Score:
     task: str = "classification"
     by_fold: bool = False
     #: The least and the greatest value, at which an interval ends.
-    bounds: tuple[float, float] = (-math.inf, math.inf)
+    bounds: Bounds = UNBOUNDED
     #: Whether its `target` defaults to the positive class, and with more classes to an average.
     _has_target: bool = False
     _options: Mapping[str, object] = attrs.Factory(dict)
 
     def __attrs_post_init__(self) -> None:
         check_choice("task", self.task, TASKS)
-        self.name, self.__doc__ = name_of(self._function), self._function.__doc__
+        self.name = name_of(self._function)
+        self.__doc__ = self._function.__doc__
 
     def __call__(self, results: Answers, **options: object) -> list[float]:
         return self._for_each(results, self.using(**options)._of_learner)
@@ -71,33 +83,35 @@ class Score:
 
     def _check(self, class_var: Variable) -> None:
         """Refuse a class of the wrong kind."""
-        discrete = isinstance(class_var, Discrete)
-        if self.task == ("regression" if discrete else "classification"):
-            raise DataError(
-                f"{self.name} is a score for {self.task}, but the class {class_var.name!r} is "
-                + ("discrete. Use AUC or CA." if discrete else "continuous. Use RMSE or R2.")
-            )
+        is_discrete = isinstance(class_var, Discrete)
+        start = f"{self.name} is a score for {self.task}, but the class {class_var.name!r} is"
+        if is_discrete and self.task == "regression":
+            raise DataError(f"{start} discrete. Use AUC or CA.")
+        if not is_discrete and self.task == "classification":
+            raise DataError(f"{start} continuous. Use RMSE or R2.")
 
     def _options_for(self, results: Answers) -> Mapping[str, object]:
         """The options, with the class or the average that applies to all folds of these results."""
-        given = self._options
-        named = [name for name in ("target", "average") if given.get(name) is not None]
-        if self._has_target and len(named) == 2:
+        options = self._options
+        if not self._has_target:
+            return options
+        names_target = options.get("target") is not None
+        names_average = options.get("average") is not None
+        if names_target and names_average:
             raise ValueError("Give a target class or an average, not both.")
-        if named or not self._has_target:
-            return given
-        positive = results._splits.positive
-        return {**given, "target": positive} if positive else {**given, "average": "macro"}
+        if names_target or names_average:
+            return options
+        if results._splits.positive:
+            return {**options, "target": results._splits.positive}
+        return {**options, "average": "macro"}
 
     def label(self, results: Answers) -> str:
         """What to call the score of these results, such as 'F1 (yes)' or 'F1 (macro average)'."""
-        forms = {"target": "{}", "average": "{} average", "method": "{}"}
-        details = [
-            forms[name].format(value) if name in forms else f"{name}={source_of(value)}"
-            for name, value in self._options_for(results).items()
-            if value is not None
-        ]
-        return f"{self.name} ({', '.join(details)})" if details else self.name
+        options = self._options_for(results).items()
+        details = [_in_words(name, value) for name, value in options if value is not None]
+        if not details:
+            return self.name
+        return f"{self.name} ({', '.join(details)})"
 
     def _notes(self, results: Answers) -> list[str]:
         """What a reader should know about how the score was computed on these results."""
@@ -114,40 +128,56 @@ class Score:
         """One learner's score in each fold."""
         if results._splits.leaves_one_out:
             return [self._of_learner(results, learner)]
-        return [self._value(results, x, f" in fold {x.fold!r}") for x in results._parts[learner]]
+        folds = results._parts[learner]
+        return [self._value(results, part, f" in fold {part.fold!r}") for part in folds]
 
     def _interval_of(self, results: Answers, learner: int, level: float) -> tuple[float, float]:
         """One learner's interval."""
         check_applies(results._splits)
-        estimate = self._bootstrap(results, [learner], self._of_learner(results, learner))
+        value = self._of_learner(results, learner)
+        bootstrap = Bootstrap(results._splits, results._pooled[learner], self.bounds)
+        estimate = bootstrap.of_score(value, self._rescorer(results, learner))
         return estimate.interval(level, self.bounds)
 
     def _difference(self, results: Answers, first: int, second: int) -> Estimate:
-        """The first learner's score less the second's: by Nadeau and Bengio where it is a mean
-        over folds that all have a score and do not all agree, and else by the bootstrap."""
+        """The first learner's score less the second's, with its error."""
         check_applies(results._splits)
-        if self.by_fold and not self._options.get("pooled"):
-            with suppress(UndefinedScore):
-                a, b = (self._of_folds(results, learner) for learner in (first, second))
-                gaps = np.array(list(map(_less, a, b)))
-                if np.isfinite(gaps).all() and np.ptp(gaps) > 1e-12 * abs(gaps).max():
-                    return corrected(gaps, results._splits)
-        gap = _less(self._of_learner(results, first), self._of_learner(results, second))
-        return self._bootstrap(results, [first, second], gap)
+        differences = self._differences_by_fold(results, first, second)
+        if differences is not None:
+            return corrected_estimate(differences, results._splits)
+        value = _less(self._of_learner(results, first), self._of_learner(results, second))
+        bootstrap = Bootstrap(results._splits, results._pooled[first], self.bounds)
+        return bootstrap.of_difference(
+            value, self._rescorer(results, first), self._rescorer(results, second)
+        )
 
-    def _bootstrap(self, results: Answers, learners: list[int], value: float) -> Estimate:
-        pooled = [results._pooled[learner] for learner in learners]
-        bootstrap = Bootstrap(partial(self._value, results), pooled, results._splits)
-        return bootstrap.estimate(value, self.bounds)
+    def _differences_by_fold(self, results: Answers, first: int, second: int) -> Array | None:
+        """The difference in each fold, if the score is their mean and their spread can be told."""
+        if not self.by_fold or self._options.get("pooled"):
+            return None
+        try:
+            pairs = zip(self._of_folds(results, first), self._of_folds(results, second))
+        except UndefinedScore:
+            return None
+        differences = np.array([_less(*pair) for pair in pairs])
+        if np.isfinite(differences).all() and has_spread(differences):
+            return differences
+        return None
+
+    def _rescorer(self, results: Answers, learner: int) -> Rescorer:
+        """What the bootstrap asks for one learner's score on other rows."""
+        return Rescorer(results._pooled[learner], partial(self._value, results))
 
     def _merit(self, value: float) -> float:
         """A value of this score, so that more is better and what differs only by rounding ties."""
         return _rounded(value if self.higher_is_better else -value)
 
     def _apply(self, results: Answers, tested: Tested) -> float:
+        """Call the function on some of the rows of these results."""
         return self._function(tested, **self._options_for(results))
 
     def _value(self, results: Answers, tested: Tested, where: str = "") -> float:
+        """The score of some rows. If there is none, the error says `where` they are."""
         try:
             value = float(self._apply(results, tested))
         except UndefinedScore as error:
@@ -159,6 +189,7 @@ class Score:
     def _for_each(
         self, results: Answers, compute: Callable[[Answers, int], T], what: str = ""
     ) -> list[T]:
+        """What `compute` gives for each learner. An error names the learner."""
         if not isinstance(results, Answers):
             raise TypeError(
                 f"{self.name} takes the results of a test, such as cross_validation, not this "
@@ -192,7 +223,7 @@ def score(
     higher_is_better: bool,
     task: str = "classification",
     by_fold: bool = False,
-    bounds: tuple[float, float] = (-math.inf, math.inf),
+    bounds: Bounds = UNBOUNDED,
 ) -> Callable[[Callable[..., float]], Score]:
     """Make a score of a function of `Tested` rows. With `by_fold`, it is the mean over folds.
 
@@ -218,9 +249,21 @@ def as_score(given: ScoreLike) -> Score:
     return given
 
 
+def _in_words(option: str, value: object) -> str:
+    """An option as it stands in a score's label."""
+    if option in ("target", "method"):
+        return str(value)
+    if option == "average":
+        return f"{value} average"
+    return f"{option}={source_of(value)}"
+
+
 def _rounded(value: float) -> float:
-    return float(f"{value:.12g}")
+    return float(f"{value:.{_SIGNIFICANT_DIGITS}g}")
 
 
 def _less(first: float, second: float) -> float:
-    return 0.0 if _rounded(first) - _rounded(second) == 0 else first - second
+    """The difference of two scores, which is exactly 0 if they differ only by rounding."""
+    if _rounded(first) - _rounded(second) == 0:
+        return 0.0
+    return first - second

@@ -6,50 +6,64 @@ from satsuma.arrays import Array, log
 from satsuma.errors import UndefinedScore
 from satsuma.protocol import Prediction
 
+# Log odds are counted in whole steps of this many to the unit, so that rounding breaks no tie.
+_STEPS_PER_UNIT = 1e9
+
 
 def strengths_of(prediction: Prediction) -> Array:
     """Rows by classes: the model's margins, or else its log-probabilities up to a constant."""
     if prediction.margins is not None:
         return prediction.margins
+    if prediction.logs is not None:
+        return prediction.logs
     if not prediction.has_probabilities:
         raise UndefinedScore("the model gives neither probabilities nor margins to rank rows by.")
-    return log(prediction.probabilities) if prediction.logs is None else prediction.logs
+    return log(prediction.probabilities)
 
 
 @np.errstate(invalid="ignore", over="ignore")
 def odds_of(prediction: Prediction, first: Array, second: Array) -> Array:
-    """One strength less another; 0 if both rule their class out. Logs are in whole billionths."""
+    """One strength less another, or 0 if both rule their class out."""
     odds: Array = first - second
-    odds[odds != odds] = 0
-    return np.rint(odds * 1e9) if prediction.margins is None else odds
+    odds[np.isnan(odds)] = 0
+    if prediction.margins is None:  # margins have no known scale, so they are not rounded
+        odds = np.rint(odds * _STEPS_PER_UNIT)
+    return odds
 
 
 def against_the_rest(prediction: Prediction) -> Array:
     """Rows by classes: the numbers by which rows are ranked for each class against all others."""
     strengths = strengths_of(prediction)
-    if strengths.shape[1] == 2:
+    classes = strengths.shape[1]
+    if classes == 2:
         return odds_of(prediction, strengths, strengths[:, ::-1])
-    is_top = np.equal.outer(np.arange(strengths.shape[1]), strengths.argmax(axis=1)).T
-    others = np.where(is_top, -np.inf, strengths)
-    top, second = strengths.max(axis=1, keepdims=True), others.max(axis=1, keepdims=True)
-    if prediction.margins is None:
-        # The top class is kept out of the sum, in which it would drown the others.
-        shares = np.exp(others - np.where(second > -np.inf, second, 0))
-        total = shares.sum(axis=1, keepdims=True)
-        top, second = top + np.log1p((total - shares) * np.exp(second - top)), second + log(total)
-    elif np.count_nonzero(strengths.max(axis=0) > -np.inf) > 2:
+    has_margins = prediction.margins is not None
+    if has_margins and np.count_nonzero(strengths.max(axis=0) > -np.inf) > 2:
         return strengths  # only if the model knows two classes is each margin relative to the other
-    return odds_of(prediction, strengths, np.where(is_top, second, top))
+
+    is_top = np.equal.outer(np.arange(classes), strengths.argmax(axis=1)).T
+    others = np.where(is_top, -np.inf, strengths)
+    top = strengths.max(axis=1, keepdims=True)
+    second = others.max(axis=1, keepdims=True)
+    if has_margins:
+        return odds_of(prediction, strengths, np.where(is_top, second, top))
+
+    # The rest's strength is the log of a sum. The top class is added last, or it would drown the
+    # others, and rows that the model is nearly sure of would tie.
+    shares = np.exp(others - np.where(second > -np.inf, second, 0))
+    total = shares.sum(axis=1, keepdims=True)
+    rest_of_top = second + log(total)
+    rest_of_others = top + np.log1p((total - shares) * np.exp(second - top))
+    return odds_of(prediction, strengths, np.where(is_top, rest_of_top, rest_of_others))
 
 
 def weights_by_rank(odds: Array, positive: Array, weights: Array | None) -> tuple[Array, Array]:
     """The positive and the negative weight at each distinct value of `odds`, ascending."""
     order = odds.argsort()
-    odds, positive, weight = (
-        odds[order],
-        positive[order],
-        1.0 if weights is None else weights[order],
-    )
+    odds = odds[order]
+    positive = positive[order]
+    weight = 1.0 if weights is None else weights[order]
     ranks = np.zeros(len(odds), np.intp)
-    (odds[1:] != odds[:-1]).cumsum(out=ranks[1:])
+    is_higher = odds[1:] != odds[:-1]
+    is_higher.cumsum(out=ranks[1:])
     return np.bincount(ranks, positive * weight), np.bincount(ranks, ~positive * weight)

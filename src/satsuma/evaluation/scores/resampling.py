@@ -1,9 +1,9 @@
 """The tested rows as they might have been: drawn again, with other intercepts, with one more."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,24 +16,39 @@ from satsuma.protocol import Prediction
 
 # More units than this are dealt into so many blocks, and a draw then copies only slices.
 _MOST_BLOCKS = 500
+# The log odds of a model that is always right would be infinite.
+_MOST_SKILL = 0.999
+
+
+def _same_every_time() -> np.random.RandomState:
+    """NumPy promises that this generator's stream never changes."""
+    return np.random.RandomState(0)
 
 
 def _gathered(name: str) -> Any:
+    """A column of `_Taken`, which is gathered from its source when it is first read."""
     return cached_property(lambda self: self._gather(getattr(self._source, name)))
 
 
 class _Taken(Tested):
     """Pieces of other tested rows. A column is copied only if the score reads it."""
 
-    rows, fold, actual = _gathered("rows"), _gathered("fold"), _gathered("actual")
-    predicted, explicit_weights = _gathered("predicted"), _gathered("explicit_weights")
-    probabilities, log_probabilities = _gathered("probabilities"), _gathered("log_probabilities")
+    rows = _gathered("rows")
+    fold = _gathered("fold")
+    actual = _gathered("actual")
+    predicted = _gathered("predicted")
+    explicit_weights = _gathered("explicit_weights")
+    probabilities = _gathered("probabilities")
+    log_probabilities = _gathered("log_probabilities")
 
     def __init__(self, source: Tested, pieces: Sequence[slice | Array]) -> None:
-        self._source, self._pieces = source, pieces
+        self._source = source
+        self._pieces = pieces
 
     def _gather(self, column: Array | None) -> Array | None:
-        return None if column is None else np.concatenate([column[x] for x in self._pieces])
+        if column is None:
+            return None
+        return np.concatenate([column[piece] for piece in self._pieces])
 
     @property
     def class_var(self) -> Variable:
@@ -47,73 +62,126 @@ class _Taken(Tested):
         return taken
 
 
-def redrawn(tested: Tested, units: Array, draws: int) -> Iterator[Tested]:
+class Draws:
     """Draws of the units with replacement. `units` numbers each row's from 0, without gaps."""
-    random, count = np.random.RandomState(0), int(units.max()) + 1  # its stream never changes
-    if count <= _MOST_BLOCKS:
-        for drawn in random.randint(count, size=(draws, count)):
-            copies = np.bincount(drawn, minlength=count)[units]
-            yield _Taken(tested, [np.arange(len(units)).repeat(copies)])
-        return
-    blocks = (random.permutation(count) % _MOST_BLOCKS).astype(np.uint16)[units]
-    by_block = _Taken(tested, [blocks.argsort(kind="stable")])
-    pieces = [slice(*ends) for ends in pairwise([0, *np.bincount(blocks).cumsum().tolist()])]
-    for drawn in random.randint(_MOST_BLOCKS, size=(draws, _MOST_BLOCKS)):
-        yield _Taken(by_block, [pieces[at] for at in drawn])
+
+    def __init__(self, units: Array, count: int) -> None:
+        random = _same_every_time()
+        unit_count = int(units.max()) + 1
+        self._are_dealt = unit_count > _MOST_BLOCKS
+        self._block_count = min(unit_count, _MOST_BLOCKS)
+        block_of_unit = np.arange(unit_count)
+        if self._are_dealt:
+            block_of_unit = random.permutation(unit_count) % _MOST_BLOCKS
+        self._block_of_row = block_of_unit.astype(np.uint16)[units]
+        self._drawn = random.randint(self._block_count, size=(count, self._block_count))
+
+    def copies(self) -> Iterator[Array]:
+        """For each draw, how many times it holds each row."""
+        for blocks in self._drawn:
+            yield np.bincount(blocks, minlength=self._block_count)[self._block_of_row]
+
+    def of(self, tested: Tested) -> Iterator[Tested]:
+        """For each draw, its rows."""
+        if not self._are_dealt:
+            positions = np.arange(len(self._block_of_row))
+            for copies in self.copies():
+                yield _Taken(tested, [positions.repeat(copies)])
+            return
+        by_block = _Taken(tested, [self._block_of_row.argsort(kind="stable")])
+        ends = np.bincount(self._block_of_row).cumsum().tolist()
+        slices = [slice(start, end) for start, end in pairwise([0, *ends])]
+        for blocks in self._drawn:
+            yield _Taken(by_block, [slices[block] for block in blocks])
 
 
 class _Shifted(_Taken):
-    """The same rows, with the odds of the classes multiplied by `factors`."""
+    """The same rows and new answers, with the odds of the classes multiplied by `factors`."""
 
-    factors: Array
+    def __init__(self, source: Tested, predicted: Array, factors: Array) -> None:
+        super().__init__(source, [slice(None)])
+        self.predicted = predicted
+        self._factors = factors
 
     @cached_property
     def probabilities(self) -> Array:
-        scaled: Array = self._source.probabilities * self.factors
+        scaled: Array = self._source.probabilities * self._factors
         return ratio(scaled, scaled.sum(axis=1, keepdims=True))
 
 
-def shifted(tested: Tested, at: int, step: float) -> Iterator[Tested]:
-    """The answers with the log odds of one class higher by `step`, and lower by it."""
-    shares, is_chosen = tested.prediction.probabilities, tested.predicted == at
-    is_other = np.arange(shares.shape[1]) != at
+def shifted(tested: Tested, at: int, step: float) -> tuple[Tested, Tested]:
+    """The answers with the log odds of class `at` higher by `step`, and lower by it."""
+    probabilities = tested.prediction.probabilities
+    is_chosen = tested.predicted == at
+    is_class = np.arange(probabilities.shape[1]) == at
     if tested.prediction.has_probabilities:
-        odds = log(shares[:, at]) - log(shares.max(axis=1, where=is_other, initial=0))
+        best_other = probabilities.max(axis=1, where=~is_class, initial=0)
+        odds = log(probabilities[:, at]) - log(best_other)
     else:
         odds = _likely_odds(is_chosen, tested.actual == at)
-    # A model may have a threshold of its own. Take the one nearest to even that picks as many rows.
-    passed = np.count_nonzero(~is_chosen)
-    cut = np.clip(0, *np.sort(np.append(odds, [-np.inf, np.inf]))[passed : passed + 2])
-    near = np.flatnonzero((cut - step < odds) & (odds < cut + step))
-    rivals = np.where(is_other, shares[near], -1).argmax(axis=1)
-    lost = np.where(is_chosen[near], rivals, tested.predicted[near])
-    for by, answers in (step, at), (-step, lost):
-        moved = _Shifted(tested, [slice(None)])
-        moved.predicted[near], moved.factors = answers, np.exp(by * ~is_other)
-        yield moved
+    threshold = _threshold(odds, is_chosen)
+    is_near = (threshold - step < odds) & (odds < threshold + step)
+
+    raised = np.where(is_near, at, tested.predicted)
+    lowered = tested.predicted.copy()
+    is_lost = is_near & is_chosen
+    lowered[is_lost] = np.where(is_class, -1, probabilities[is_lost]).argmax(axis=1)
+    return (
+        _Shifted(tested, raised, np.exp(step * is_class)),
+        _Shifted(tested, lowered, np.exp(-step * is_class)),
+    )
+
+
+def _threshold(odds: Array, is_chosen: Array) -> float:
+    """The log odds, nearest to even, above which lie as many rows as the model chose.
+
+    A model may have a threshold of its own, so it is not always 0.
+    """
+    ascending = np.sort(np.append(odds, [-np.inf, np.inf]))
+    passed_over = np.count_nonzero(~is_chosen)
+    return float(np.clip(0, ascending[passed_over], ascending[passed_over + 1]))
 
 
 def _likely_odds(is_chosen: Array, is_actual: Array) -> Array:
     """Log odds for a model that gives none: logistic, and as spread out as its hits warrant."""
-    if not 0 < (share := is_chosen.mean()) < 1 or not 0 < is_actual.mean() < 1:
+    share = is_chosen.mean()
+    if not (0 < share < 1 and 0 < is_actual.mean() < 1):
         return np.full(len(is_chosen), np.inf)
-    skill = np.clip(is_chosen[is_actual].mean() - is_chosen[~is_actual].mean(), 0, 0.999)
-    chance = np.random.RandomState(0).uniform(size=len(is_chosen))
-    places = np.where(is_chosen, 1 - share * chance, (1 - share) * chance)
-    odds: Array = log(places / (1 - places)) + log(share / (1 - share))
-    return odds * float(2 * np.arctanh(skill))
+    # The chosen rows take the top quantiles at random, and the others the rest.
+    chance = _same_every_time().uniform(size=len(is_chosen))
+    quantiles = np.where(is_chosen, 1 - share * chance, (1 - share) * chance)
+    odds: Array = log(quantiles / (1 - quantiles)) + log(share / (1 - share))
+    # The rate of hits less that of false alarms is Youden's J.
+    skill = is_chosen[is_actual].mean() - is_chosen[~is_actual].mean()
+    return odds * float(2 * np.arctanh(np.clip(skill, 0, _MOST_SKILL)))
 
 
-def with_one_more(tested: Tested, answers: Iterable[tuple[int, int, int]]) -> Iterator[Tested]:
-    """With each invented row in turn: (actual, predicted, copies). It is as sure as any row."""
+class InventedRow(NamedTuple):
+    """A row that might have been tested. It is answered as surely as any row that was."""
+
+    actual: int
+    predicted: int
+    #: How many times it would be among the tested rows.
+    copies: int
+
+
+def with_one_more(tested: Tested, invented: Sequence[InventedRow]) -> Iterator[Tested]:
+    """The tested rows with each invented row in turn."""
     try:
         surest = against_the_rest(tested.prediction).argmax(axis=0)
     except UndefinedScore:  # labels are all equally sure
         surest = np.zeros(len(tested.discrete_class.values), int)
-    for actual, predicted, copies in answers:
-        more = _Taken(tested, [slice(None), surest[predicted].repeat(copies)])
-        more.actual[-copies:], more.predicted[-copies:] = actual, predicted
-        if tested.explicit_weights is not None and (is_like := tested.actual == actual).any():
-            like = tested.weights[is_like]
-            more.explicit_weights[-copies:] = np.average(like, weights=like / like.max())
+    for row in invented:
+        more = _Taken(tested, [slice(None), surest[row.predicted].repeat(row.copies)])
+        added = slice(-row.copies, None)
+        more.actual[added] = row.actual
+        more.predicted[added] = row.predicted
+        if tested.explicit_weights is not None and row.actual in tested.actual:
+            more.explicit_weights[added] = typical_weight(tested, row.actual)
         yield more
+
+
+def typical_weight(tested: Tested, at: int) -> float:
+    """The weighted mean of the weights of a class's rows, since heavy rows move a score most."""
+    weights = tested.weights[tested.actual == at]
+    return float(np.average(weights, weights=weights / weights.max()))
