@@ -156,3 +156,39 @@ def test_a_step_that_cannot_be_repeated_for_new_rows_is_refused(iris):
         behind(lambda data: data.X)(iris)
     with pytest.raises(ValueError, match="could not be repeated"):
         behind(lambda data: s.Table.from_numpy(data.X + 100, data.y, data.domain))(iris)
+
+
+def test_steps_learn_from_the_training_rows_alone(iris):
+    learner = s.PreprocessedLearner(s.NaiveLearner(), [lambda data: data[::-1], s.Normalize()])
+    results = s.cross_validation([learner], iris, 2, store_classifiers=True)
+    scaled = results.classifiers[0][0].classifier.domain[0]
+    assert scaled.derivation.offset == pytest.approx(iris.X[results.folds == 1, 0].mean())
+
+
+def test_a_step_or_a_learner_that_changes_values_unrepeatably_is_refused(mpg):
+    def logged(data):
+        return s.Table.from_numpy(data.X, np.log(data.y), data.domain)
+
+    def renamed(data):
+        domain = s.Domain(data.domain.features, s.Continuous("log mpg"))
+        return s.MeanLearner(s.Table.from_numpy(data.X, np.log(data.y), domain))
+
+    assert s.PreprocessedLearner(s.MeanLearner, [lambda data: data[:2]])(mpg)(mpg[0]) == 16.5
+    for step in (logged, lambda data: logged(data[1:])):
+        with pytest.raises(ValueError, match="could not be repeated"):
+            s.PreprocessedLearner(s.MeanLearner, [step])(mpg)
+    with pytest.raises(ValueError, match="predicts Continuous\\('log mpg'"):
+        s.cross_validation([renamed], mpg)
+
+
+def test_a_step_that_returns_no_table_is_refused(iris):
+    with pytest.raises(TypeError, match="must return a Table"):
+        s.PreprocessedLearner(s.NaiveLearner, [len])(iris)
+
+
+def test_a_step_that_scales_the_features_by_hand_is_refused(iris):
+    def doubled(data):
+        return s.Table.from_numpy(data.X * 2, data.y, data.domain)
+
+    with pytest.raises(ValueError, match="could not be repeated"):
+        s.PreprocessedLearner(s.NaiveLearner, [doubled])(iris)
