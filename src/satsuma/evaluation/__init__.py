@@ -1,7 +1,11 @@
 """Sampling, testing and scoring."""
 
+from satsuma.evaluation.class_column import check_trained as check_trained
 from satsuma.evaluation.class_column import positive_class as positive_class
 from satsuma.evaluation.curve import LearningCurve as LearningCurve
+from satsuma.evaluation.inner_folds import InnerFolds as InnerFolds
+from satsuma.evaluation.inner_folds import as_inner_folds as as_inner_folds
+from satsuma.evaluation.inner_folds import set_folds_aside as set_folds_aside
 from satsuma.evaluation.naming import Learners as Learners
 from satsuma.evaluation.naming import distinct_names as distinct_names
 from satsuma.evaluation.naming import named_learners as named_learners
@@ -31,8 +35,8 @@ from satsuma.evaluation.scoring import confusion_matrices as confusion_matrices
 from satsuma.evaluation.scoring import default_score as default_score
 from satsuma.evaluation.scoring import logloss as logloss
 from satsuma.evaluation.scoring import score as score
-from satsuma.evaluation.splitting.dealing import split as split
 from satsuma.evaluation.splitting.forward import ForwardFolds as ForwardFolds
+from satsuma.evaluation.splitting.holdout import split as split
 from satsuma.evaluation.splitting.options import Folds as Folds
 from satsuma.evaluation.splitting.options import as_folds as as_folds
 from satsuma.evaluation.splitting.options import inner_splits as inner_splits

@@ -7,10 +7,20 @@ from satsuma.errors import DataError, listing
 from satsuma.labels import label_key, label_of, sort_labels
 from satsuma.protocol import Learner, require_table
 
+# Pairs of labels of which the second means yes.
 _OPPOSITES = (
-    *(("0", "1"), ("-1", "1"), ("no", "yes"), ("n", "y"), ("false", "true"), ("f", "t")),
-    *(("negative", "positive"), ("neg", "pos"), ("-", "+")),
+    ("0", "1"),
+    ("-1", "1"),
+    ("no", "yes"),
+    ("n", "y"),
+    ("false", "true"),
+    ("f", "t"),
+    ("negative", "positive"),
+    ("neg", "pos"),
+    ("-", "+"),
 )
+# Weights that differ by a smaller share differ only by rounding, and tie.
+_ROUNDING = 1e-9
 
 
 def positive_class(data: Table) -> str | None:
@@ -26,8 +36,8 @@ def positive_class(data: Table) -> str | None:
     for no, yes in _OPPOSITES:
         if by_key.keys() == {label_key(no), label_key(yes)}:
             return by_key[label_key(yes)]
-    # Weights that differ only by rounding tie, and the second class takes a tie.
-    return first if totals[classes[0]] < totals[classes[1]] * (1 - 1e-9) else second
+    first_weight, second_weight = totals[classes]
+    return first if first_weight < second_weight * (1 - _ROUNDING) else second
 
 
 def check_trained(name: str, classifier: object) -> None:
@@ -44,27 +54,39 @@ def with_class(test: Table, trained: list[Variable]) -> Table:
     require_table(test)
     if not trained:
         return test
-    class_var, columns = trained[0], test.domain.columns
+    class_var = trained[0]
     column = test.domain.find(class_var.name)
-    if column is None and class_var.derivation is None:
-        raise DataError(
-            f"The test data has no column {class_var.name!r} to score against. It has "
-            f"{listing([variable.name for variable in columns])}. Add or rename it."
-        )
-    if isinstance(class_var, Discrete) and column is not None and class_var.derivation is None:
-        own = class_var
-        found = [label_of(x) for x in distinct_values(column, test.stored(column))[0]]
-        if found and all(own.find(label) is None for label in found):
+    if class_var.derivation is None:
+        if column is None:
+            names = [variable.name for variable in test.domain.columns]
             raise DataError(
-                f"No class in the test data can be matched: it holds {listing(found)}, and "
-                f"{listing(own.values)} were expected. Recode the column {class_var.name!r}."
+                f"The test data has no column {class_var.name!r} to score against. It has "
+                f"{listing(names)}. Add or rename it."
             )
-        others = {*found, *(x for other in trained[1:] for x in getattr(other, "values", ()))}
-        new = sort_labels(label for label in others if own.find(label) is None)
-        class_var = Discrete(own.name, [*own.values, *new]) if new else own
+        if isinstance(class_var, Discrete):
+            values, _ = distinct_values(column, test.stored(column))
+            class_var = _with_further_labels(class_var, list(map(label_of, values)), trained[1:])
     if class_var == test.domain.class_var:
         return test
-    rest = [variable for variable in columns if variable is not column]
-    metas = set(test.domain.metas)
-    features = [variable for variable in rest if variable not in metas]
-    return Table(Domain(features, class_var, [v for v in rest if v in metas]), test)
+    rest = [variable for variable in test.domain.columns if variable is not column]
+    old_metas = set(test.domain.metas)
+    features = [variable for variable in rest if variable not in old_metas]
+    metas = [variable for variable in rest if variable in old_metas]
+    return Table(Domain(features, class_var, metas), test)
+
+
+def _with_further_labels(
+    class_var: Discrete, tested: list[str], other_classes: list[Variable]
+) -> Discrete:
+    """The class, followed by the labels that only the test rows or the other models have."""
+    if tested and all(class_var.find(label) is None for label in tested):
+        raise DataError(
+            f"No class in the test data can be matched: it holds {listing(tested)}, and "
+            f"{listing(class_var.values)} were expected. Recode the column {class_var.name!r}."
+        )
+    labels = set(tested)
+    for other in other_classes:
+        if isinstance(other, Discrete):
+            labels.update(other.values)
+    new = sort_labels(label for label in labels if class_var.find(label) is None)
+    return Discrete(class_var.name, [*class_var.values, *new]) if new else class_var

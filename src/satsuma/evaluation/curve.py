@@ -5,7 +5,7 @@ from functools import cached_property
 import attrs
 import numpy as np
 
-from satsuma.display import Grid, Printable
+from satsuma.display import Cell, Grid, Printable
 from satsuma.evaluation.results import Results
 from satsuma.evaluation.scoring import default_score
 
@@ -32,15 +32,18 @@ class LearningCurve(Printable):
 
     def _grids(self) -> list[Grid]:
         largest = self.results[int(np.argmax(self.proportions))]
-        score, learners = default_score(largest.class_var), range(len(largest.names))
+        score = default_score(largest.class_var)
         notes = dict.fromkeys(largest._guesses() + largest._notes([score]))
-        header, series = ["training rows", *largest.names], [self.results]
+        header = ["training rows", *largest.names]
+        series = [self.results]
         if self.training:
             header += [f"{name} (training)" for name in largest.names]
             series.append(self.training)
-        rows = [
-            [round(size), *(score._cell(step, at, notes) for step in steps for at in learners)]
-            for size, *steps in zip(self.sizes, *series)
-        ]
+        rows = []
+        for step, size in enumerate(self.sizes):
+            row: list[Cell] = [round(size)]
+            for results in series:
+                row += [score._cell(results[step], at, notes) for at in range(len(largest.names))]
+            rows.append(row)
         title = f"{largest.table_name or 'Table'}: {score.label(largest)} in {largest.method}"
         return [Grid(title, header, rows, list(notes))]

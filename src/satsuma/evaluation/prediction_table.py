@@ -42,39 +42,55 @@ def predictions(source: ClassifierLike | Results, data: Any = None) -> Table:
         raise TypeError("Use predictions(model, data), or predictions(results).")
     if isinstance(source, Results):
         return _of_results(source)
-    check_trained(name_of(source), source)
+    return _of_model(source, data)
+
+
+def _of_model(model: ClassifierLike, data: Any) -> Table:
+    check_trained(name_of(model), model)
     table: Table = Table(data, metas=True) if is_frame(data) else data
     require_table(table)
-    prediction = predict(source, table)
+    prediction = predict(model, table)
     actual = table.domain.find(prediction.class_var.name)
     with suppress(DataError):  # new rows need not have the class, nor one that can be matched
         table = with_class(table, [prediction.class_var])
         actual = table.domain.class_var
-    trained = getattr(source, "training_domain", None)
+    trained = getattr(model, "training_domain", None)
     metas = _to_keep(table.domain, actual, trained, is_frame(data))
-    if actual is not None and not distinct_values(actual, table.stored(actual))[0]:
+    if actual is not None and _is_all_unknown(table, actual):
         actual = None
-    if isinstance(actual, String):
-        metas, actual = [actual, *metas], None
+    if isinstance(actual, String):  # text cannot be a class
+        metas.insert(0, actual)
+        actual = None
     kept = Table(Domain([], actual, metas), table)
     return _table(_answers([prediction]), kept, actual, metas)
+
+
+def _is_all_unknown(table: Table, column: Variable) -> bool:
+    values, _ = distinct_values(column, table.stored(column))
+    return not values
 
 
 def _to_keep(
     domain: Domain, actual: Variable | None, trained: Domain | None, of_frame: bool
 ) -> list[Variable]:
     """The metas, and whatever was a meta in training, though a few rows may not show it."""
-    trained = Domain([], None) if trained is None else trained
-    aside = {domain.find(meta.name): meta for meta in trained.metas}
-    # All of a frame's columns are read as metas, also those that the model uses.
-    used = {domain.find(feature.name) for feature in trained._raw_features if of_frame}
-    shown = {*domain.metas, *aside} - {*used, actual}
-    kept = [column for column in domain.columns if column in shown]
-    return [String(x.name) if isinstance(aside.get(x), String) else x for x in kept]
+    if trained is None:
+        trained = Domain([], None)
+    meta_in_training = {domain.find(meta.name): meta for meta in trained.metas}
+    shown = {*domain.metas, *meta_in_training} - {actual}
+    if of_frame:  # all of a frame's columns are read as metas, also those that the model uses
+        shown -= {domain.find(feature.name) for feature in trained._raw_features}
+    kept: list[Variable] = []
+    for column in domain.columns:
+        if column in shown:
+            was_text = isinstance(meta_in_training.get(column), String)
+            kept.append(String(column.name) if was_text else column)
+    return kept
 
 
 def _of_results(results: Results) -> Table:
-    count, rows = len(results.names), results.rows
+    count = len(results.names)
+    rows = results.rows
     labels, folds = np.unique(results.folds, return_inverse=True)
     columns: list[tuple[Variable, Array]] = [
         (Discrete("learner", results.names), np.arange(count).repeat(len(rows))),
@@ -89,7 +105,8 @@ def _of_results(results: Results) -> Table:
 
 def _answers(several: Sequence[Prediction]) -> list[tuple[Variable, Array]]:
     """The columns for predictions that follow each other. Probabilities not given are unknown."""
-    class_var, values = several[0].class_var, np.hstack([each.values for each in several])
+    class_var = several[0].class_var
+    values = np.hstack([each.values for each in several])
     if not isinstance(class_var, Discrete):
         return [(Continuous("predicted"), values)]
     columns: list[tuple[Variable, Array]] = [(Discrete("predicted", class_var.values), values)]
@@ -106,7 +123,8 @@ def _table(
 ) -> Table:
     """The new columns beside the class and the metas, which keep their names if any clash."""
     kept = metas if actual is None else [actual, *metas]
-    taken, features = {column.name for column in kept}, []
+    taken = {column.name for column in kept}
+    features = []
     for variable, _ in new:
         while variable.name in taken:
             variable = attrs.evolve(variable, name=f"{variable.name}_")

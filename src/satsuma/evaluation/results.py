@@ -8,27 +8,16 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.data import Discrete, Unseen
-from satsuma.display import Figure, Grid, Printable, counted
-from satsuma.errors import UndefinedScore, check_level, listing
+from satsuma.display import Grid, Printable, counted
+from satsuma.errors import check_level, listing
+from satsuma.evaluation.notes import notes_on_rows
 from satsuma.evaluation.scores.answers import Answers
 from satsuma.evaluation.scores.base import Score, ScoreLike
 from satsuma.evaluation.scores.ranking import against_the_rest, weights_by_rank
 from satsuma.evaluation.scoring import default_score, usual_scores
 from satsuma.evaluation.splitting.splits import Splits
-from satsuma.protocol import Classifier, Prediction, in_words
-
-# A screen cuts off notes that are much longer.
-_LONGEST_NOTE = 240
-
-
-def _briefly(unseen: Unseen) -> str:
-    """The unseen labels; or, if they are too many for a note, the commonest and a count."""
-    if len(whole := in_words(unseen)) <= _LONGEST_NOTE:
-        return whole
-    commonest = in_words(Unseen(dict(unseen.most_common(1)))).removesuffix(".")
-    columns = counted(len({column for column, _ in unseen}), "column")
-    return f"{commonest} is the commonest of {len(unseen):,} in {columns}."
+from satsuma.evaluation.summary import Summary, summarize
+from satsuma.protocol import Classifier, Prediction
 
 
 @attrs.define(slots=False, eq=False, repr=False)
@@ -49,8 +38,13 @@ class Results(Answers, Printable):
 
     def _only(self, at: int) -> Results:
         """The results of one learner."""
-        seconds = [self.training_seconds[at]], [self.prediction_seconds[at]]
-        return Results(self._splits, [self.names[at]], [self._predictions[at]], *seconds)
+        return Results(
+            self._splits,
+            [self.names[at]],
+            [self._predictions[at]],
+            [self.training_seconds[at]],
+            [self.prediction_seconds[at]],
+        )
 
     @property
     def method(self) -> str:
@@ -102,14 +96,18 @@ class Results(Answers, Printable):
         return self._classifiers
 
     def _by_rank(self, learner: int, at: int, pooled: bool) -> list[tuple[Array, Array, float]]:
-        """For the folds that hold class `at` and another: their weights from the top rank down,
-        summed up for that class and for the rest, and the fold's own weight."""
-        parts, curves = [self._pooled[learner]] if pooled else self._parts[learner], []
+        """A curve for each fold that holds class `at` and another.
+
+        It has the running weight of that class from the top rank down, the same of the other
+        classes, and the fold's own weight.
+        """
+        parts = [self._pooled[learner]] if pooled else self._parts[learner]
+        curves = []
         for part, weight in zip(parts, self._splits.fold_weights):
             odds = against_the_rest(part.prediction)[:, at]
-            ups, downs = weights_by_rank(odds, part.actual == at, part.explicit_weights)
-            if ups.any() and downs.any():
-                curves.append((ups[::-1].cumsum(), downs[::-1].cumsum(), weight))
+            positives, negatives = weights_by_rank(odds, part.actual == at, part.explicit_weights)
+            if positives.any() and negatives.any():
+                curves.append((positives[::-1].cumsum(), negatives[::-1].cumsum(), weight))
         return curves
 
     def summary(self, *scores: ScoreLike, level: float = 0.95) -> Summary:
@@ -123,48 +121,14 @@ class Results(Answers, Printable):
         """
         check_level(level)
         chosen = [default_score(self.class_var, x) for x in scores] or usual_scores(self.class_var)
-        plain, tables = self._grid(chosen), []
-        notes = dict.fromkeys(plain.notes)
-        for column, score in enumerate(chosen, 1):
-            rows = [[row[0], row[column]] for row in plain.rows]
-            for at, row in enumerate(rows):
-                try:
-                    if not isinstance(row[1], Figure):  # which stands for an undefined score
-                        row += score._interval_of(self, at, level)
-                except UndefinedScore as error:
-                    notes[f"An interval is undefined: {error}"] = None
-            header = ["learner", plain.header[column], "low", "high"][: max(map(len, rows))]
-            blanks = [Figure(np.nan, "")] * 2
-            tables.append(Grid("", header, [(row + blanks)[: len(header)] for row in rows]))
-        title = plain.title
-        if any(table.header[2:] for table in tables):
-            title += f"; {100 * level:g}% bootstrap intervals"
-        return Summary(title, tables, list(notes))
-
-    def _unseen(self) -> Unseen:
-        """Labels and numbers that training never saw: the most for any learner and repeat."""
-        most, folds = self._splits.unseen, self._splits.folds
-        for each in self._predictions:
-            for first in range(0, len(each), folds):
-                far = (x._unseen for x in each[first : first + folds] if x._unseen)
-                most = most | sum(far, Unseen())
-        return most
+        return summarize(self, chosen, self._grid(chosen), level)
 
     def _notes(self, scores: Iterable[Score] = ()) -> list[str]:
         """What a reader of these scores should know about the rows."""
-        table, data, notes = self._splits.table, self._splits.data, []
-        unknown = int(np.isnan(table.y).sum())
-        weightless = len(table) - len(data) - unknown
-        for count, cause in ((unknown, "an unknown class"), (weightless, "zero weight")):
-            if count:
-                notes.append(f"Left out {counted(count, 'row')} with {cause}.")
-        if isinstance(class_var := self.class_var, Discrete):
-            untested = np.setdiff1d(data.stored(class_var), self.actual)
-            if len(untested):
-                notes.append(f"No tested row is {listing(class_var.labels(untested).tolist())}.")
-        if unseen := self._unseen():
-            notes.append(_briefly(unseen))
-        return notes + [note for score in scores for note in score._notes(self)]
+        notes = notes_on_rows(self._splits, self._predictions)
+        for score in scores:
+            notes += score._notes(self)
+        return notes
 
     def _guesses(self) -> list[str]:
         """A note on the columns that the reader set aside, if there are any."""
@@ -173,7 +137,8 @@ class Results(Answers, Printable):
 
     def _grid(self, scores: Iterable[Score]) -> Grid:
         """Learners by these scores."""
-        scores, splits = list(scores), self._splits
+        scores = list(scores)
+        splits = self._splits
         notes = dict.fromkeys(self._guesses() + self._notes(scores))
         rows = [
             [name, *(score._cell(self, at, notes) for score in scores)]
@@ -186,24 +151,3 @@ class Results(Answers, Printable):
 
     def _grids(self) -> list[Grid]:
         return [self._grid(usual_scores(self.class_var))]
-
-
-@attrs.frozen(repr=False)
-class Summary(Printable):
-    """Scores with their intervals: below each other on a screen, and side by side in exports."""
-
-    _title: str
-    _tables: list[Grid]
-    _notes: list[str]
-
-    def _grids(self) -> list[Grid]:
-        grids = [attrs.evolve(self._tables[0], title=self._title), *self._tables[1:]]
-        return [*grids[:-1], attrs.evolve(grids[-1], notes=self._notes)]
-
-    def _exported(self) -> list[Grid]:
-        header, rows = ["learner"], [[row[0]] for row in self._tables[0].rows]
-        for table in self._tables:
-            _, label, *ends = table.header
-            header += [label, *(f"{label} {end}" for end in ends)]
-            rows = [[*row, *more[1:]] for row, more in zip(rows, table.rows)]
-        return [Grid(self._title, header, rows, self._notes)]

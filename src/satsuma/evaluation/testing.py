@@ -7,17 +7,27 @@ from collections.abc import Iterable, Mapping, Sequence
 import attrs
 import numpy as np
 
-from satsuma.data import Discrete, Domain, Table, Unseen, unseen_labels
+from satsuma.data import Table
 from satsuma.errors import DataError, check_number
-from satsuma.evaluation.class_column import check_trained, positive_class, with_class
+from satsuma.evaluation.class_column import check_trained
 from satsuma.evaluation.curve import LearningCurve
 from satsuma.evaluation.naming import Learners, distinct_names, named_learners
 from satsuma.evaluation.results import Results
 from satsuma.evaluation.running.runner import run, run_on_each
+from satsuma.evaluation.splitting.cross_validation import Dealt
 from satsuma.evaluation.splitting.dealing import check_not_counted, draw_part, unit_count
 from satsuma.evaluation.splitting.options import Folds, make_splits
-from satsuma.evaluation.splitting.splits import Apart, Dealt, Listed, Splits
-from satsuma.protocol import ClassifierLike, PyClassifier, domain_of, name_of, require_table
+from satsuma.evaluation.splitting.separate import ForGivenModels, Separate
+from satsuma.evaluation.splitting.splits import Listed, Splits, Subsample
+from satsuma.hints import keyword_hints
+from satsuma.protocol import (
+    ClassifierLike,
+    LearnerLike,
+    PyClassifier,
+    domain_of,
+    name_of,
+    require_table,
+)
 
 
 def _check_arguments(call: str, first: object, data: Table) -> None:
@@ -27,6 +37,7 @@ def _check_arguments(call: str, first: object, data: Table) -> None:
     require_table(data)
 
 
+@keyword_hints
 def cross_validation(
     learners: Learners,
     data: Table,
@@ -54,6 +65,7 @@ def cross_validation(
     return run(named_learners(learners), splits, n_jobs, store_classifiers)
 
 
+@keyword_hints
 def leave_one_out(
     learners: Learners, data: Table, n_jobs: int = 1, store_classifiers: bool = False
 ) -> Results:
@@ -65,11 +77,11 @@ def leave_one_out(
     if count < 2:
         raise DataError("Leave-one-out needs at least 2 usable rows or groups, but there is 1.")
     method = "leave-one-out" if data.groups is None else "leave-one-group-out"
-    splits = Dealt(data, method, np.arange(count), [usable.sampling_units], leaves_one_out=True)
-    splits.objection = method
+    splits = Dealt(data, method, np.arange(count), [usable.sampling_units]).leaving_one_out(method)
     return run(named_learners(learners), splits, n_jobs, store_classifiers)
 
 
+@keyword_hints
 def proportion_test(
     learners: Learners,
     data: Table,
@@ -83,19 +95,23 @@ def proportion_test(
     """Train on `proportion` of the rows and test on the rest, `repeats` times."""
     _check_arguments("proportion_test(learners, data)", learners, data)
     check_number("repeats", repeats, 1)
-    parts = (draw_part(data.usable(), proportion, seed + r, stratified, r) for r in range(repeats))
-    pairs = [(np.flatnonzero(part), np.flatnonzero(~part)) for part in parts]
+    usable = data.usable()
+    pairs = []
+    for repeat in range(repeats):
+        is_trained = draw_part(usable, proportion, seed + repeat, stratified, repeat)
+        pairs.append((np.flatnonzero(is_trained), np.flatnonzero(~is_trained)))
     method = f"{repeats} × training on {proportion:.0%}"
     splits = Listed(data, method, np.arange(repeats), pairs, repeats=repeats)
     return run(named_learners(learners), splits, n_jobs, store_classifiers)
 
 
+@keyword_hints
 def learn_and_test_on_test_data(
     learners: Learners, train: Table, test: Table, n_jobs: int = 1, store_classifiers: bool = False
 ) -> Results:
     """Train on one table and test on another. A class that training never saw counts as missed."""
     _check_arguments("learn_and_test_on_test_data(learners, train, test)", learners, train)
-    return run(named_learners(learners), Apart.of(train, test), n_jobs, store_classifiers)
+    return run(named_learners(learners), Separate.of(train, test), n_jobs, store_classifiers)
 
 
 def test_on_data(
@@ -109,27 +125,21 @@ def test_on_data(
         classifiers = dict(zip(distinct_names([name_of(x) for x in given]), given))
     for name, classifier in classifiers.items():
         check_trained(name, classifier)
-    known = [(x, domain) for x in classifiers.values() if (domain := domain_of(x)) is not None]
-    classes = [domain.require_class() for _, domain in known]
-    test = with_class(data, classes)
-    splits = Apart(test, "test data", np.arange(1), test.usable(), are_models_given=True)
-    # The training table is not at hand, so the models say which labels and classes it had.
-    splits.unseen, rows = Unseen(), splits.data._rows
-    for model, domain in known:
-        absent = getattr(model, "absent_labels", {})
-        splits.unseen |= unseen_labels(rows, test.domain, domain, absent)
-    if classes and isinstance(classes[0], Discrete):
-        is_binary = len(classes[0].values) == 2
-        splits.positive = positive_class(Table(Domain([], classes[0]), test)) if is_binary else None
-    # Wrapped, because training tells the model that it gets of its table.
-    wrapped = {name: PyClassifier(x, name, domain_of(x)) for name, x in classifiers.items()}
-    learners = {name: lambda _, *, trained=x: trained for name, x in wrapped.items()}
+    splits = ForGivenModels.of(classifiers.values(), data)
+    learners = {name: _learner_that_returns(x, name) for name, x in classifiers.items()}
     return run(named_learners(learners), splits)
+
+
+def _learner_that_returns(classifier: ClassifierLike, name: str) -> LearnerLike:
+    # Training notes its table on the model that it gets, and must not do so on the user's.
+    wrapped = PyClassifier(classifier, name, domain_of(classifier))
+    return lambda _: wrapped
 
 
 test_on_data.__test__ = False  # type: ignore[attr-defined]  # pytest collects by name
 
 
+@keyword_hints
 def learning_curve(
     learners: Learners,
     data: Table,
@@ -150,19 +160,30 @@ def learning_curve(
     proportions = [float(proportion) for proportion in proportions]
     if not proportions or not all(0 < proportion <= 1 for proportion in proportions):
         raise ValueError(f"Proportions must be above 0 and at most 1, but they are {proportions}.")
-    named, whole = named_learners(learners), make_splits(data, folds, seed, stratified, repeats)
-    steps = [
-        whole if x == 1 else attrs.evolve(whole, thinning=(x, seed, stratified))
-        for x in proportions
-    ]
-    count = len(steps)
-    steps += [_on_training_rows(step) for step in steps if training]
+    named = named_learners(learners)
+    whole = make_splits(data, folds, seed, stratified, repeats)
+    steps = []
+    for proportion in proportions:
+        if proportion == 1:
+            steps.append(whole)
+        else:
+            steps.append(attrs.evolve(whole, subsample=Subsample(proportion, seed, stratified)))
+    if training:
+        steps += [_on_training_rows(step) for step in steps]
     results = run_on_each(named, steps, n_jobs, store_classifiers)
+    count = len(proportions)
     return LearningCurve(proportions, results[:count], results[count:])
 
 
 def _on_training_rows(splits: Splits) -> Listed:
-    pairs = [(rows, rows) for rows in map(splits.trained, range(len(splits)))]
-    method = f"{splits.method}, on the training rows"
-    own = Listed(splits.table, method, splits.labels, pairs, repeats=len(pairs))
-    return attrs.evolve(own, objection="a model's own training rows")
+    """Splits that test each model on the rows that it learned from."""
+    trained = [splits.trained(number) for number in range(len(splits))]
+    return Listed(
+        splits.table,
+        f"{splits.method}, on the training rows",
+        splits.labels,
+        [(rows, rows) for rows in trained],
+        repeats=len(trained),
+        objection="a model's own training rows",
+        remedy="Use the curve's results on the tested rows.",
+    )

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from satsuma.arrays import Array
+from satsuma.errors import listing
 from satsuma.files.options import Options
 from satsuma.files.roles import names_an_id
 from satsuma.files.source import Column, Source, to_numpy
@@ -39,6 +40,30 @@ class GroupGuess:
     def stored_name(self) -> str:
         """What a file or a frame calls the column of these groups."""
         return f"{_STORED_PREFIX}{self.column}"
+
+    def notes(self) -> list[str]:
+        """What was decided, in sentences that say how to decide otherwise."""
+        notes = []
+        if self.column is not None:
+            notes.append(
+                f"The id {self.column!r} recurs, so it gives the groups. "
+                "Read the table with groups=False to decline."
+            )
+        return notes + self.notes_on_unused()
+
+    def notes_on_unused(self) -> list[str]:
+        """The notes on the recurring ids that do not give the groups."""
+        notes = [
+            f"The id {name!r} recurs, but gives no groups: one value has too many of the rows. "
+            f"To use it, read the table with groups={name!r}."
+            for name in self.too_large
+        ]
+        if self.crossed:
+            notes.append(
+                f"The ids {listing(self.crossed)} recur and cross, so none gives the groups. "
+                f"Choose one, as in groups={self.crossed[0]!r}."
+            )
+        return notes
 
 
 class _Id(NamedTuple):

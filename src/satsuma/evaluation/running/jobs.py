@@ -26,16 +26,19 @@ from satsuma.protocol import (
 
 
 class Outcome(NamedTuple):
+    """What one fit gave."""
+
     prediction: Prediction
     training_seconds: float
     prediction_seconds: float = 0.0
     classifiers: Sequence[Classifier] = ()
+    #: Whether it drew from the global generator of NumPy or of Python.
     has_drawn: bool = False
 
 
 @attrs.define(eq=False)
 class Job:
-    """It ends with an outcome for each split in `numbers`, or with an error."""
+    """One learner's fits. It ends with an outcome for each split in `numbers`, or with an error."""
 
     name: str
     learner: LearnerLike
@@ -48,21 +51,28 @@ class Job:
     def test(self, number: int, train: Table, test: Table, seeds: Seeds | None) -> Outcome:
         """Train and test on the tables of one split."""
         if seeds:
-            seeds.sow(number)
+            seeds.seed_fold(number)
         try:
-            learner, start = fresh(self.learner), perf_counter()
-            model, trained = fit(learner, train), perf_counter()
+            learner = fresh(self.learner)
+            start = perf_counter()
+            model = fit(learner, train)
+            trained = perf_counter()
             prediction = predict(model, test, train.domain).aligned(test.domain.require_class())
         except Exception as error:
             locate(error, f"learner {self.name!r}, fold {self.splits.labels[number].item()!r}")
             raise
-        seconds, kept = perf_counter() - trained, [model] if self.keeps_models else ()
-        has_drawn = seeds is not None and seeds.have_moved(number)
-        return Outcome(prediction, trained - start, seconds, kept, has_drawn)
+        return Outcome(
+            prediction,
+            training_seconds=trained - start,
+            prediction_seconds=perf_counter() - trained,
+            classifiers=[model] if self.keeps_models else (),
+            has_drawn=seeds is not None and seeds.have_moved(number),
+        )
 
     def restore(self, arrays: Mapping[str, Array], seconds: Sequence[float]) -> Prediction:
         """Take the next outcome from an earlier run, whose prediction had these `given` arrays."""
-        class_var, rows = self.splits.table.domain.require_class(), max(map(len, arrays.values()))
+        class_var = self.splits.table.domain.require_class()
+        rows = max(map(len, arrays.values()))
         prediction = Prediction.checked(class_var, rows, Prediction(**arrays))
         self.outcomes[len(self.outcomes)] = Outcome(prediction, seconds[0], seconds[1])
         return prediction
@@ -74,9 +84,10 @@ class Job:
 
     def end_at_once(self) -> bool:
         """Do leave-one-out in one call, if the learner can. Its one outcome has all the rows."""
-        splits, start = self.splits, perf_counter()
-        if not splits.is_by_row or splits.thinning or splits.repeats > 1 or self.keeps_models:
+        splits = self.splits
+        if not splits.is_by_row or splits.subsample or splits.repeats > 1 or self.keeps_models:
             return False
+        start = perf_counter()
         try:
             prediction = answers_without_each_row(self.learner, splits.data)
             if prediction is not None:
@@ -89,18 +100,19 @@ class Job:
 
     def results(self, *others: Job) -> Results:
         """Its results, and those of others that went through all of the same splits."""
-        jobs = self, *others
-        found = [[job.outcomes[number] for number in range(len(job.outcomes))] for job in jobs]
+        jobs = [self, *others]
+        by_job = [[job.outcomes[number] for number in sorted(job.outcomes)] for job in jobs]
         return Results(
             self.splits,
-            [job.name for job in jobs],
-            [[x.prediction for x in each] for each in found],
-            [sum(x.training_seconds for x in each) for each in found],
-            [sum(x.prediction_seconds for x in each) for each in found],
-            [[model for x in each for model in x.classifiers] for each in found],
+            names=[job.name for job in jobs],
+            predictions=[[x.prediction for x in outcomes] for outcomes in by_job],
+            training_seconds=[sum(x.training_seconds for x in outcomes) for outcomes in by_job],
+            prediction_seconds=[sum(x.prediction_seconds for x in outcomes) for outcomes in by_job],
+            classifiers=[[m for x in outcomes for m in x.classifiers] for outcomes in by_job],
         )
 
 
 #: A job, and the number of one of its splits.
 Task: TypeAlias = tuple[Job, int]
+#: Tasks with what came of them, as they finish.
 Stream: TypeAlias = Generator[tuple[Task, Outcome | Exception], None, None]

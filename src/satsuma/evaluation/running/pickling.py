@@ -13,13 +13,17 @@ from satsuma.contents import attributes_of
 
 
 class Parcel:
-    """Packed once, if it travels at all. As an array, joblib shares it between all tasks."""
+    """Something for the workers, which is pickled once however many tasks it goes with.
+
+    The pickle is an array, because joblib shares a large array between its processes.
+    """
 
     def __init__(self, contents: object) -> None:
         self.contents = contents
 
     @cached_property
     def contents(self) -> Any:
+        """In another process, it is unpickled when it is first read."""
         return pickle.loads(self._packed.data)
 
     @cached_property
@@ -31,7 +35,11 @@ class Parcel:
 
 
 class Raised:
-    """Arrives as the error itself. Pickle would call the error's class with the wrong arguments."""
+    """A worker's error on its way back. It arrives as the error itself.
+
+    Pickle would call the error's class with the wrong arguments if it has an `__init__` of its
+    own. So the error is rebuilt by its nearest built-in base class, and given its attributes.
+    """
 
     def __init__(self, error: Exception) -> None:
         self.error = error

@@ -7,12 +7,18 @@ from contextlib import contextmanager
 
 from satsuma.data import is_inner
 
+#: The seconds before the bar appears, so that a quick run shows none.
 DELAY = 1.0
+# The first drawing is asked for a little later, when tqdm is sure that the delay has passed.
+_MARGIN = 0.1
 
 
 def _is_watched() -> bool:
-    shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
-    return hasattr(shell, "kernel") or bool(getattr(sys.stderr, "isatty", bool)())
+    """Whether this is a notebook or a terminal, and not a log."""
+    get_shell = getattr(sys.modules.get("IPython"), "get_ipython", None)
+    if get_shell is not None and hasattr(get_shell(), "kernel"):
+        return True
+    return hasattr(sys.stderr, "isatty") and sys.stderr.isatty()
 
 
 @contextmanager
@@ -25,7 +31,7 @@ def progress(total: int, unit: str = "fold") -> Iterator[Callable[[int], object]
 
     with tqdm(total=total, delay=DELAY, leave=False, unit=unit, miniters=0) as bar:
         # tqdm draws only when told of progress, and the first fold may take long.
-        timer = threading.Timer(DELAY + 0.1, bar.update, [0])
+        timer = threading.Timer(DELAY + _MARGIN, bar.update, [0])
         try:
             timer.start()
             yield bar.update

@@ -1,10 +1,13 @@
 """The one runner: it takes the fits of all jobs as one stream, in turn or through workers."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from itertools import groupby
 from numbers import Integral
+from typing import TYPE_CHECKING
 
 from satsuma.data import inner, is_inner
 from satsuma.evaluation.results import Results
@@ -14,6 +17,9 @@ from satsuma.evaluation.running.seeds import Seeds, borrowed_generators
 from satsuma.evaluation.splitting.splits import Splits
 from satsuma.protocol import LearnerLike
 
+if TYPE_CHECKING:
+    from satsuma.evaluation.running.workers import Workers
+
 
 class Runner(ExitStack):
     """Within one `with`, a fold has the same seed for every job."""
@@ -22,18 +28,13 @@ class Runner(ExitStack):
         super().__init__()
         if isinstance(n_jobs, bool) or not isinstance(n_jobs, Integral) or n_jobs == 0:
             raise ValueError(f"n_jobs must be a number of workers, or -1 for all, not {n_jobs!r}.")
-        self._stream: Callable[[Iterable[Task], Seeds | None], Stream] = _in_turn
-        seeded = not is_inner()  # an inner fit draws on from its outer one
-        # Dask's backend needs no n_jobs, but nobody can have chosen it without joblib.
-        if n_jobs != 1 or (not is_inner() and "joblib" in sys.modules):
-            from satsuma.evaluation.running.workers import Workers
-
-            workers = Workers(n_jobs)
-            if n_jobs != 1 or workers.client:
-                self._stream = workers.stream
-                seeded = seeded and not workers.are_threads  # which would reseed each other
-        self.has_workers: bool = self._stream is not _in_turn
-        self._seeds: Seeds | None = self.enter_context(borrowed_generators()) if seeded else None
+        self._workers = _workers_for(n_jobs)
+        self.has_workers = self._workers is not None
+        # An inner fit draws on from its outer one, and threads would reseed each other.
+        has_threads = self._workers is not None and self._workers.are_threads
+        self._seeds: Seeds | None = None
+        if not (is_inner() or has_threads):
+            self._seeds = self.enter_context(borrowed_generators())
 
     def perform(
         self, jobs: list[Job], on_end: Callable[[Job], None], in_step: bool = False
@@ -48,14 +49,15 @@ class Runner(ExitStack):
                 else:
                     waiting.append(job)
             tasks = (task for task in _tasks(waiting, in_step) if task[0].error is None)
-            stream = self._stream if waiting else _in_turn
+            stream = self._workers.stream if self._workers and waiting else _in_turn
             with closing(stream(tasks, self._seeds)) as outcomes:
                 for (job, number), outcome in outcomes:
                     advance(1)
-                    if job.error is None and self._ends(job, number, outcome):
+                    if job.error is None and self._record(job, number, outcome):
                         on_end(job)
 
-    def _ends(self, job: Job, number: int, outcome: Outcome | Exception) -> bool:
+    def _record(self, job: Job, number: int, outcome: Outcome | Exception) -> bool:
+        """Note what came of one fit. True if that ends its job."""
         if isinstance(outcome, Exception):
             job.error = outcome
             return True
@@ -63,6 +65,18 @@ class Runner(ExitStack):
         if outcome.has_drawn and self._seeds:
             self._seeds.were_used = True
         return len(job.outcomes) == len(job.numbers)
+
+
+def _workers_for(n_jobs: int) -> Workers | None:
+    """The workers that the user asked for, by `n_jobs` or by choosing joblib's Dask backend."""
+    # Nobody can have chosen that backend without importing joblib, which takes time to load.
+    may_have_dask = "joblib" in sys.modules and not is_inner()
+    if n_jobs == 1 and not may_have_dask:
+        return None
+    from satsuma.evaluation.running.workers import Workers
+
+    workers = Workers(n_jobs)
+    return workers if n_jobs != 1 or workers.client else None
 
 
 def _tasks(jobs: list[Job], in_step: bool) -> Iterator[Task]:
@@ -78,9 +92,10 @@ def _in_turn(tasks: Iterable[Task], seeds: Seeds | None) -> Stream:
     latest = None
     for job, number in tasks:
         if latest != (job.splits, number):
-            latest, tables = (job.splits, number), job.splits.tables(number)
+            latest = (job.splits, number)
+            train, test = job.splits.tables(number)
         try:
-            outcome: Outcome | Exception = job.test(number, *tables, seeds)
+            outcome: Outcome | Exception = job.test(number, train, test, seeds)
         except Exception as error:
             outcome = error
         yield (job, number), outcome
@@ -97,7 +112,11 @@ def run_on_each(
     learners: Mapping[str, LearnerLike], several: list[Splits], n_jobs: int, store: bool
 ) -> list[Results]:
     """`run` for several splits, in one stream."""
-    groups = [[Job(name, x, each, store) for name, x in learners.items()] for each in several]
+    jobs_by_splits = [
+        [Job(name, learner, splits, store) for name, learner in learners.items()]
+        for splits in several
+    ]
     with Runner(n_jobs) as runner:
-        runner.perform([job for jobs in groups for job in jobs], Job.raise_error, in_step=True)
-    return [Job.results(*jobs) for jobs in groups]
+        all_jobs = [job for jobs in jobs_by_splits for job in jobs]
+        runner.perform(all_jobs, on_end=Job.raise_error, in_step=True)
+    return [Job.results(*jobs) for jobs in jobs_by_splits]

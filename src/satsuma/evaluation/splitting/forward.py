@@ -26,29 +26,32 @@ class ForwardFolds:
     k: int = attrs.field(default=5, validator=at_least(1))
     gap: int = attrs.field(default=0, validator=at_least(0))
 
-    def pairs(self, values: list[float | str], inverse: Array) -> list[tuple[Array, Array]]:
-        """The training and test rows, from the distinct values and each row's place among them."""
-        from satsuma.files import ranks_in_time  # it loads pyarrow
-
-        try:
-            ranks = ranks_in_time(values)
-        except ValueError as fault:
-            raise DataError(
-                f"The times in {self.column!r} cannot be ordered: {fault}. "
-                "Give numbers, or dates such as 2024-01-31 or 2024-01-31 14:30."
-            ) from None
-        times, count = ranks[inverse], int(ranks.max()) + 1
+    def pairs(self, times: Array) -> list[tuple[Array, Array]]:
+        """The training and the test rows of each period, from each row's rank in time."""
+        count = int(times.max()) + 1
         length = count // (self.k + 1)
-        first = count - self.k * length
-        if not length or first <= self.gap:
+        first_tested = count - self.k * length
+        if length == 0 or first_tested <= self.gap:
             raise TooFew(
                 f"{self.column!r} has {count} distinct times, which is too few for {self.k} "
                 f"forward folds with a gap of {self.gap}. Use fewer folds or a smaller gap."
             )
-        return [
-            (
-                np.flatnonzero(times < start - self.gap),
-                np.flatnonzero((times - start) // length == 0),
-            )
-            for start in range(first, count, length)
-        ]
+        pairs = []
+        for start in range(first_tested, count, length):
+            is_past = times < start - self.gap
+            is_tested = (start <= times) & (times < start + length)
+            pairs.append((np.flatnonzero(is_past), np.flatnonzero(is_tested)))
+        return pairs
+
+
+def time_ranks(name: str, values: list[float | str]) -> Array:
+    """The rank in time of each distinct value of the column with this name."""
+    from satsuma.files import ranks_in_time  # it loads pyarrow
+
+    try:
+        return ranks_in_time(values)
+    except ValueError as fault:
+        raise DataError(
+            f"The times in {name!r} cannot be ordered: {fault}. "
+            "Give numbers, or dates such as 2024-01-31 or 2024-01-31 14:30."
+        ) from None

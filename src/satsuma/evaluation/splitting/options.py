@@ -1,19 +1,27 @@
 """The forms that the option `folds=` takes, and the splits that each stands for."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeAlias
+from contextlib import suppress
+from typing import TypeAlias
 
 import attrs
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.data import Table, Variable, distinct_values, new_column, positions
+from satsuma.data import Table, Variable, distinct_values, new_column
 from satsuma.display import counted
 from satsuma.errors import DataError, check_number
-from satsuma.evaluation.splitting.dealing import TooFew, are_alike, check_not_counted, unit_count
-from satsuma.evaluation.splitting.forward import ForwardFolds
-from satsuma.evaluation.splitting.splits import Apart, Dealt, Listed, Splits
+from satsuma.evaluation.splitting.cross_validation import Dealt
+from satsuma.evaluation.splitting.dealing import TooFew, check_not_counted, unit_count
+from satsuma.evaluation.splitting.forward import ForwardFolds, time_ranks
+from satsuma.evaluation.splitting.groups import check_groups_together, check_pairs
+from satsuma.evaluation.splitting.pairs import splits_from_pairs
+from satsuma.evaluation.splitting.separate import Separate
+from satsuma.evaluation.splitting.splits import Listed, Splits
 from satsuma.protocol import require_table
+
+# Up to here, a float holds every whole number.
+_LARGEST_EXACT_WHOLE = 2**53
 
 #: A number; a column's name; a label for each row; (train, test) pairs; or `ForwardFolds`.
 Folds: TypeAlias = int | str | ForwardFolds | Iterable[object]
@@ -42,7 +50,7 @@ def make_splits(
 ) -> Splits:
     """The splits of `cross_validation`; or the one of a training and a test table."""
     if isinstance(data, tuple):
-        return Apart.of(*data)
+        return Separate.of(*data)
     require_table(data)
     check_number("repeats", repeats, 1)
     check_number("seed", seed, 0)
@@ -51,147 +59,104 @@ def make_splits(
         return Dealt.at_random(data, folds, seed, stratified, repeats)
     if repeats > 1:
         raise ValueError("Given folds are the same every time. Leave repeats at 1.")
-    if isinstance(folds, str | ForwardFolds):
+    if isinstance(folds, str):
         return _by_column(data, folds)
+    if isinstance(folds, ForwardFolds):
+        return _forward(data, folds)
     check_not_counted(data)
-    if not isinstance(first := next(iter(folds), ()), str) and np.iterable(first):
-        return _given_pairs(data, list(folds))
-    given = np.asarray(folds) if hasattr(folds, "dtype") else np.fromiter(folds, object)
-    if len(given) != len(data):
-        raise DataError(
-            f"folds has {len(given):,} labels. Give one for each of the {len(data):,} rows."
-        )
-    return _by_label(data, *_values(data, *new_column("folds", given, len(data))))
+    if _are_pairs(folds):
+        return splits_from_pairs(data, list(folds))
+    return _by_given_labels(data, folds)
 
 
 def inner_splits(data: Table, folds: Folds) -> Splits | str:
     """The inner folds of a training table, fewer if need be; or the reason why there are none."""
     if isinstance(folds, int):
-        folds = min(folds, unit_count(data.usable()))
-        if folds < 2:
+        count = min(folds, unit_count(data.usable()))
+        if count < 2:
             return "there are too few rows or groups for two folds."
-    while True:
-        try:
-            return make_splits(data, folds)
-        except TooFew:
-            if not isinstance(folds, ForwardFolds):
-                return "all training rows are in one fold."
-            if folds.k == 1:
-                return f"{folds.column!r} has too few distinct times for a forward fold."
-            folds = attrs.evolve(folds, k=folds.k - 1)
+        return Dealt.at_random(data, count, seed=0, stratified=True, repeats=1)
+    if isinstance(folds, ForwardFolds):
+        for count in range(folds.k, 0, -1):
+            with suppress(TooFew):
+                return _forward(data, attrs.evolve(folds, k=count))
+        return f"{folds.column!r} has too few distinct times for a forward fold."
+    try:
+        return make_splits(data, folds)
+    except TooFew:
+        return "all training rows are in one fold."
 
 
-def _values(data: Table, column: Variable, stored: Array) -> tuple[list[float | str], Array]:
-    """The distinct values of the usable rows, and each one's place among them."""
-    data.usable()  # it is an error to have none
-    usable = np.flatnonzero(data._usable_rows())
-    values, inverse = distinct_values(column, stored[usable])
-    if (inverse < 0).any():
-        raise DataError(
-            f"Row {usable[inverse.argmin()]} has no fold, because its value in {column.name!r} is "
-            "unknown. Give it one, or leave the row out."
-        )
-    return values, inverse
+def _are_pairs(folds: Iterable[object]) -> bool:
+    first = next(iter(folds), ())
+    return np.iterable(first) and not isinstance(first, str)
 
 
-def _by_label(data: Table, values: Sequence[float | str], folds: Array, by: str = "") -> Dealt:
-    if len(values) < 2:
-        raise TooFew("All usable rows are in one fold. Give at least 2 folds.")
-    if data.groups is not None:
-        _check_groups(data.usable(), folds)
-    labels = np.array(values)
-    if labels.dtype.kind == "f" and (abs(labels) < 2**53).all() and not (labels % 1).any():
-        labels = labels.astype(np.int64)
-    return attrs.evolve(Dealt.of(data, labels, [folds], [None], by), are_named=True)
-
-
-def _check_groups(part: Table, sides: Array) -> None:
-    """Refuse a group whose rows lie on different sides."""
-    groups, side_of_group = part.sampling_units, np.empty_like(sides)
-    side_of_group[groups] = sides
-    if part.groups is not None and (astray := side_of_group[groups] != sides).any():
-        raise DataError(
-            f"The folds split the group {part.groups[astray].tolist()[0]!r}. "
-            "Keep each group in one fold, or drop the groups with data.with_groups(None)."
-        )
-
-
-def _listed(data: Table, method: str, pairs: list[tuple[Array, Array]], objection: str) -> Listed:
-    splits = Listed(data, method, np.arange(len(pairs)), pairs, objection=objection)
-    if data.groups is not None:
-        for train, test in pairs:
-            sides = np.repeat([0, 1], [len(train), len(test)])
-            _check_groups(splits.data[np.append(train, test)], sides)
-    return splits
-
-
-def _by_column(data: Table, folds: str | ForwardFolds) -> Splits:
-    """The column becomes a meta, which is not learned from."""
-    name = folds if isinstance(folds, str) else folds.column
+def _by_column(data: Table, name: str) -> Dealt:
     data = data.set_aside(name, "folds")
     column = data.domain[name]
-    values, places = _values(data, column, data.stored(column))
-    if isinstance(folds, str):
-        return _by_label(data, values, places, f" by {name!r}")
+    splits = _by_label(data, *_usable_values(data, column, data.stored(column)))
+    return attrs.evolve(splits, method=f"{splits.method} by {name!r}")
+
+
+def _by_given_labels(data: Table, labels: Iterable[object]) -> Dealt:
+    given = np.asarray(labels) if hasattr(labels, "dtype") else np.fromiter(labels, object)
+    if len(given) != len(data):
+        raise DataError(
+            f"folds has {len(given):,} labels. Give one for each of the {len(data):,} rows."
+        )
+    column, stored = new_column("folds", given, len(data))
+    return _by_label(data, *_usable_values(data, column, stored))
+
+
+def _by_label(data: Table, values: Sequence[float | str], folds: Array) -> Dealt:
+    """A fold for each of the values. `folds` has each usable row's place among them."""
+    if len(values) < 2:
+        raise TooFew("All usable rows are in one fold. Give at least 2 folds.")
+    check_groups_together(data.usable(), folds)
+    labels = np.array(values)
+    if _are_whole(labels):
+        labels = labels.astype(np.int64)
+    return attrs.evolve(Dealt.of(data, labels, [folds]), are_named=True)
+
+
+def _are_whole(labels: Array) -> bool:
+    if labels.dtype.kind != "f" or (abs(labels) >= _LARGEST_EXACT_WHOLE).any():
+        return False
+    return not (labels % 1).any()
+
+
+def _forward(data: Table, folds: ForwardFolds) -> Listed:
+    name = folds.column
+    data = data.set_aside(name, "folds")
+    column = data.domain[name]
+    values, places = _usable_values(data, column, data.stored(column))
+    pairs = folds.pairs(time_ranks(name, values)[places])
+    check_pairs(data.usable(), pairs)
     method = f"{counted(folds.k, 'forward fold')} by {name!r}"
     if folds.gap:
         method += f" with a gap of {folds.gap}"
-    objection = "forward folds, whose periods depend on each other"
-    return _listed(data, method, folds.pairs(values, places), objection)
+    return Listed(
+        data,
+        method,
+        np.arange(len(pairs)),
+        pairs,
+        objection="forward folds, whose periods depend on each other",
+        remedy=(
+            f"Test once on the latest rows, from split(data, 0.8, by={name!r}), "
+            "with their periods as groups."
+        ),
+    )
 
 
-def _given_pairs(data: Table, given: Sequence[Any]) -> Splits:
-    if not given:
-        raise DataError("folds is empty. Give at least one (train, test) pair of row numbers.")
-    size, is_usable = len(data.usable()), data._usable_rows()
-    places, pairs = is_usable.cumsum() - 1, []
-    for number, pair in enumerate(given):
-        try:
-            parts = (list(rows) if isinstance(rows, tuple) else rows for rows in pair)
-            train, test = (np.arange(len(data))[positions(x, len(data))] for x in parts)
-        except (TypeError, ValueError):
-            raise DataError(
-                f"folds[{number}] must be a (train, test) pair of lists of row numbers, "
-                f"but it is {pair!r:.60}."
-            ) from None
-        except IndexError as error:
-            raise DataError(f"{error} Correct folds[{number}].") from None
-        if len(both := np.intersect1d(train, test)):
-            raise DataError(
-                f"The parts of folds[{number}] overlap: row {both[0]} is both trained and tested "
-                "on. Keep it in one of them."
-            )
-        train, test = (np.sort(places[rows[is_usable[rows]]]) for rows in (train, test))
-        if not (len(train) and len(test)):
-            raise DataError(
-                f"A part of folds[{number}] is empty, or has no row with a known class and a "
-                "weight. Give each part at least one."
-            )
-        pairs.append((train, test))
-    objection = "pairs that are not the folds of a cross-validation" if pairs[1:] else ""
-    listed = _listed(data, counted(len(pairs), "given split"), pairs, objection)
-    if draws := _as_draws(pairs, size):
-        return Dealt.of(data, listed.labels, draws, [None] * len(draws))
-    return listed
-
-
-def _as_draws(pairs: list[tuple[Array, Array]], size: int) -> list[Array]:
-    """Each repeat's fold for each row, if the pairs are a cross-validation; otherwise nothing."""
-    tests = [test for _, test in pairs]
-    repeats = max(1, sum(map(len, tests)) // size)
-    if len(pairs) % repeats or not all(_is_each_once(np.hstack(x), size) for x in pairs):
-        return []
-    count, draws = len(pairs) // repeats, list[Array]()
-    for start in range(0, len(pairs), count):
-        folds = tests[start : start + count]
-        if not _is_each_once(tested := np.hstack(folds), size):
-            return []
-        draw = np.arange(count).repeat([len(test) for test in folds])[tested.argsort()]
-        if any(are_alike(draw, other) for other in draws):
-            return []  # the same folds again are no further evidence
-        draws.append(draw)
-    return draws
-
-
-def _is_each_once(rows: Array, size: int) -> bool:
-    return bool((np.bincount(rows, minlength=size) == 1).all())
+def _usable_values(data: Table, column: Variable, stored: Array) -> tuple[list[float | str], Array]:
+    """The distinct values of the usable rows, and each one's place among them."""
+    data.usable()  # it is an error to have none
+    usable = np.flatnonzero(data._usable_rows())
+    values, places = distinct_values(column, stored[usable])
+    if (places < 0).any():
+        raise DataError(
+            f"Row {usable[places.argmin()]} has no fold, because its value in {column.name!r} is "
+            "unknown. Give it one, or leave the row out."
+        )
+    return values, places

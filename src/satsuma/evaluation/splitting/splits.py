@@ -1,8 +1,12 @@
-"""Splits: the pairs of training and test tables that an evaluation goes through."""
+"""Splits: the pairs of training and test tables that an evaluation goes through.
+
+`Splits` has what the runner and the scores ask of them. Its subclasses say which rows each split
+has: `Listed` here, `Dealt` for a cross-validation, and `Separate` for a test table of its own.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,12 +14,10 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array, read_only
-from satsuma.data import Discrete, Partition, Table, Unseen, rows_by_key, unseen_labels
-from satsuma.errors import DataError
-from satsuma.evaluation.class_column import positive_class, with_class
-from satsuma.evaluation.splitting.dealing import are_alike, draw_folds, draw_part, unit_count
-from satsuma.protocol import absent_labels, require_table
-from satsuma.statistics import Slots
+from satsuma.data import Discrete, Table, Unseen, unseen_labels
+from satsuma.evaluation.class_column import positive_class
+from satsuma.evaluation.splitting.dealing import draw_part, unit_count
+from satsuma.protocol import absent_labels
 
 
 class Truth(NamedTuple):
@@ -28,6 +30,14 @@ class Truth(NamedTuple):
     weights: Array | None
 
 
+class Subsample(NamedTuple):
+    """The part of every training table that a step of a learning curve learns from."""
+
+    proportion: float
+    seed: int
+    stratified: bool
+
+
 @attrs.define(slots=False, eq=False, repr=False)
 class Splits:
     """Splits of the usable rows of `table`. A subclass says which rows each one has."""
@@ -38,50 +48,132 @@ class Splits:
     #: What results and errors call each split.
     labels: Array
     repeats: int = attrs.field(default=1, kw_only=True)
-    #: What they are, if no interval holds for them.
+    #: What they are, if no interval holds for them; and a sentence on what to do instead.
     objection: str = attrs.field(default="", kw_only=True)
+    remedy: str = attrs.field(default="", kw_only=True)
     #: Whether each fold is one row or one group, so that scores take all folds as one.
     leaves_one_out: bool = attrs.field(default=False, kw_only=True)
     #: Whether the folds are the user's own, such as sites, whose rows may go together.
     are_named: bool = attrs.field(default=False, kw_only=True)
-    #: The (proportion, seed, stratified) by which every training table is cut down.
-    thinning: tuple[float, int, bool] | None = attrs.field(default=None, kw_only=True)
+    subsample: Subsample | None = attrs.field(default=None, kw_only=True)
 
-    def _tables(self, number: int) -> tuple[Table, Table]:
-        return self.data[self._trained(number)], self.data[self._tested()[number]]
+    # What a subclass defines.
 
     def _trained(self, number: int) -> Array:
-        """The positions in `data` of a split's training rows, before any thinning."""
+        """The positions in `data` of all of a split's training rows."""
         raise NotImplementedError
 
     def _tested(self) -> Sequence[Array]:
         """For each split, the positions of its test rows in `data`."""
         raise NotImplementedError
 
+    def _tables(self, number: int) -> tuple[Table, Table]:
+        return self.data[self._trained(number)], self.data[self._tested()[number]]
+
+    def _definition(self) -> Sequence[Array]:
+        """The row numbers that tell these splits from any others of their kind."""
+        return self._tested()
+
+    # What the runner needs.
+
     def __len__(self) -> int:
         return len(self.labels)
 
     def __getstate__(self) -> dict[str, object]:
-        # What is cached is left behind, but for the two facts that `test_on_data` sets.
-        kept = {*attrs.fields_dict(type(self)), "positive", "unseen"}
-        return {name: value for name, value in vars(self).items() if name in kept}
+        """A worker gets the fields, and none of what is cached."""
+        return attrs.asdict(self, recurse=False)
 
     @cached_property
     def data(self) -> Table:
         """The rows that take part: those with a known class and some weight."""
         return self.table.usable()
 
+    @property
+    def folds(self) -> int:
+        """The number of splits in each repeat."""
+        return len(self) // self.repeats
+
+    @property
+    def is_by_row(self) -> bool:
+        """Whether each row is a fold of its own."""
+        return self.leaves_one_out and self.folds == len(self.data)
+
     def tables(self, number: int) -> tuple[Table, Table]:
         """The training and the test table of one split."""
         train, test = self._tables(number)
-        return self.data[self.trained(number)] if self.thinning else train, test
+        if self.subsample:
+            train = self.data[self.trained(number)]
+        return train, test
 
     def trained(self, number: int) -> Array:
-        """The positions in `data` of a split's training rows."""
-        rows = self._trained(number)
-        if self.thinning and unit_count(train := self.data[rows]) > 1:
-            rows = rows[draw_part(train, *self.thinning)]
-        return rows
+        """The positions in `data` of the rows that a split's model learns from."""
+        positions = self._trained(number)
+        if self.subsample:
+            train = self.data[positions]
+            if unit_count(train) > 1:
+                positions = positions[draw_part(train, *self.subsample)]
+        return positions
+
+    def fingerprint(self) -> str:
+        """A digest of which rows each split trains and tests on. The cells are not part of it."""
+        from hashlib import sha256
+
+        digest = sha256(repr((type(self).__name__, self.subsample)).encode())
+        for rows in self._definition():
+            digest.update(np.append(len(rows), rows).astype("<i8").tobytes())
+        return digest.hexdigest()
+
+    # What the scores need.
+
+    @cached_property
+    def truths(self) -> list[Truth]:
+        """For each split, its tested rows."""
+        return list(map(self._truth, self._tested(), self.labels.tolist()))
+
+    @cached_property
+    def order(self) -> Array:
+        """The order that takes the folds' joined rows into table order, repeat after repeat."""
+        keys = []
+        for number, positions in enumerate(self._tested()):
+            repeat = number // self.folds
+            keys.append(repeat * len(self.data) + positions)
+        return np.argsort(np.concatenate(keys), kind="stable")
+
+    @cached_property
+    def pooled(self) -> Truth:
+        """All tested rows, in that order."""
+        tested = self._tested()
+        labels = self.labels.repeat([len(positions) for positions in tested])
+        return self._truth(np.concatenate(tested)[self.order], read_only(labels[self.order]))
+
+    def _truth(self, positions: Array, fold: int | float | str | Array) -> Truth:
+        """What is known of some rows of `data`."""
+        class_var = self.data.domain.require_class()
+        actual = self.data.stored(class_var)[positions]
+        if isinstance(class_var, Discrete):
+            actual = actual.astype(np.intp)
+        weights = self.data.explicit_weights
+        if weights is not None:
+            weights = read_only(weights[positions])
+        rows = positions if self.data is self.table else self._row_numbers[positions]
+        return Truth(read_only(rows), fold, read_only(actual), weights)
+
+    @cached_property
+    def _row_numbers(self) -> Array:
+        """For each row of `data`, its number in `table`."""
+        return np.flatnonzero(self.table._usable_rows())
+
+    @cached_property
+    def fold_weights(self) -> Array:
+        """How much each split counts in a mean: by its weight.
+
+        Folds that differ by at most one of equally heavy rows count alike, as in Orange 2.
+        """
+        weights = self.data.explicit_weights
+        if weights is not None and weights.min() < weights.max():
+            return np.array([weights[positions].sum() for positions in self._tested()])
+        sizes = np.array([len(truth.rows) for truth in self.truths], dtype=float)
+        return sizes if np.ptp(sizes) > 1 else np.ones(len(self))
 
     def training_rows(self) -> float:
         """The mean number of rows that a model is trained on."""
@@ -95,80 +187,16 @@ class Splits:
         if self.are_named:
             return np.unique(self.pooled.fold, return_inverse=True)[1]
         units = self.table.sampling_units[self.pooled.rows]
-        numbers: Array = (np.bincount(units) > 0).cumsum() - 1
-        return numbers[units]
-
-    def _truth(self, positions: Array, fold: int | float | str | Array) -> Truth:
-        """What is known of some rows of `data`."""
-        class_var, weights = self.data.domain.require_class(), self.data.explicit_weights
-        actual = self.data.stored(class_var)[positions]
-        return Truth(
-            read_only(positions if self.data is self.table else self._row_numbers[positions]),
-            fold,
-            read_only(actual.astype(np.intp) if isinstance(class_var, Discrete) else actual),
-            None if weights is None else read_only(weights[positions]),
-        )
-
-    @cached_property
-    def _row_numbers(self) -> Array:
-        return np.flatnonzero(self.table._usable_rows())
-
-    @cached_property
-    def truths(self) -> list[Truth]:
-        """For each split, its tested rows."""
-        return list(map(self._truth, self._tested(), self.labels.tolist()))
-
-    @cached_property
-    def order(self) -> Array:
-        """What puts the folds' rows, one fold after another, repeat by repeat in table order."""
-        keys = [rows + at // self.folds * len(self.data) for at, rows in enumerate(self._tested())]
-        return np.argsort(np.concatenate(keys), kind="stable")
-
-    @cached_property
-    def pooled(self) -> Truth:
-        """All tested rows, in that order."""
-        labels = self.labels.repeat([len(rows) for rows in self._tested()])
-        return self._truth(
-            np.concatenate(self._tested())[self.order], read_only(labels[self.order])
-        )
-
-    @property
-    def folds(self) -> int:
-        """The number of splits in each repeat."""
-        return len(self) // self.repeats
-
-    @property
-    def is_by_row(self) -> bool:
-        """Whether each row is a fold of its own."""
-        return self.leaves_one_out and self.folds == len(self.data)
-
-    @cached_property
-    def fold_weights(self) -> Array:
-        """How much each split counts in a mean: by its weight.
-
-        Folds that differ by at most one of equally heavy rows count alike, as in Orange 2.
-        """
-        sizes, weights = [len(x.rows) for x in self.truths], self.data.explicit_weights
-        if weights is not None and weights.min() < weights.max():
-            return np.array([weights[positions].sum() for positions in self._tested()])
-        return np.array(sizes, dtype=float) if max(sizes) - min(sizes) > 1 else np.ones(len(self))
-
-    def fingerprint(self) -> str:
-        """A digest of which rows each split trains and tests on. The cells are not part of it."""
-        from hashlib import sha256
-
-        digest = sha256(repr((type(self).__name__, self.thinning)).encode())
-        for rows in self._definition():
-            digest.update(np.append(len(rows), rows).astype("<i8").tobytes())
-        return digest.hexdigest()
-
-    def _definition(self) -> Sequence[Array]:
-        return self._tested()
+        is_tested = np.bincount(units) > 0
+        renumbered: Array = is_tested.cumsum() - 1
+        return renumbered[units]
 
     @cached_property
     def positive(self) -> str | None:
         """The class that scores such as F1 are about, unless they are told another."""
         return positive_class(self.data)
+
+    # What the notes under the results need.
 
     @cached_property
     def unseen(self) -> Unseen:
@@ -187,82 +215,6 @@ class Splits:
 
 
 @attrs.define(slots=False, eq=False, repr=False)
-class Dealt(Splits):
-    """Each row has a fold in each repeat, and each fold is tested after training on the others."""
-
-    #: For each repeat, the fold of each usable row, from 0.
-    draws: Sequence[Array]
-    #: For each repeat, a key under which equal draws share what was counted on their folds.
-    keys: Sequence[Hashable] = (None,)
-
-    @classmethod
-    def of(
-        cls, data: Table, labels: Array, draws: list[Array], keys: Sequence[Hashable], by: str = ""
-    ) -> Dealt:
-        """The cross-validation with these draws."""
-        count, repeats = len(labels) // len(draws), len(draws)
-        method = f"{count}-fold cross-validation{by}"
-        method = method if repeats == 1 else f"{repeats} × {method}"
-        splits = cls(data, method, labels, draws, keys, repeats=repeats)
-        if count == len(draws[0]):
-            splits.leaves_one_out, splits.objection = True, "leave-one-out"
-        return splits
-
-    @classmethod
-    def at_random(cls, data: Table, count: int, seed: int, stratified: bool, repeats: int) -> Dealt:
-        """A cross-validation with so many random folds."""
-        usable, keys = data.usable(), [(count, seed + at, stratified) for at in range(repeats)]
-        first, *others = draws = [draw_folds(usable, *key) for key in keys]
-        if others and data.groups is not None and all(are_alike(first, x) for x in others):
-            raise DataError(
-                "Every repeat would have the same folds, because there are so few groups. "
-                "Use repeats=1, or fewer folds."
-            )
-        return cls.of(data, np.arange(count * repeats), draws, keys)
-
-    def _trained(self, number: int) -> Array:
-        repeat, fold = divmod(number, self.folds)
-        return np.flatnonzero(self.draws[repeat] != fold)
-
-    def _tables(self, number: int) -> tuple[Table, Table]:
-        repeat, fold = divmod(number, self.folds)
-        latest: tuple[int, Partition] | None = getattr(self, "_latest", None)
-        if latest is None or latest[0] != repeat:
-            partition = Partition(self.data, self.draws[repeat], self.keys[repeat])
-            latest = self._latest = repeat, partition
-        return latest[1].train(fold), latest[1].test(fold)
-
-    def _tested(self) -> Sequence[Array]:
-        return [positions for draw in self.draws for positions in rows_by_key(draw)]
-
-    @cached_property
-    def pooled(self) -> Truth:
-        """With no step for each fold, of which leave-one-out has many."""
-        numbers = np.array(self.draws, np.intp) + self.folds * np.arange(self.repeats)[:, None]
-        positions = np.tile(np.arange(len(self.data)), self.repeats)
-        return self._truth(positions, read_only(self.labels[numbers.ravel()]))
-
-    def _unseen_in(self, repeat: int) -> Unseen:
-        """The labels whose rows all lie in one fold. It takes one pass for any number of folds."""
-        if self.thinning:
-            return super()._unseen_in(repeat)
-        folds, slots = self.draws[repeat], Slots.of(self.data.domain)
-        a_fold, counts = np.zeros(slots.total, folds.dtype), np.zeros(slots.total, int)
-        for _, cells in slots.of_cells(self.data):
-            a_fold[cells] = folds
-            np.add.at(counts, cells.ravel(), 1)
-            counts[cells[a_fold[cells] != folds]] = 0
-        counts[slots.starts] = 0
-        found = Unseen()
-        for slot in np.flatnonzero(counts):
-            at = slots.starts.searchsorted(slot) - 1
-            feature = self.data.domain.discrete_features[at]
-            if feature.derivation is None:
-                found[feature.name, feature.values[slot - slots.firsts[at, 0]]] = int(counts[slot])
-        return found
-
-
-@attrs.define(slots=False, eq=False, repr=False)
 class Listed(Splits):
     """Each split lists its training and its test rows, by their positions in `data`."""
 
@@ -276,34 +228,3 @@ class Listed(Splits):
 
     def _definition(self) -> Sequence[Array]:
         return [rows for pair in self.pairs for rows in pair]
-
-
-@attrs.define(slots=False, eq=False, repr=False)
-class Apart(Splits):
-    """One split, which tests all of `table` after training on another."""
-
-    train: Table
-    #: Whether the models were trained elsewhere, so that `train` only stands in.
-    are_models_given: bool = False
-
-    @classmethod
-    def of(cls, train: Table, test: Table) -> Apart:
-        """The split of these two tables, with the test table's class matched to the other's."""
-        require_table(train)
-        test = with_class(test, [train.domain.require_class()])
-        return cls(test, "test data", np.arange(1), train.usable())
-
-    def training_rows(self) -> float:
-        if self.are_models_given:
-            return np.inf  # nothing about them is left to chance
-        return float(self.train.weights.sum() if self.train.is_counted else len(self.train))
-
-    def _tables(self, number: int) -> tuple[Table, Table]:
-        return self.train, self.data
-
-    def _tested(self) -> Sequence[Array]:
-        return [np.arange(len(self.data))]
-
-    @cached_property
-    def positive(self) -> str | None:
-        return positive_class(self.train)

@@ -1,0 +1,93 @@
+"""The one split that tests a table of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import attrs
+import numpy as np
+
+from satsuma.arrays import Array
+from satsuma.data import Discrete, Domain, Table, Unseen, Variable, unseen_labels
+from satsuma.evaluation.class_column import positive_class, with_class
+from satsuma.evaluation.splitting.splits import Splits
+from satsuma.protocol import ClassifierLike, domain_of, require_table
+
+
+@attrs.define(slots=False, eq=False, repr=False)
+class Separate(Splits):
+    """One split, which tests all of `table` after training on another."""
+
+    #: The training table as it was given, with any rows that cannot be learned from.
+    training_table: Table
+
+    @classmethod
+    def of(cls, train: Table, test: Table) -> Separate:
+        """The split of these two tables, with the test table's class matched to the other's."""
+        require_table(train)
+        test = with_class(test, [train.domain.require_class()])
+        train.usable()  # it is an error to have no such rows
+        return cls(test, "test data", np.arange(1), train)
+
+    @cached_property
+    def train(self) -> Table:
+        """The rows that are learned from."""
+        return self.training_table.usable()
+
+    def _tables(self, number: int) -> tuple[Table, Table]:
+        return self.train, self.data
+
+    def _tested(self) -> Sequence[Array]:
+        return [np.arange(len(self.data))]
+
+    def training_rows(self) -> float:
+        if self.train.is_counted:
+            return float(self.train.weights.sum())
+        return float(len(self.train))
+
+    @cached_property
+    def positive(self) -> str | None:
+        return positive_class(self.train)
+
+
+@attrs.define(slots=False, eq=False, repr=False)
+class ForGivenModels(Splits):
+    """One split for models that were trained elsewhere. They tell what their training table had."""
+
+    #: The first model's class, if any model names one.
+    trained_class: Variable | None
+    unseen_by_models: Unseen
+
+    @classmethod
+    def of(cls, models: Iterable[ClassifierLike], data: Table) -> ForGivenModels:
+        """The split that tests these models on the table, whose class is matched to theirs."""
+        known = [(model, domain) for model in models if (domain := domain_of(model)) is not None]
+        classes = [domain.require_class() for _, domain in known]
+        test = with_class(data, classes)
+        rows = test.usable()._rows
+        unseen = Unseen()
+        for model, domain in known:
+            unseen |= unseen_labels(rows, test.domain, domain, getattr(model, "absent_labels", {}))
+        first_class = classes[0] if classes else None
+        return cls(test, "test data", np.arange(1), first_class, unseen)
+
+    def _tables(self, number: int) -> tuple[Table, Table]:
+        return self.data, self.data  # the first only stands in for a training table
+
+    def _tested(self) -> Sequence[Array]:
+        return [np.arange(len(self.data))]
+
+    def training_rows(self) -> float:
+        return np.inf  # nothing about the models is left to chance
+
+    def _unseen_in(self, repeat: int) -> Unseen:
+        return self.unseen_by_models
+
+    @cached_property
+    def positive(self) -> str | None:
+        if not isinstance(self.trained_class, Discrete):
+            return positive_class(self.data)
+        if len(self.trained_class.values) != 2:
+            return None
+        return positive_class(Table(Domain([], self.trained_class), self.table))
