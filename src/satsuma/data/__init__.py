@@ -5,6 +5,8 @@ from satsuma.data.conversion import ForPrediction as ForPrediction
 from satsuma.data.conversion import Unseen as Unseen
 from satsuma.data.conversion import unseen_labels as unseen_labels
 from satsuma.data.domain import Domain as Domain
+from satsuma.data.guesses import guessed_metas as guessed_metas
+from satsuma.data.guesses import reader_notes as reader_notes
 from satsuma.data.inputs import as_table as as_table
 from satsuma.data.instance import Instance as Instance
 from satsuma.data.label_array import LabelArray as LabelArray

@@ -83,7 +83,7 @@ class ForPrediction:
         """The rows without their class and weights. A meta that they cannot give is unknown."""
         cells = rows.cells.without(self.hidden)
         if cells is not rows.cells or rows.weights is not None:
-            rows = Rows(cells, None, rows.groups, rows.index)
+            rows = Rows(cells, None, rows.groups, rows.index, guess=rows.guess)
         if self.is_selection:
             return rows
         return _Converter(rows, self.source).convert(self.target.features, self.target.metas)

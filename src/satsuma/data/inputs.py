@@ -19,6 +19,7 @@ from satsuma.data.table import Table, is_frame
 from satsuma.data.value import Value, is_unknown
 from satsuma.data.variable import Continuous, Discrete, Variable
 from satsuma.errors import DataError, listing
+from satsuma.hints import HINTS
 from satsuma.labels import Matcher, is_number, label_of, name_key
 
 _LISTS = (list, tuple, np.ndarray)
@@ -43,7 +44,7 @@ def as_table(
         return (Table(given, metas=True) if domain else Table(given, target=False)), False, None
     raise TypeError(
         f"A classifier takes a row, a list of values, a dict, a Table or a frame, but not this "
-        f"{type(given).__name__}. For many rows, use Table.from_numpy(X) or Table(domain, rows)."
+        f"{type(given).__name__}. {HINTS['model(X)']}"
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
-from typing import Any, Never, Protocol, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Never, Protocol, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,6 +24,7 @@ from satsuma.data.scope import current_cache
 from satsuma.data.variable import Discrete, String, Variable
 from satsuma.display import Grid, Printable
 from satsuma.errors import DataError
+from satsuma.hints import attribute_hints
 
 
 class _Sized(Protocol):
@@ -62,6 +63,7 @@ class Table(Printable, Immutable, Sequence[Instance]):
     - `target` is the class, which is otherwise the last column; False for none.
     - `types` says by name that a column is "discrete", "continuous" or "string", or lists labels.
     - `weights` and `groups` each name a column. `metas` are not learned from; `ignore` is not read.
+    - An id that recurs gives the groups, unless `groups=False`.
     - `unknown` lists further marks for an unknown value.
     - `decimal`, `delimiter`, `encoding`, `header` (its line) and `sheet` replace the guesses.
 
@@ -84,7 +86,7 @@ class Table(Printable, Immutable, Sequence[Instance]):
         target: str | bool | None = None,
         types: Mapping[str, str | Sequence[object]] | None = None,
         weights: str | None = None,
-        groups: str | None = None,
+        groups: str | bool | None = None,
         metas: str | Iterable[str] | bool | None = None,
         ignore: str | Iterable[str] | None = None,
         unknown: object = None,
@@ -150,6 +152,9 @@ class Table(Printable, Immutable, Sequence[Instance]):
         raise AttributeError(
             f"A table cannot be changed, so {name!r} cannot be set. Make a new one."
         )
+
+    if not TYPE_CHECKING:  # or type checkers would accept any name
+        __getattr__ = attribute_hints("table")
 
     def __len__(self) -> int:
         return self._rows.size
@@ -233,6 +238,11 @@ class Table(Printable, Immutable, Sequence[Instance]):
     def groups(self) -> Array | None:
         """The group of each row, or None. Sampling keeps a group's rows together."""
         return self._rows.groups
+
+    @property
+    def groups_are_guessed(self) -> bool:
+        """Whether the reader took the groups from an id. Such groups never cause a refusal."""
+        return self._rows.groups is not None and self._rows.guess is not None
 
     @property
     def unlisted(self) -> dict[str, Array]:
@@ -358,21 +368,21 @@ class Table(Printable, Immutable, Sequence[Instance]):
         array = None if weights is None else checked_weights(weights, len(self))
         if array is not None and old.weights is not None and np.array_equal(array, old.weights):
             return self._of(domain, old, self.name)
-        rows = Rows(old.cells, array, old.groups, old.index)
+        rows = old.with_weights(array)
         return self._of(domain, frequencies.judged(domain, rows), self.name)
 
     def reweighted(self, weights: Array) -> Table:
         """The table with weights that were computed, and so are no counts."""
         old, array = self._rows, checked_weights(weights, len(self))
-        return self._of(self.domain, Rows(old.cells, array, old.groups, old.index), self.name)
+        return self._of(self.domain, old.with_weights(array), self.name)
 
     def with_groups(self, groups: ArrayLike | Variable | None) -> Table:
         """The table with other groups: an array, None, or a column, which becomes a meta."""
         if isinstance(groups, str | Variable):
             return self.set_aside(groups, "groups").with_groups(self.column(groups))
         old = self._rows
-        array = None if groups is None else checked_groups(groups, len(self))
-        rows = Rows(old.cells, old.weights, array, old.index, old.are_counts)
+        array = None if groups is None or groups is False else checked_groups(groups, len(self))
+        rows = old.with_groups(array)
         return self._of(self.domain, rows, self.name)
 
     def repeat(self) -> Table:

@@ -71,6 +71,8 @@ class Variable(Immutable):
     derivation: Derivation | None = attrs.field(default=None, kw_only=True)
     #: Why a reader guessed that this column is no feature. It is neither compared nor saved.
     _reason: str = attrs.field(default="", kw_only=True, eq=False)
+    #: The spellings that a reader took for one label, as pairs of a spelling and that label.
+    _merged: tuple[tuple[str, str], ...] = attrs.field(default=(), kw_only=True, eq=False)
 
     #: What a stored column holds for an unknown value.
     unknown: ClassVar[float | None] = np.nan
