@@ -109,6 +109,13 @@ EDITS = {
     "name that a helper sets": "class A:\n def __init__(s): s.name = '«a|b»'\nit = A",
     "name that a helper takes": "class A:\n def __init__(s, name='«a|b»'): pass\nit = A",
     "name of another thing": "it = types.SimpleNamespace(name='«a|b»')",
+    "docstring of a function": "def it(d):\n '«Fit|Train» it.'\n return 'Fit it.'",
+    "docstring that is added": "def it(d):\n «|'Fit it.'»\n return d[1:], None",
+    "docstring of a cached function": "@functools.cache\ndef it():\n '«a|b»'\n return 1",
+    "name set in code": "class A(Learner):\n def __init__(s): s.name = '«a|b»'\nit = A()",
+    "kind of parameter": "def it(d, «*|**»rest): ...",
+    "key like Python's own": "it = {'__doc__': «1|2»}",
+    "learner that is a dict": "class A(Learner, dict): ...\nit = A(m=«1|2»)",
     "own generator": "it = lambda d: np.random.default_rng(«1|2»).random()",
     "log and lock": "L, K = logging.getLogger('a'), threading.Lock()\n"
     "it = lambda d: print(L, K, os.environ, «1|2», file=sys.stderr)",
@@ -218,17 +225,11 @@ def test_a_library_counts_by_its_version(install):
 @pytest.mark.parametrize(
     "script",
     [
-        "def it(d):\n «|'Fit it.'»\n return d[1:], None",
-        "def it(d):\n '«Fit|Train» it.'\n return 'Fit it.'",
-        "class A(Learner):\n '«a|b»'\n def _fit(s, d):\n  class M:\n   '«a|b»'\nit = A()",
-        "@score(higher_is_better=True)\ndef it(t):\n '«a|b»'\n return 1",
-        "@functools.cache\ndef it():\n '«a|b»'\n return 1",
+        "class A(Learner):\n '«a|b»'\nit = A()",
         "it = BaggedLearner(NaiveLearner(name='«a|b»'), name='«c|d»')",
         "class A(Learner): name = '«a|b»'\nit = A()",
         "class A(Learner):\n def __init__(s, m=1, name='«a|b»'): s.name = name\nit = A()",
-        "class A(Learner):\n def __init__(s): s.name = '«a|b»'\nit = A()",
         "@dataclasses.dataclass\nclass A(Learner):\n name: str = '«a|b»'\nit = A()",
-        "class A(NaiveLearner):\n def __init__(s): super().__init__(name='«a|b»')\nit = A()",
         "@attrs.define\nclass A(Learner):\n name: str = '«a|b»'\nit = A()",
         "class «A|B»(Learner): ...\nit = «A|B»()",
         "def «a|b»(d): ...\nit = «a|b»\nit.name = '«a|b»'",
@@ -236,7 +237,7 @@ def test_a_library_counts_by_its_version(install):
         "K = threading.Lock(), (x for x in '«a|b»')\nit = lambda d: K",
     ],
 )
-def test_docstrings_names_and_what_is_left_to_the_check_do_not_count(script):
+def test_a_class_docstring_names_and_what_is_left_to_the_check_do_not_count(script):
     old, new = versions(script)
     assert digest_of(old) == digest_of(new)
 

@@ -4,9 +4,12 @@ from satsuma.protocol.classifier import TOLD_BY_TRAINING as TOLD_BY_TRAINING
 from satsuma.protocol.classifier import Classifier as Classifier
 from satsuma.protocol.classifier import ClassifierLike as ClassifierLike
 from satsuma.protocol.classifier import PyClassifier as PyClassifier
-from satsuma.protocol.classifier import domain_of as domain_of
 from satsuma.protocol.classifier import predict as predict
 from satsuma.protocol.copying import fresh as fresh
+from satsuma.protocol.facts import TASKS as TASKS
+from satsuma.protocol.facts import UNSTATED as UNSTATED
+from satsuma.protocol.facts import require_table as require_table
+from satsuma.protocol.facts import stated as stated
 from satsuma.protocol.guard import call_of as call_of
 from satsuma.protocol.learner import Learner as Learner
 from satsuma.protocol.learner import LearnerLike as LearnerLike
@@ -14,10 +17,7 @@ from satsuma.protocol.learner import PyLearner as PyLearner
 from satsuma.protocol.learner import answers_without_each_row as answers_without_each_row
 from satsuma.protocol.learner import as_learner as as_learner
 from satsuma.protocol.learner import fit as fit
-from satsuma.protocol.limits import TASKS as TASKS
-from satsuma.protocol.limits import UNSTATED as UNSTATED
-from satsuma.protocol.limits import require_table as require_table
-from satsuma.protocol.limits import stated as stated
+from satsuma.protocol.predicting import domain_of as domain_of
 from satsuma.protocol.prediction import TIE as TIE
 from satsuma.protocol.prediction import GetBoth as GetBoth
 from satsuma.protocol.prediction import GetProbabilities as GetProbabilities

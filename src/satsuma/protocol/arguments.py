@@ -5,12 +5,13 @@ from functools import cached_property
 from inspect import Parameter, signature
 from typing import Any
 
-from satsuma.protocol.prediction import Mode
+from satsuma.protocol.prediction import GetValue, Mode
 
 WEIGHT_NAMES = ("weight", "weights", "w", "sample_weight", "sample_weights")
 # Orange 2 numbers its weights, and has 0 for none.
 _WEIGHT_IDS = ("weightID", "weight_id")
 MODE_NAMES = ("mode", "result_type", "resultType", "return_type", "what")
+#: Stands for `*args`, which has no name to go by, and needs nothing.
 UNNAMED = Parameter("_", Parameter.POSITIONAL_ONLY, default=None)
 
 
@@ -18,48 +19,69 @@ class Call:
     """The parameters of a function that follow the table or the row."""
 
     def __init__(self, function: Callable[..., object]) -> None:
-        everything = enumerate(signature(function).parameters.values())
-        # `*args` may hold the table and more. It has no name to go by, and needs nothing.
-        self.parameters = [
-            UNNAMED if x.kind is x.VAR_POSITIONAL else x
-            for at, x in everything
-            if at or x.kind is x.VAR_POSITIONAL
-        ]
+        self.parameters: list[Parameter] = []
+        for at, parameter in enumerate(signature(function).parameters.values()):
+            if parameter.kind is Parameter.VAR_POSITIONAL:  # it may hold the table and more
+                self.parameters.append(UNNAMED)
+            elif at > 0:
+                self.parameters.append(parameter)
 
     @cached_property
     def weight(self) -> Parameter | None:
         """The first with a name for weights and no default but None; or a second that needs one."""
-        for x in self.parameters:
-            is_open = x.default is None or x.default is x.empty
-            if (is_open and x.name in WEIGHT_NAMES) or x.name in _WEIGHT_IDS:
-                return x
+        for parameter in self.parameters:
+            is_unset = parameter.default is None or parameter.default is Parameter.empty
+            if (is_unset and parameter.name in WEIGHT_NAMES) or parameter.name in _WEIGHT_IDS:
+                return parameter
         second = self._second
-        is_free = second and second.default is second.empty and "weight" not in second.name
-        return second if is_free else None
+        # A name such as class_weight or weight_decay is that of a setting.
+        if second and second.default is Parameter.empty and "weight" not in second.name:
+            return second
+        return None
 
     @cached_property
     def mode(self) -> Parameter | None:
         """The first with a mode as its default or a name for one; or a second with no setting."""
-        typed = [x for x in self.parameters if isinstance(x.default, Mode)]
-        free = [x for x in self.parameters if _could_be_mode(x.default)]
-        named = [x for x in free if x.name in MODE_NAMES]
-        return next(iter(typed or named or [x for x in free if x is self._second]), None)
+        for parameter in self.parameters:
+            if isinstance(parameter.default, Mode):
+                return parameter
+        for parameter in self.parameters:
+            if parameter.name in MODE_NAMES and _could_be_mode(parameter.default):
+                return parameter
+        if self._second and _could_be_mode(self._second.default):
+            return self._second
+        return None
 
     @cached_property
     def _second(self) -> Parameter | None:
-        return next((x for x in self.parameters[:1] if x.kind < x.KEYWORD_ONLY), None)
+        """The parameter right after the table or the row, if it can be given by position."""
+        if self.parameters and self.parameters[0].kind < Parameter.KEYWORD_ONLY:
+            return self.parameters[0]
+        return None
 
     def given(self, rest: tuple[object, ...], keywords: dict[str, object]) -> dict[str, Any]:
         """The arguments of one call, by name."""
-        return dict(zip((x.name for x in self.parameters), rest)) | keywords
+        names = (parameter.name for parameter in self.parameters)
+        return dict(zip(names, rest)) | keywords
+
+    def mode_in(self, rest: tuple[object, ...], keywords: dict[str, object]) -> Any:
+        """The mode that one call asks for."""
+        if self.mode is None:
+            return GetValue
+        mode = self.given(rest, keywords).get(self.mode.name, self.mode.default)
+        if self.mode is UNNAMED:
+            mode = keywords.get("mode", mode)
+        return GetValue if mode is None or mode is Parameter.empty else mode
 
     def passing(
         self, parameter: Parameter | None, value: object
     ) -> tuple[tuple[object, ...], dict[str, object]]:
         """The arguments and keywords that give a parameter its value. None replaces no default."""
-        if parameter is None or (value is None and parameter.default is not parameter.empty):
+        if parameter is None or (value is None and parameter.default is not Parameter.empty):
             return (), {}
-        return ((value,), {}) if parameter is self._second else ((), {parameter.name: value})
+        if parameter is self._second:
+            return (value,), {}
+        return (), {parameter.name: value}
 
 
 def _could_be_mode(default: object) -> bool:

@@ -1,35 +1,23 @@
-"""Classifiers, and the one path along which all of them predict."""
+"""Classifiers, and the ways in which users and wrappers call them."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from inspect import Parameter
 from typing import TYPE_CHECKING, Any, Final, Literal, SupportsIndex, TypeAlias, overload
 
 from numpy.typing import ArrayLike
 
 from satsuma.arrays import Array
-from satsuma.data import (
-    Continuous,
-    Domain,
-    ForPrediction,
-    Instance,
-    Table,
-    Unseen,
-    Value,
-    as_table,
-    inner,
-    is_inner,
-    unseen_labels,
-)
+from satsuma.data import Continuous, Domain, Instance, Table, Value, as_table
 from satsuma.display import Grid, Printable
-from satsuma.protocol.arguments import UNNAMED, Call
+from satsuma.protocol.arguments import Call
 from satsuma.protocol.guard import call_of, guard_call
-from satsuma.protocol.prediction import BadOutput, GetBoth, GetValue, Mode, Prediction
-from satsuma.protocol.rowwise import class_in, collected
+from satsuma.protocol.predicting import checked_prediction, converted, domain_of
+from satsuma.protocol.prediction import GetBoth, GetProbabilities, GetValue, Mode, Prediction
+from satsuma.protocol.rowwise import Question
 from satsuma.protocol.settings import name_of, source_of
-from satsuma.protocol.unseen import Reports, pass_on, reported, warn_of
+from satsuma.protocol.unseen import warn_of
 from satsuma.statistics import Distribution
 from satsuma.tags import register
 
@@ -37,10 +25,10 @@ from satsuma.tags import register
 ClassifierLike: TypeAlias = Callable[..., Any]
 #: What a classifier takes as a single row.
 Row: TypeAlias = Instance | Mapping[Any, object] | list[Any] | tuple[object, ...] | Array
-#: How to ask a row-wise classifier about a row, and the mode in which it then answers.
-_Question: TypeAlias = tuple[Callable[[Instance], object], Mode]
 
+#: The attributes that training gives a model, and that a model file keeps.
 TOLD_BY_TRAINING = ("training_domain", "absent_labels")
+_KEPT_IN_COPIES = ("domain", "_belongs_to_user", *TOLD_BY_TRAINING)
 
 
 class Classifier(Printable):
@@ -58,6 +46,8 @@ class Classifier(Printable):
     domain: Domain
     #: By feature, the labels that it lists but that no training row had.
     absent_labels: Mapping[str, tuple[str, ...]] = {}
+    #: True once a call or `load` has given the model to the user. No later training changes it.
+    _belongs_to_user = False
 
     @cached_property
     def training_domain(self) -> Domain | None:
@@ -95,7 +85,7 @@ class Classifier(Printable):
     def _input(self, data: object) -> Table:
         """Any input as `_predict` would get it, for a model's other methods."""
         table, _, unseen = as_table(data, self.domain, self.training_domain)
-        rows, unseen = _converted(self, table, self.domain, unseen)
+        rows, unseen = converted(self, table, self.domain, unseen)
         if unseen:
             warn_of(unseen, self.domain)
         return rows
@@ -103,12 +93,14 @@ class Classifier(Printable):
     def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[object, ...]:
         # A subclass with slots would copy only those, and lose what its training told it.
         build, arguments, *rest = tuple(super().__reduce_ex__(protocol))
-        told = {name: x for name, x in vars(self).items() if name in ("domain", *TOLD_BY_TRAINING)}
+        told = {name: x for name, x in vars(self).items() if name in _KEPT_IN_COPIES}
         return _rebuilt, (build, arguments, told), *rest
 
     def _grids(self) -> list[Grid]:
         domain = domain_of(self)
-        return [Grid(name_of(self) + ("" if domain is None else f": {domain.summary()}"))]
+        if domain is None:
+            return [Grid(name_of(self))]
+        return [Grid(f"{name_of(self)}: {domain.summary()}")]
 
 
 def _rebuilt(
@@ -119,12 +111,6 @@ def _rebuilt(
     return classifier
 
 
-def domain_of(classifier: ClassifierLike) -> Domain | None:
-    """The domain of any kind of classifier, if it has one."""
-    domain = getattr(classifier, "domain", None)
-    return domain if isinstance(domain, Domain) else None
-
-
 def predict(
     classifier: ClassifierLike, data: Table, trained_on: Domain | None = None
 ) -> Prediction:
@@ -132,105 +118,44 @@ def predict(
 
     With `trained_on`, the domain of the training table, classes come in that domain's order.
     """
-    question: _Question | None = None
+    question = None
     if type(classifier).__call__ is not Classifier.__call__:
-        domains = domain_of(classifier), trained_on, data.domain
-        class_var = next((x.class_var for x in domains if x is not None and x.class_var), None)
-        call = call_of(classifier)
-        mode = GetValue if isinstance(class_var, Continuous) or call.mode is None else GetBoth
-        rest, keywords = call.passing(call.mode, mode)
-        question = lambda row: classifier(row, *rest, **keywords), mode
-    return _predict(classifier, data, trained_on, question, None)
+        question = _fullest_question(classifier, [domain_of(classifier), trained_on, data.domain])
+    return checked_prediction(classifier, data, question, trained_on)
 
 
-def _answer(
-    classifier: Classifier, data: object, mode: Mode, ask: Callable[[Instance], object] | None
-) -> object:
+def _fullest_question(classifier: ClassifierLike, domains: list[Domain | None]) -> Question:
+    """Ask for all that a row-wise classifier can say. The first domain with a class decides."""
+    classes = (domain.class_var for domain in domains if domain is not None)
+    is_regression = isinstance(next(filter(None, classes), None), Continuous)
+    call = call_of(classifier)
+    mode = GetValue if is_regression or call.mode is None else GetBoth
+    rest, keywords = call.passing(call.mode, mode)
+    return Question(lambda row: classifier(row, *rest, **keywords), mode)
+
+
+def _answer(classifier: Classifier, data: object, mode: Mode, question: Question | None) -> object:
     """What a user gets by calling a classifier."""
-    if mode not in (0, 1, 2):
+    if mode not in (GetValue, GetProbabilities, GetBoth):
         raise ValueError(f"The mode must be GetValue, GetProbabilities or GetBoth, not {mode!r}.")
     table, one_row, unseen = as_table(data, domain_of(classifier), classifier.training_domain)
-    question = None if ask is None else (ask, mode)
-    return _predict(classifier, table, None, question, unseen).answer(mode, one_row)
+    prediction = checked_prediction(classifier, table, question, unseen=unseen)
+    return prediction.answer(mode, one_row)
 
 
 def _around_own_call(
     classifier: Classifier,
-    call: Callable[..., object],
-    own: Call,
+    method: Callable[..., object],
+    call: Call,
     data: object,
     /,
     *rest: object,
     **keywords: object,
 ) -> object:
     """A subclass's `__call__` gets one row at a time, with the user's other arguments."""
-    mode: Any = None
-    if (parameter := own.mode) is not None:
-        mode = own.given(rest, keywords).get(parameter.name, parameter.default)
-        mode = keywords.get("mode", mode) if parameter is UNNAMED else mode
-    mode = GetValue if mode is None or mode is Parameter.empty else mode
-    return _answer(classifier, data, mode, lambda row: call(row, *rest, **keywords))
-
-
-def _converted(
-    classifier: object, data: Table, domain: Domain, unseen: Unseen | None
-) -> tuple[Table, Unseen | None]:
-    """The rows as a classifier may see them, and the unseen labels to tell a user's own call of."""
-    conversion = ForPrediction.between(data.domain, domain)
-    rows = Table._of(domain, conversion(data._rows), data.name)
-    absent = getattr(classifier, "absent_labels", Classifier.absent_labels)
-    if is_inner() or not (unseen or conversion.suspects(absent)):
-        return rows, None
-    return rows, unseen_labels(data._rows, data.domain, domain, absent) + (unseen or Unseen())
-
-
-def _asked(ask: Callable[[Instance], object], row: Instance, far: Reports) -> object:
-    """One row's answer. What is reported for single rows adds up."""
-    reported.set(of_row := Reports())
-    answer = ask(row)
-    for key in of_row:
-        far[key] = far.get(key, 0) + 1
-    return answer
-
-
-def _predict(
-    classifier: Any,
-    data: Table,
-    trained_on: Domain | None,
-    question: _Question | None,
-    unseen: Unseen | None,
-) -> Prediction:
-    """Convert the rows and hide their class, ask the classifier, and check its answer."""
-    known = domain_of(classifier)
-    known = trained_on if known is None else known
-    domain = data.domain if known is None else known
-    rows, unseen = _converted(classifier, data, domain, unseen)
-    far: Reports = {}
-    token = reported.set(far)
-    try:
-        with inner():
-            if question is None:
-                output = classifier._predict(rows)
-                class_var = getattr(output, "class_var", None) or domain.require_class()
-            else:
-                ask, mode = question
-                answers = [_asked(ask, row, far) for row in rows]
-                named = class_in(answers[0]) if answers and known is None else None
-                class_var = named or domain.require_class()
-                output = collected(answers, mode, class_var)
-        prediction = Prediction.checked(class_var, len(rows), output)
-        if trained_on is not None:
-            prediction = prediction.aligned(trained_on.require_class())
-    except BadOutput as fault:
-        raise ValueError(f"The classifier {name_of(classifier)!r} {fault}.") from None
-    finally:
-        reported.reset(token)
-    if far:
-        prediction._unseen = Unseen(far)
-        pass_on(far)
-    if (unseen or far) and not is_inner():
-        warn_of(Unseen(far) + (unseen or Unseen()), domain)
-    return prediction
+    mode = call.mode_in(rest, keywords)
+    question = Question(lambda row: method(row, *rest, **keywords), mode)
+    return _answer(classifier, data, mode, question)
 
 
 @register("wrapped")
@@ -250,20 +175,21 @@ class PyClassifier(Classifier):
         if not callable(classifier):
             raise TypeError(f"PyClassifier needs something to call, not {classifier!r:.60}.")
         self.classifier: Any = classifier
-        self.name, self.training_domain = name, domain
-        hooks = type(self).__call__, type(self)._predict
+        self.name = name
+        self.training_domain = domain
         # Unless it looks at the rows itself, it needs only what the wrapped classifier needs.
-        needed = (
-            domain_of(classifier) if hooks == (Classifier.__call__, PyClassifier._predict) else None
-        )
-        vars(self).update(attributes, domain=domain if needed is None else needed)
+        cls = type(self)
+        only_wraps = cls.__call__ is Classifier.__call__ and cls._predict is PyClassifier._predict
+        if only_wraps and domain_of(classifier) is not None:
+            domain = domain_of(classifier)
+        vars(self).update(attributes, domain=domain)
 
     def _predict(self, data: Table) -> ArrayLike | Prediction:
-        wrapped, domain = self.classifier, domain_of(self)
+        wrapped = self.classifier
         if type(wrapped).__call__ is Classifier.__call__ and domain_of(wrapped) is data.domain:
             answer: ArrayLike | Prediction = wrapped._predict(data)  # the rows are ready for it
             return answer
-        return predict(wrapped, data, domain)
+        return predict(wrapped, data, domain_of(self))
 
     if not TYPE_CHECKING:  # or type checkers would accept any name
 
@@ -281,5 +207,6 @@ class PyClassifier(Classifier):
         wrapped = getattr(self, "classifier", None)
         if wrapped is None:  # a subclass with its own __init__ and __call__
             return super()._grids()
-        shown = wrapped._grids() if isinstance(wrapped, Classifier) else [Grid(source_of(wrapped))]
-        return [self._heading(), *shown]
+        if isinstance(wrapped, Classifier):
+            return [self._heading(), *wrapped._grids()]
+        return [self._heading(), Grid(source_of(wrapped))]

@@ -13,7 +13,8 @@ class Guarded:
     """A method that is called through `guard`."""
 
     def __init__(self, method: Any, guard: Callable[..., object]) -> None:
-        self.method, self.guard = method, guard
+        self.method = method
+        self.guard = guard
         update_wrapper(self, method)
 
     @cached_property
@@ -31,10 +32,11 @@ class Guarded:
         return self if instance is None else MethodType(self, instance)
 
     def __call__(self, instance: object, /, *arguments: object, **keywords: object) -> object:
-        call = self.method.__get__(instance, type(instance))
-        if not arguments and keywords:
-            arguments = (keywords.pop(next(iter(inspect.signature(call).parameters)), None),)
-        return self.guard(instance, call, self.call, *arguments, **keywords)
+        bound = self.method.__get__(instance, type(instance))
+        if not arguments and keywords:  # the table or the row was given by its name
+            first_name = next(iter(inspect.signature(bound).parameters))
+            arguments = (keywords.pop(first_name, None),)
+        return self.guard(instance, bound, self.call, *arguments, **keywords)
 
 
 def call_of(thing: Callable[..., object]) -> Call:

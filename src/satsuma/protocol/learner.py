@@ -1,9 +1,13 @@
-"""Learners, and the one path along which all of them train."""
+"""Learners, and the one path along which all of them train.
+
+However a learner is written and called, `_train` checks its data, has it build a model, and tells
+the model about its training table.
+"""
 
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from numbers import Real
 from typing import Any, Protocol, TypeAlias, TypeVar
@@ -11,19 +15,14 @@ from typing import Any, Protocol, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from satsuma.data import Table, inner, is_frame, is_inner
+from satsuma.data import Domain, Table, inner, is_frame, is_inner
 from satsuma.errors import did_you_mean, listing
 from satsuma.protocol.arguments import UNNAMED, WEIGHT_NAMES, Call
-from satsuma.protocol.classifier import Classifier, ClassifierLike, PyClassifier, domain_of
+from satsuma.protocol.classifier import Classifier, ClassifierLike, PyClassifier
 from satsuma.protocol.copying import fresh
+from satsuma.protocol.facts import UNSTATED, WRONG_PLACE, Facts, check_suitable, require_table
 from satsuma.protocol.guard import call_of, guard_call
-from satsuma.protocol.limits import (
-    UNSTATED,
-    WRONG_PLACE,
-    Statements,
-    check_limits,
-    require_table,
-)
+from satsuma.protocol.predicting import domain_of
 from satsuma.protocol.prediction import Prediction
 from satsuma.protocol.settings import Configured, name_of, parameters, takes_any_keyword
 from satsuma.protocol.unseen import absent_labels
@@ -40,31 +39,43 @@ class _TrainsOnConstruction(type):
     def __call__(cls, /, *arguments: Any, **settings: Any) -> Any:
         if arguments and isinstance(arguments[0], Table):
             data, *rest = arguments
-            weight = rest.pop(0) if rest and not callable(rest[0]) else settings.pop("weight", None)
+            if rest and not callable(rest[0]):  # what can be called is a base learner
+                weight = rest.pop(0)
+            else:
+                weight = settings.pop("weight", None)
             return fit(cls(*rest, **settings), require_table(data, weight))
         try:
             return super().__call__(*arguments, **settings)
         except TypeError:
+            # Python's own message stands, unless one of two common slips explains it better.
             if arguments and (isinstance(arguments[0], np.ndarray) or is_frame(arguments[0])):
                 require_table(arguments[0])
-            known = parameters(cls)
-            if (wrong := settings.keys() - known) and not takes_any_keyword(cls):
-                name = min(wrong)
-                raise TypeError(
-                    f"{cls.__name__} has no setting {name!r}.{did_you_mean(name, known, 0.5)} "
-                    f"Its settings are {listing(known)}."
-                ) from None
+            _check_setting_names(cls, settings)
             raise
 
     @property
     def __signature__(cls) -> inspect.Signature:
+        """The constructor's signature, which the `__call__` above would hide from `help`."""
         if cls.__init__ is object.__init__:  # type: ignore[misc]
             return inspect.Signature()
         signature = inspect.signature(cls.__init__)  # type: ignore[misc]
         return signature.replace(parameters=list(signature.parameters.values())[1:])
 
 
+def _check_setting_names(cls: type, names: Collection[str]) -> None:
+    known = parameters(cls)
+    mistyped = sorted(name for name in names if name not in known)
+    if mistyped and not takes_any_keyword(cls):
+        name = mistyped[0]
+        hint = did_you_mean(name, known, cutoff=0.5)
+        raise TypeError(
+            f"{cls.__name__} has no setting {name!r}.{hint} Its settings are {listing(known)}."
+        ) from None
+
+
 class _ClassName:
+    """A learner's name, until it is given one."""
+
     def __get__(self, learner: object, owner: type) -> str:
         if learner is None:  # or dataclasses would take this for a field's default
             raise AttributeError("name")
@@ -78,7 +89,7 @@ class _Fits(Protocol[Model]):
     def _prepared(self, data: Table) -> Table: ...
 
 
-class Learner(Configured, Statements, metaclass=_TrainsOnConstruction):
+class Learner(Configured, Facts, metaclass=_TrainsOnConstruction):
     """The base of all learners. Write `_fit(self, data)`, or override `__call__`.
 
     >>> from satsuma import Table, MajorityLearner
@@ -98,7 +109,8 @@ class Learner(Configured, Statements, metaclass=_TrainsOnConstruction):
         super().__init_subclass__(**keywords)
         guard_call(cls, Learner, _around_own_call)
         is_like_a_function = cls.__call__ is not Learner.__call__ and cls._fit is Learner._fit
-        if is_like_a_function and next(x for x in cls.__mro__ if "task" in vars(x)) is Learner:
+        source_of_task = next(base for base in cls.__mro__ if "task" in vars(base))
+        if is_like_a_function and source_of_task is Learner:
             cls.task = UNSTATED
 
     def __call__(self: _Fits[Model], data: Table, weight: ArrayLike | None = None) -> Model:
@@ -107,9 +119,10 @@ class Learner(Configured, Statements, metaclass=_TrainsOnConstruction):
         return model
 
     def _prepared(self, data: Table) -> Table:
-        """The table for `_fit`. To a learner that samples or judges evidence, counts are rows."""
-        is_repeated = data.is_counted and (self.weighs_evidence or self.draws_samples)
-        return data.repeat() if is_repeated else data
+        """The table for `_fit`. To a learner that samples or weighs evidence, counts are rows."""
+        if data.is_counted and (self.weighs_evidence or self.draws_samples):
+            return data.repeat()
+        return data
 
     def _fit(self, data: Table) -> ClassifierLike:
         """A classifier. `data` has its weights, and no row of unknown class or zero weight."""
@@ -121,21 +134,21 @@ PyLearner = Learner
 
 def _around_own_call(
     learner: Learner,
-    call: Callable[..., object],
-    own: Call,
+    method: Callable[..., object],
+    call: Call,
     data: Table,
     /,
     *rest: object,
     **keywords: object,
 ) -> object:
-    """Weights that are given under any name count against the learner's limits."""
-    require_table(data)
-    rows = data
-    for name, value in own.given(rest, keywords).items():
-        is_named = name in (*WEIGHT_NAMES, UNNAMED.name) and _is_column(value, data)
-        if is_named or (own.weight and own.weight.name == name):
-            rows = require_table(data, value)
-    return _train(learner, rows, lambda: call(data, *rest, **keywords))
+    """Train by a subclass's own `__call__`. Weights are checked under whatever name they come."""
+    weighted = require_table(data)
+    for name, value in call.given(rest, keywords).items():
+        is_the_weight_parameter = call.weight is not None and name == call.weight.name
+        could_be_weights = name in WEIGHT_NAMES or name == UNNAMED.name
+        if is_the_weight_parameter or (could_be_weights and _is_column(value, data)):
+            weighted = require_table(data, value)
+    return _train(learner, weighted, lambda: method(data, *rest, **keywords))
 
 
 def _is_column(value: Any, data: Table) -> bool:
@@ -162,43 +175,52 @@ def fit(learner: LearnerLike, data: Table) -> Classifier:
 
 def _train(learner: object, data: Table, build: Callable[[], Any]) -> Any:
     """Check the data, build the model, and tell it what it cannot know about its training."""
-    check_limits(learner, data)
+    check_suitable(learner, data)
     with inner():
         model = build()
     if not callable(model) or isinstance(model, Learner):
         raise TypeError(f"{name_of(learner)} must return a classifier, not {model!r:.60}.")
     if not isinstance(model, Classifier):
         model = PyClassifier(model, name_of(model), data.domain)
-    own = model.training_domain
-    has_other_features = own is not data.domain and (
-        own is None or own.features != data.domain.features
-    )
-    if "absent_labels" in vars(model):
-        # An earlier call gave the user this very model, which must stay as it is.
-        return PyClassifier(model, name_of(model), data.domain) if has_other_features else model
-    if domain_of(model) is None:
-        object.__setattr__(model, "domain", data.domain)
-    if has_other_features:
-        object.__setattr__(model, "training_domain", data.domain)
-    if data.domain.class_var and not is_inner():
-        object.__setattr__(model, "absent_labels", absent_labels(data[data._usable_rows()]))
+    if not model._belongs_to_user:
+        _tell_of_training(model, data)
+    elif not _have_same_features(model.training_domain, data.domain):
+        model = PyClassifier(model, name_of(model), data.domain)
     return model
 
 
-def answers_without_each_row(learner: LearnerLike, data: Table) -> Prediction | None:
-    """Leave-one-out in one call, if the learner has a `_leave_one_out` for its very `_fit`.
+def _tell_of_training(model: Classifier, data: Table) -> None:
+    # A model may be of a frozen class, so its own __setattr__ is passed by.
+    if not _have_same_features(model.training_domain, data.domain):
+        object.__setattr__(model, "training_domain", data.domain)
+    if domain_of(model) is None:
+        object.__setattr__(model, "domain", data.domain)
+    if data.domain.class_var and not is_inner():
+        object.__setattr__(model, "absent_labels", absent_labels(data[data._usable_rows()]))
+        object.__setattr__(model, "_belongs_to_user", True)
 
-    A subclass that changes how it trains thereby gives up its base class's shortcut.
-    """
-    if type(learner).__call__ is not Learner.__call__:
+
+def _have_same_features(first: Domain | None, second: Domain) -> bool:
+    return first is second or (first is not None and first.features == second.features)
+
+
+def answers_without_each_row(learner: LearnerLike, data: Table) -> Prediction | None:
+    """Leave-one-out in one call, if the learner has a `_leave_one_out` for its very `_fit`."""
+    if not _has_leave_one_out(learner):
         return None
-    owners = (vars(holder) for holder in (learner, *type(learner).__mro__))
-    if "_leave_one_out" not in next(x for x in owners if "_fit" in x or "_leave_one_out" in x):
-        return None
-    check_limits(learner, data)
+    check_suitable(learner, data)
     with inner():
         output = fresh(learner)._leave_one_out(data)  # type: ignore[attr-defined]
     return Prediction.checked(data.domain.require_class(), len(data), output)
+
+
+def _has_leave_one_out(learner: LearnerLike) -> bool:
+    """A subclass that changes how it trains thereby gives up its base class's shortcut."""
+    if type(learner).__call__ is not Learner.__call__:
+        return False
+    namespaces = map(vars, [learner, *type(learner).__mro__])
+    nearest = next(names for names in namespaces if "_fit" in names or "_leave_one_out" in names)
+    return "_leave_one_out" in nearest
 
 
 def as_learner(learner: LearnerLike) -> LearnerLike:
@@ -208,10 +230,11 @@ def as_learner(learner: LearnerLike) -> LearnerLike:
     if isinstance(learner, Table):
         raise TypeError(WRONG_PLACE)
     if not callable(learner) or isinstance(learner, Classifier):
-        bridge = " Wrap it: SklearnLearner(estimator)." if hasattr(learner, "fit") else ""
-        raise TypeError(f"Expected a learner, but got this {type(learner).__name__}.{bridge}")
+        advice = " Wrap it: SklearnLearner(estimator)." if hasattr(learner, "fit") else ""
+        raise TypeError(f"Expected a learner, but got this {type(learner).__name__}.{advice}")
     return learner
 
 
 def _needs_data(cls: type) -> bool:
+    """Whether a class is a model whose constructor trains it, and so is itself a learner."""
     return any(parameter.default is parameter.empty for parameter in parameters(cls).values())

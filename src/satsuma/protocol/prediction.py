@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any, Final
@@ -12,15 +11,13 @@ from numpy.typing import ArrayLike
 
 from satsuma.arrays import Array, log, read_only, softmax
 from satsuma.data import Discrete, LabelArray, Unseen, Value, Variable
-from satsuma.display import shorten
 from satsuma.errors import listing
 from satsuma.labels import name_key
+from satsuma.protocol.output_checks import BadOutput, as_numbers, check_numbers, check_shapes
 from satsuma.statistics import Distribution
 
 # Probabilities this close, relative to their size, differ only by the order of additions.
 TIE = 1e-9
-# Wide enough for a model that computes in single precision.
-_SLACK = 1e-5
 
 
 class Mode(IntEnum):
@@ -37,10 +34,6 @@ class Mode(IntEnum):
 GetValue: Final = Mode.GetValue
 GetProbabilities: Final = Mode.GetProbabilities
 GetBoth: Final = Mode.GetBoth
-
-
-class BadOutput(ValueError):
-    """A classifier's answer breaks the protocol."""
 
 
 def most_probable(probabilities: Array) -> Array:
@@ -60,13 +53,11 @@ class Prediction:
     All but `values` are rows by classes. In regression there are only `values`.
     """
 
-    #: Set once the answer has been checked against it.
+    #: The class that the answer is for. It is set when the answer is checked.
     class_var: Variable
+    _is_checked = False
     #: The far-out numbers that the model reported, if it met any.
     _unseen: Unseen | None = None
-    logs: Array | None
-    margins: Array | None
-    _probabilities: Array | None
 
     def __init__(
         self,
@@ -77,15 +68,18 @@ class Prediction:
         values: ArrayLike | None = None,
     ) -> None:
         given: dict[str, Array] = {}
-        self._given, self._probabilities, self.logs, self.margins = given, None, None, None
         if probabilities is not None:
-            self._probabilities = given["probabilities"] = _numbers(probabilities)
+            given["probabilities"] = as_numbers(probabilities)
         if logs is not None:
-            self.logs = given["logs"] = _numbers(logs)
+            given["logs"] = as_numbers(logs)
         if margins is not None:
-            self.margins = given["margins"] = _numbers(margins)
+            given["margins"] = as_numbers(margins)
         if values is not None:
-            given["values"] = _numbers(values)
+            given["values"] = as_numbers(values)
+        self._given = given
+        self._probabilities = given.get("probabilities")
+        self.logs = given.get("logs")
+        self.margins = given.get("margins")
         #: False if the model gave none. Its `probabilities` are then 1 for its value, and else 0.
         self.has_probabilities = probabilities is not None or logs is not None
 
@@ -111,7 +105,9 @@ class Prediction:
         if self.logs is None:
             return log(self.probabilities)
         relative = self.logs - self.logs.max(axis=1, keepdims=True)
-        return relative - log(np.exp(relative).sum(axis=1, keepdims=True))  # type: ignore[no-any-return]
+        totals = np.exp(relative).sum(axis=1, keepdims=True)
+        logs: Array = relative - log(totals)
+        return logs
 
     @property
     def values(self) -> Array:
@@ -134,72 +130,83 @@ class Prediction:
     @classmethod
     def checked(cls, class_var: Variable, rows: int, output: ArrayLike | Prediction) -> Prediction:
         """Take what `_predict` returned for so many rows, or refuse it."""
-        discrete = isinstance(class_var, Discrete)
-        if not isinstance(output, Prediction):
-            output = cls(output) if discrete else cls(values=output)
-        answer = output
         if not rows and isinstance(class_var, Discrete):  # an empty list has no width to check
             answer = cls(np.empty((0, len(class_var.values))))
-        given, was_checked = answer._given, hasattr(answer, "class_var")
-        class_var = answer.class_var if was_checked else class_var
+        elif isinstance(output, Prediction):
+            answer = output
+        elif isinstance(class_var, Discrete):
+            answer = cls(probabilities=output)
+        else:
+            answer = cls(values=output)
+        if answer._is_checked:  # a wrapper passes on an inner model's answer, with its class
+            class_var = answer.class_var
         classes = len(class_var.values) if isinstance(class_var, Discrete) else None
-        if not given or (classes is None and list(given) != ["values"]):
-            raise BadOutput("returned no values" if classes is None else "returned nothing")
-        for name, array in given.items():
-            shape = (rows,) if name == "values" else (rows, classes)
-            if array.shape != shape:
-                layout = "one number for each row" if name == "values" else "rows by classes"
-                raise BadOutput(f"returned the wrong shape, {array.shape}, for {shape}: {layout}")
-            if not was_checked:
-                _check(name, array, classes)
+        given = answer._given
+        check_shapes(given, rows, classes)
+        if not answer._is_checked:
+            check_numbers(given, classes)
         if classes is not None and "values" in given:
             given["values"] = read_only(given["values"].astype(np.intp, copy=False))
         answer.class_var = class_var
+        answer._is_checked = True
         return answer
 
     @classmethod
     def joined(cls, parts: Sequence[Prediction], order: Array) -> Prediction:
-        """The checked answers for several tables as one, with its rows in this order."""
-        given = {name for part in parts for name in part.given()}
-        columns = {"values": [part.values for part in parts]}
+        """The checked answers for several tables as one, with its rows in this order.
+
+        If only some parts have logs or margins, the others' probabilities stand in for them.
+        """
+        pieces = {"values": [part.values for part in parts]}
         if all(part.has_probabilities for part in parts):
-            if "logs" in given:
-                columns["logs"] = [
-                    log(p.probabilities) if p.logs is None else p.logs for p in parts
-                ]
+            if any(part.logs is not None for part in parts):
+                pieces["logs"] = [part._some_logs() for part in parts]
             else:
-                columns["probabilities"] = [part.probabilities for part in parts]
-        if "margins" in given:
-            columns["margins"] = [
-                p.probabilities if p.margins is None else p.margins for p in parts
-            ]
-        whole = cls(**{name: np.concatenate(arrays)[order] for name, arrays in columns.items()})
+                pieces["probabilities"] = [part.probabilities for part in parts]
+        if any(part.margins is not None for part in parts):
+            pieces["margins"] = [part._some_margins() for part in parts]
+        whole = cls(**{name: np.concatenate(arrays)[order] for name, arrays in pieces.items()})
         return cls.checked(parts[0].class_var, len(order), whole)
+
+    def _some_logs(self) -> Array:
+        return log(self.probabilities) if self.logs is None else self.logs
+
+    def _some_margins(self) -> Array:
+        return self.probabilities if self.margins is None else self.margins
 
     def aligned(self, class_var: Variable) -> Prediction:
         """The same answer, with the classes in another variable's order."""
         own = self.class_var
         if own == class_var:
             return self
-        renamed = name_key(own.name) != name_key(class_var.name) or own.derivation
-        if type(own) is not type(class_var) or (renamed and not isinstance(own, Discrete)):
+        if isinstance(own, Discrete) and isinstance(class_var, Discrete):
+            return self._moved(self._new_positions(own, class_var), class_var)
+        has_same_name = name_key(own.name) == name_key(class_var.name)
+        if type(own) is not type(class_var) or not has_same_name or own.derivation:
             raise BadOutput(f"predicts {own!r}, but the class is {class_var!r}")
-        if not (isinstance(own, Discrete) and isinstance(class_var, Discrete)):
-            return self
-        places = np.array([-1 if (at := class_var.find(x)) is None else at for x in own.values])
+        return self
+
+    def _new_positions(self, own: Discrete, other: Discrete) -> Array:
+        """Where each class is in `other`. One that is not there has -1, and is never predicted."""
+        found = map(other.find, own.values)
+        positions = np.array([-1 if at is None else at for at in found])
         is_predicted = np.array(self.probabilities.any(axis=0))
         is_predicted[self.values] = True
-        if len(strays := own.labels(np.flatnonzero(is_predicted & (places < 0)))):
-            raise BadOutput(
-                f"predicts {strays[0]!r}, but the classes are {listing(class_var.values)}"
-            )
-        parts = {"values": places[self.values]}
-        for name, array in self.given().items():
+        strays = own.labels(np.flatnonzero(is_predicted & (positions < 0)))
+        if len(strays):
+            raise BadOutput(f"predicts {strays[0]!r}, but the classes are {listing(other.values)}")
+        return positions
+
+    def _moved(self, positions: Array, class_var: Discrete) -> Prediction:
+        """The answer with each class at its new position. Classes that meet there add up."""
+        is_kept = positions >= 0
+        arrays = {"values": positions[self.values]}
+        for name, array in self._given.items():
             if name != "values":
                 add = np.add if name == "probabilities" else np.logaddexp
-                parts[name] = np.full((len(array), len(class_var.values)), add.identity, float)
-                add.at(parts[name].T, places[places >= 0], array.T[places >= 0])
-        moved = Prediction.checked(class_var, len(parts["values"]), Prediction(**parts))
+                arrays[name] = np.full((len(array), len(class_var.values)), add.identity, float)
+                add.at(arrays[name].T, positions[is_kept], array.T[is_kept])
+        moved = Prediction.checked(class_var, len(arrays["values"]), Prediction(**arrays))
         moved._unseen = self._unseen
         return moved
 
@@ -217,46 +224,10 @@ class Prediction:
             return Distribution(class_var, self.probabilities[0]) if one_row else self.probabilities
         if one_row:
             return Value(class_var, self.values[0])
-        return (
-            LabelArray.of(class_var, self.values)
-            if isinstance(class_var, Discrete)
-            else self.values
-        )
+        if isinstance(class_var, Discrete):
+            return LabelArray.of(class_var, self.values)
+        return self.values
 
     def __repr__(self) -> str:
         rows = max(map(len, self.given().values()), default=0)
         return f"<satsuma.Prediction with {' and '.join(self.given())} for {rows:,} rows>"
-
-
-def _numbers(given: ArrayLike) -> Array:
-    """A copy, because a classifier may reuse its array. Each class's numbers lie together."""
-    try:
-        return read_only(np.array(given, float, order="F"))
-    except (TypeError, ValueError):
-        shown = shorten(repr(given))
-        raise BadOutput(f"returned {shown}, which is not an array of numbers") from None
-
-
-def _check(name: str, array: Array, classes: int | None) -> None:
-    """Refuse one part of an answer for its first bad row."""
-    if name == "logs":
-        if not math.isfinite(np.vdot(array.T, array.T)):  # one quick pass settles the usual case
-            _require(np.isfinite(array.max(axis=1)), "logs with NaN, +inf or no finite one", array)
-    elif name == "margins":
-        _require(~np.isnan(array).any(axis=1), "NaN among its margins", array)
-    elif name == "probabilities":
-        least = array.min(axis=1)
-        _require(least == least, "NaN among its probabilities", array)
-        _require(least >= 0, "a negative probability", array)
-        _require(abs(array.sum(axis=1) - 1) <= _SLACK, "probabilities that do not sum to 1", array)
-    elif classes is None:
-        _require(np.isfinite(array), "NaN or an infinite value", array)
-    else:
-        is_position = (array >= 0) & (array < classes) & (array == np.floor(array))
-        _require(is_position, "a value that is not the position of a class", array)
-
-
-def _require(is_sound: Array | np.bool_, fault: str, array: Array) -> None:
-    if np.count_nonzero(is_sound) < len(array):
-        row = int(is_sound.argmin())
-        raise BadOutput(f"returned {fault}: {array[row].tolist()!r:.200} for row {row}")

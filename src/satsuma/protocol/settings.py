@@ -3,7 +3,7 @@
 import functools
 import inspect
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,7 +15,11 @@ from satsuma.errors import NotFound
 T = TypeVar("T")
 
 _NAMED = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
+# Stands for a setting that an object does not keep under its parameter's name.
 _NOT_KEPT = ...
+# How much of a collection, and of any other value, is shown.
+_MOST_ITEMS = 12
+_MOST_CHARACTERS = 400
 
 
 def parameters(cls: type) -> dict[str, inspect.Parameter]:
@@ -40,18 +44,23 @@ def settings_of(holder: object) -> dict[str, object]:
         names |= parameters(cls)
         if not takes_any_keyword(cls):
             break
-    return {n: getattr(holder, n, getattr(holder, f"_{n}", _NOT_KEPT)) for n in names}
+    return {name: _setting(holder, name) for name in names}
 
 
-def _parts(holder: object) -> dict[str, object]:
+def _setting(holder: object, name: str) -> object:
+    """attrs keeps the parameter `x` of a private field as `_x`."""
+    private = getattr(holder, f"_{name}", _NOT_KEPT)
+    return getattr(holder, name, private)
+
+
+def _has_settings(thing: object) -> bool:
+    return isinstance(thing, Configured) or hasattr(thing, "get_params")
+
+
+def _one_level_down(holder: object) -> dict[str, object]:
     """What holds settings one level down: a list's items by position, or an object's settings."""
     if isinstance(holder, list):
-        items = {str(at): item for at, item in enumerate(holder)}
-        return {
-            at: x
-            for at, x in items.items()
-            if isinstance(x, Configured) or hasattr(x, "get_params")
-        }
+        return {str(at): item for at, item in enumerate(holder) if _has_settings(item)}
     if isinstance(holder, type) and issubclass(holder, Configured):
         holder = holder()
     return settings_of(holder)
@@ -61,9 +70,10 @@ def setting_paths(holder: object) -> dict[str, object]:
     """All settings, with those of inner learners, steps and estimators as `outer__inner`."""
     if hasattr(holder, "get_params") and not isinstance(holder, type):
         return dict(holder.get_params())
-    paths = _parts(holder)
-    for name, value in _parts(holder).items():
-        paths |= {f"{name}__{inner}": x for inner, x in setting_paths(value).items()}
+    paths = _one_level_down(holder)
+    for name, value in _one_level_down(holder).items():
+        for inner_path, inner_value in setting_paths(value).items():
+            paths[f"{name}__{inner_path}"] = inner_value
     return paths
 
 
@@ -74,51 +84,73 @@ def with_settings(holder: T, changes: Mapping[str, object]) -> T:
     out, and then the outermost setting of that name is meant.
     """
     by_path = {name.replace(".", "__"): value for name, value in changes.items()}
-    # Replacing an inner learner would undo any change made inside it before.
-    for path in sorted(by_path, key=lambda path: (not callable(by_path[path]), path.count("__"))):
-        paths = setting_paths(holder)
-        found = [known for known in paths if f"__{known}".endswith(f"__{path}")]
-        if not found:
-            raise NotFound.of(
-                "setting", path, dict.fromkeys(known.split("__")[-1] for known in paths)
-            )
-        holder = _with_setting(holder, min(found, key=lambda x: x.count("__")), by_path[path])
+
+    def turn(path: str) -> tuple[bool, int]:
+        """Learners go first, from the outside in: a new one would undo any change inside it."""
+        return not callable(by_path[path]), _depth(path)
+
+    for path in sorted(by_path, key=turn):
+        holder = _with_setting(holder, _full_path(holder, path), by_path[path])
     return holder
 
 
+def _depth(path: str) -> int:
+    return path.count("__")
+
+
+def _full_path(holder: object, ending: str) -> str:
+    """The outermost setting whose path ends like this."""
+    paths = setting_paths(holder)
+    matching = [path for path in paths if path == ending or path.endswith(f"__{ending}")]
+    if not matching:
+        names = dict.fromkeys(path.split("__")[-1] for path in paths)
+        raise NotFound.of("setting", ending, names)
+    return min(matching, key=_depth)
+
+
 def _with_setting(holder: Any, path: str, value: object) -> Any:
-    holder = holder() if isinstance(holder, type) else holder
+    if isinstance(holder, type):
+        holder = holder()
     if hasattr(holder, "get_params"):
         from sklearn.base import clone
 
         return clone(holder).set_params(**{path: value})
-    name, _, inner = path.partition("__")
-    value = _with_setting(_parts(holder)[name], inner, value) if inner else value
+    name, _, inner_path = path.partition("__")
+    if inner_path:
+        value = _with_setting(_one_level_down(holder)[name], inner_path, value)
     if isinstance(holder, list):
         return [value if str(at) == name else item for at, item in enumerate(holder)]
     return _rebuilt(holder, {name: value})
 
 
 def _rebuilt(holder: object, changes: dict[str, object]) -> object:
-    """A copy made by the constructor, which may compute things from the settings."""
+    """A copy made by the constructor, which may compute things from the settings.
 
-    def refusal(name: str) -> TypeError:
-        return TypeError(
-            f"{type(holder).__name__} cannot be copied with other settings, because it does not "
-            f"keep {name!r} as it was given. In __init__, write self.{name} = {name}."
-        )
-
+    An attribute that the constructor does not give again came by `**keywords`, or was set later.
+    It is carried over, unless it is a setting or would have to follow the change.
+    """
     settings = settings_of(holder)
-    for name in (name for name, value in settings.items() if value is _NOT_KEPT):
-        raise refusal(name)
-    same, changed = type(holder)(**settings), type(holder)(**settings | changes)
+    for name, value in settings.items():
+        if value is _NOT_KEPT:
+            raise _not_kept(holder, name)
+    unchanged = type(holder)(**settings)
+    changed = type(holder)(**settings | changes)
     for name, value in attributes_of(holder).items():
-        built, rebuilt = (content_key(getattr(x, name, _NOT_KEPT)) for x in (same, changed))
-        if content_key(value) != built:
-            if name in settings or built != rebuilt:
-                raise refusal(name)
-            object.__setattr__(changed, name, value)  # it came by **keywords, or was set later
+        as_built = content_key(getattr(unchanged, name, _NOT_KEPT))
+        if content_key(value) == as_built:
+            continue
+        follows_the_change = content_key(getattr(changed, name, _NOT_KEPT)) != as_built
+        if name in settings or follows_the_change:
+            raise _not_kept(holder, name)
+        object.__setattr__(changed, name, value)
     return changed
+
+
+def _not_kept(holder: object, name: str) -> TypeError:
+    return TypeError(
+        f"{type(holder).__name__} cannot be copied with other settings, because it does not "
+        f"keep {name!r} as it was given. In __init__, write self.{name} = {name}."
+    )
 
 
 def source_of(value: Any) -> str:
@@ -126,30 +158,37 @@ def source_of(value: Any) -> str:
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, functools.partial):
-        given = [
-            *map(source_of, value.args),
-            *(f"{k}={source_of(v)}" for k, v in value.keywords.items()),
-        ]
-        return f"partial({', '.join([source_of(value.func), *given])})"
+        arguments = [source_of(argument) for argument in (value.func, *value.args)]
+        arguments += [f"{name}={source_of(given)}" for name, given in value.keywords.items()]
+        return f"partial({', '.join(arguments)})"
     if isinstance(value, type) or inspect.isroutine(value):
         return str(value.__name__)
-    if type(value) in (list, tuple, dict):
-        items = [
-            source_of(item) + (f": {source_of(value[item])}" if isinstance(value, dict) else "")
-            for item in list(value)[:12]
-        ]
-        inside = ", ".join(items + (["..."] if len(value) > 12 else []))
+    if type(value) is list:
+        return f"[{_source_of_items(value)}]"
+    if type(value) is tuple:
         comma = "," if len(value) == 1 else ""
-        if isinstance(value, tuple):
-            return f"({inside}{comma})"
-        return f"[{inside}]" if isinstance(value, list) else f"{{{inside}}}"
+        return f"({_source_of_items(value)}{comma})"
+    if type(value) is dict:
+        return f"{{{_source_of_items(value)}}}"
     if type(value) is set and value:
-        return f"{{{source_of(sorted(value, key=str))[1:-1]}}}"
+        return f"{{{_source_of_items(sorted(value, key=str))}}}"
     if value is _NOT_KEPT:
         return "..."
-    if " at 0x" in (text := repr(value)):
+    text = repr(value)
+    if " at 0x" in text:  # an address differs from run to run
         return f"{type(value).__name__}(...)"
-    return shorten(re.sub(r"\n\s*", " ", text), 400)
+    return shorten(re.sub(r"\n\s*", " ", text), _MOST_CHARACTERS)
+
+
+def _source_of_items(items: Collection[object]) -> str:
+    first = list(items)[:_MOST_ITEMS]
+    if isinstance(items, dict):
+        shown = [f"{source_of(key)}: {source_of(items[key])}" for key in first]
+    else:
+        shown = [source_of(item) for item in first]
+    if len(items) > _MOST_ITEMS:
+        shown.append("...")
+    return ", ".join(shown)
 
 
 def name_of(thing: object) -> str:
@@ -164,12 +203,16 @@ class Configured:
     """Prints as the call that builds it, without the settings that have their default."""
 
     def __repr__(self) -> str:
-        known = {k: p for cls in reversed(type(self).__mro__) for k, p in parameters(cls).items()}
-        given = []
+        known: dict[str, inspect.Parameter] = {}
+        for cls in reversed(type(self).__mro__):
+            known |= parameters(cls)
+        arguments = []
         for name, value in settings_of(self).items():
-            default, text = known[name].default, source_of(value)
-            if default is inspect.Parameter.empty and known[name].kind == _NAMED[0]:
-                given.append(text)
-            elif text != source_of(default):
-                given.append(f"{name}={text}")
-        return f"{type(self).__name__}({', '.join(given)})"
+            parameter = known[name]
+            text = source_of(value)
+            is_required = parameter.default is parameter.empty
+            if is_required and parameter.kind is parameter.POSITIONAL_OR_KEYWORD:
+                arguments.append(text)
+            elif text != source_of(parameter.default):
+                arguments.append(f"{name}={text}")
+        return f"{type(self).__name__}({', '.join(arguments)})"

@@ -91,7 +91,7 @@ def _encoded(classifier: object) -> Encoder:
             "Cannot save a model that refers to itself. Remove that attribute."
         ) from None
     except TypeError:
-        if not holds_estimator(classifier, {}):
+        if not holds_estimator(classifier):
             raise
         raise TypeError(
             "Cannot save a model that holds an estimator or a transformer, because scikit-learn's "

@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.contents import attributes_of
+from satsuma.contents import all_parts, parts_of
 from satsuma.data import Discrete, Domain, Instance, LabelArray, String, Table
 from satsuma.errors import DataError
 from satsuma.protocol import TOLD_BY_TRAINING, Classifier
@@ -18,10 +18,12 @@ from satsuma.statistics import Distribution
 from satsuma.tags import TAGS, TYPES, is_built_in
 
 _CONTAINERS = {"tuple": tuple, "dict": dict}
+# By tag, the fields that a constructor goes through, which must be lists in the manifest.
 _LISTS = {"discrete": ["values"], "domain": ["variables", "metas"]}
 
 
-def _state(thing: object) -> dict[str, object]:
+def _fields(thing: object) -> dict[str, object]:
+    """What a file keeps of a registered object."""
     if isinstance(thing, Domain):
         # A meta's labels are often the training rows' names or ids.
         metas = [String(meta.name) if isinstance(meta, Discrete) else meta for meta in thing.metas]
@@ -29,13 +31,17 @@ def _state(thing: object) -> dict[str, object]:
     if isinstance(thing, Distribution):
         return {"variable": thing.variable, "probabilities": np.array(thing)}
     cls = type(thing)
+    _, attributes = parts_of(thing)
+    attributes.pop("_belongs_to_user", None)  # it holds for every model that is loaded
     if not (attrs.has(cls) and is_built_in(TAGS[cls])):
-        return attributes_of(thing)
-    state = {x.alias: getattr(thing, x.name) for x in attrs.fields(cls) if x.eq}
-    return state | {name: x for name, x in attributes_of(thing).items() if name in TOLD_BY_TRAINING}
+        return attributes
+    arguments = {field.alias: getattr(thing, field.name) for field in attrs.fields(cls) if field.eq}
+    told = {name: value for name, value in attributes.items() if name in TOLD_BY_TRAINING}
+    return arguments | told
 
 
-def _built(tag: str, state: dict[str, object]) -> object:
+def _built(tag: str, fields: dict[str, object]) -> object:
+    """Satsuma's own classes are built by their constructors. No code of a user's class is run."""
     if tag not in TYPES:
         raise DataError(
             f"it holds a {tag!r:.80}, which is not registered here. "
@@ -43,16 +49,17 @@ def _built(tag: str, state: dict[str, object]) -> object:
         )
     cls = TYPES[tag]
     if is_built_in(tag):
-        rest = {name: state.pop(name) for name in TOLD_BY_TRAINING if name in state}
-        thing = cls(**state)
+        attributes = {name: fields.pop(name) for name in TOLD_BY_TRAINING if name in fields}
+        thing = cls(**fields)
     else:
-        thing, rest = object.__new__(cls), state
-    for name, value in rest.items():
+        attributes = fields
+        thing = object.__new__(cls)
+    for name, value in attributes.items():
         if name.startswith("__"):
             raise ValueError(f"{name} is not data")
         object.__setattr__(thing, name, value)
-    if isinstance(thing, Classifier):  # marks a model that its user holds, which nothing may change
-        vars(thing).setdefault("absent_labels", {})
+    if isinstance(thing, Classifier):
+        object.__setattr__(thing, "_belongs_to_user", True)
     return thing
 
 
@@ -62,6 +69,7 @@ class Encoder:
     def __init__(self) -> None:
         self.objects: list[dict[str, object]] = []
         self.arrays: list[Array] = []
+        # By id, an object's number. The object is kept, so that its id is not given to another.
         self._seen: dict[int, tuple[int, object]] = {}
 
     def encode(self, value: object, path: str) -> object:
@@ -89,20 +97,16 @@ class Encoder:
         if type(value) not in TAGS:
             raise TypeError(f"Cannot save {path}, a {type(value).__name__}. {_advice(value)}")
         if id(value) not in self._seen:
-            fields = {name: self.encode(x, f"{path}.{name}") for name, x in _state(value).items()}
+            fields = {name: self.encode(x, f"{path}.{name}") for name, x in _fields(value).items()}
             self._seen[id(value)] = len(self.objects), value
             self.objects.append({"type": TAGS[type(value)], "fields": fields})
         return {"object": self._seen[id(value)][0]}
 
 
-def holds_estimator(thing: object, seen: dict[int, object]) -> bool:
+def holds_estimator(thing: object) -> bool:
     """Whether an estimator is anywhere among a thing's attributes and items."""
-    if id(thing) in seen or isinstance(thing, type | ModuleType):
-        return False
-    seen[id(thing)] = thing
-    inside = thing if isinstance(thing, dict | list | tuple) else attributes_of(thing)
-    items = inside.values() if isinstance(inside, dict) else inside
-    return hasattr(type(thing), "get_params") or any(holds_estimator(x, seen) for x in items)
+    parts = all_parts(thing, is_leaf=lambda part: isinstance(part, type | ModuleType))
+    return any(hasattr(type(part), "get_params") for part in parts)
 
 
 def _advice(value: object) -> str:
@@ -124,7 +128,7 @@ def _listed(items: object) -> Sequence[object]:
 def decode(objects: list[dict[str, Any]], arrays: list[Array], version: int) -> object:
     """The last of the objects."""
     built: list[object] = []
-    unused = dict(enumerate(arrays))
+    unused = dict(enumerate(arrays))  # each is used once, so a small file cannot grow huge
 
     def value_of(item: object) -> object:
         if isinstance(item, list):
@@ -139,7 +143,9 @@ def decode(objects: list[dict[str, Any]], arrays: list[Array], version: int) -> 
         if kind == "float":
             return float(content)
         parts = _listed(value_of(content))
-        return np.fromiter(parts, object) if kind == "labels" else _CONTAINERS[kind](parts)
+        if kind == "labels":
+            return np.fromiter(parts, object)
+        return _CONTAINERS[kind](parts)
 
     for entry in objects:
         fields = {name: value_of(item) for name, item in entry["fields"].items()}

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import copy
 import sys
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from functools import update_wrapper
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+from typing import Any, Concatenate, Generic, ParamSpec, TypeAlias, TypeVar
 
 import attrs
 import numpy as np
 
 from satsuma.arrays import Array, read_only
-from satsuma.contents import attributes_of, content_key, is_atom
+from satsuma.contents import all_parts, content_key, is_atom
 from satsuma.data import Domain, Partition, Table, held_out, inner
 
 P = ParamSpec("P")
@@ -28,27 +28,34 @@ class Statistic(Generic[P, T]):
         merge: Callable[[T, T], T],
         select: Callable[[T, Domain, Domain], T] | None,
     ) -> None:
-        self.function, self.merge, self.select = function, merge, select
+        self.function = function
+        self.merge = merge
+        self.select = select
         update_wrapper(self, function)
 
     def __call__(self, data: Table, /, *arguments: P.args, **keywords: P.kwargs) -> T:
         if not isinstance(data, Table):
             raise TypeError(f"{self!r} takes a Table first, not this {type(data).__name__}.")
-        given = content_key([arguments, sorted(keywords.items())]) if arguments or keywords else ()
-        key = self.function, self.merge, given
+        key: Hashable = (self.function, self.merge)
+        if arguments or keywords:
+            key = key, content_key([arguments, sorted(keywords.items())])
 
         def compute(rows: Table) -> T:
             with inner():
                 return self.function(rows, *arguments, **keywords)
 
-        if (origin := held_out(data)) is None:
-            return _shared(data, (key, data.domain), lambda: compute(data))
+        def merged(partition: Partition, fold: int, domain: Domain) -> T:
+            tree = _MergeTree(partition, domain, key, compute, self.merge)
+            return _once(data, tree.key, lambda: tree.without(fold))
+
+        origin = held_out(data)
+        if origin is None:  # this is no training table of a cross-validation
+            return _once(data, (key, data.domain), lambda: compute(data))
         partition, fold = origin
-        whole, part = partition.data.domain, data.domain
-        select = self.select if part is not whole and _is_selection(part, whole) else None
-        tree = _Tree(partition, whole if select else part, key, compute, self.merge)
-        result = _shared(data, tree.key, lambda: tree.without(fold))
-        return select(result, whole, part) if select else result
+        whole = partition.data.domain
+        if self.select and _is_selection(data.domain, whole):
+            return self.select(merged(partition, fold, whole), whole, data.domain)
+        return merged(partition, fold, data.domain)
 
     def __deepcopy__(self, _: object) -> Statistic[P, T]:
         return self
@@ -79,7 +86,10 @@ def statistic(
 
 
 def _is_selection(part: Domain, whole: Domain) -> bool:
-    return part.class_var == whole.class_var and all(x.name in whole._places for x in part.features)
+    """Whether a domain was made by choosing among the features of another."""
+    if part is whole or part.class_var != whole.class_var:
+        return False
+    return all(feature.name in whole._places for feature in part.features)
 
 
 @attrs.frozen
@@ -91,46 +101,52 @@ class _Shared:
     """A result that later models are built from, so that nobody may change it."""
 
     def __init__(self, result: object) -> None:
-        self.result, self.nbytes, self.is_fixed = result, 0, True
+        self.result = result
+        self.nbytes = 0
+        #: Its arrays, by id. They are closed to writing, and so need never be copied.
         self.arrays: dict[int, Array] = {}
-        pending, seen = [result], set()
-        while pending:
-            if id(part := pending.pop()) in seen:
-                continue
-            seen.add(id(part))
-            self.nbytes += part.nbytes if isinstance(part, np.ndarray) else sys.getsizeof(part)
+        self.has_mutable_parts = False
+        for part in all_parts(result, is_atom):
             if isinstance(part, np.ndarray):
+                self.nbytes += part.nbytes
                 self.arrays[id(part)] = read_only(part)
-            elif not (is_atom(part) or isinstance(part, np.generic)):
-                is_frozen = type(part).__setattr__ is _Frozen.__setattr__
-                self.is_fixed &= is_frozen or isinstance(part, tuple)
-                held = (
-                    part if isinstance(part, Mapping | tuple | list | set) else attributes_of(part)
-                )
-                pending += held.values() if isinstance(held, Mapping) else held
+                continue
+            self.nbytes += sys.getsizeof(part)
+            is_frozen = type(part).__setattr__ is _Frozen.__setattr__
+            if not (is_frozen or isinstance(part, tuple | np.generic)):
+                self.has_mutable_parts = True
 
     def handed_out(self) -> Any:
         """The result itself, or a copy of any lists and dicts around its read-only arrays."""
-        return self.result if self.is_fixed else copy.deepcopy(self.result, dict(self.arrays))
+        if self.has_mutable_parts:
+            return copy.deepcopy(self.result, memo=dict(self.arrays))
+        return self.result
 
 
-def _shared(rows: Table, key: Hashable, compute: Callable[[], T]) -> T:
-    result: T = (rows._recall(key) or rows._keep(key, _Shared(compute()))).handed_out()
+def _once(rows: Table, key: Hashable, compute: Callable[[], T]) -> T:
+    """What `compute` gives, which is computed only if it was not kept for these rows."""
+    shared = rows._recall(key) or rows._keep(key, _Shared(compute()))
+    result: T = shared.handed_out()
     return result
 
 
-class _Path(dict[tuple[int, int], _Shared]):
-    """By run of folds, the statistic of all folds outside it."""
+#: The folds from the first up to, but without, the second.
+_Run: TypeAlias = tuple[int, int]
+
+
+class _Path(dict[_Run, _Shared]):
+    """For each run on the way down to one fold, the statistic of all folds outside the run."""
 
     # It is not counted, so that it stays however large a result is. Each fold replaces it.
     nbytes = 0
 
 
-class _Tree(Generic[T]):
+class _MergeTree(Generic[T]):
     """Halves the folds again and again; all but one fold is the merge of the halves passed by.
 
-    Nothing is ever subtracted, so a held-out outlier leaves no trace. Visiting every fold in order
-    takes a constant number of merges for each, as long as the halves fit in the cache.
+    Of eight folds, all but fold 2 are the runs 4-7, 0-1 and 3. Nothing is ever subtracted, so a
+    held-out outlier leaves no trace. Visiting every fold in order takes a constant number of
+    merges for each, as long as the halves fit in the cache.
     """
 
     def __init__(
@@ -141,30 +157,44 @@ class _Tree(Generic[T]):
         compute: Callable[[Table], T],
         merge: Callable[[T, T], T],
     ) -> None:
-        self.partition, self.domain, self.key = partition, domain, (key, domain)
-        self.compute, self.merge = compute, merge
+        self.partition = partition
+        self.domain = domain
+        self.key = (key, domain)
+        self.compute = compute
+        self.merge = merge
 
     def without(self, fold: int) -> T:
         """The statistic of all other folds."""
-        # The next fold goes much the same way, so what lies outside each run on this way is kept.
-        whole, first, end = self.partition.by_fold, 0, len(self.partition)
-        earlier = whole._recall((self.key, "path")) or _Path()
-        path, outside = _Path(), None
+        # The next fold goes much the same way down, so the latest path is kept.
+        whole = self.partition.by_fold
+        latest_path = whole._recall((self.key, "path")) or _Path()
+        path = _Path()
+        outside = None
+        first = 0
+        end = len(self.partition)
         while end - first > 1:
             middle = (first + end) // 2
-            other = (middle, end) if fold < middle else (first, middle)
-            first, end = (first, middle) if fold < middle else (middle, end)
-            if (first, end) not in earlier:
-                half = self._inside(*other)
-                merged = half if outside is None else self.merge(outside.handed_out(), half)
-                earlier[first, end] = _Shared(merged)
-            outside = path[first, end] = earlier[first, end]
+            if fold < middle:
+                passed_by = (middle, end)
+                end = middle
+            else:
+                passed_by = (first, middle)
+                first = middle
+            outside = latest_path.get((first, end)) or self._extended(outside, passed_by)
+            path[first, end] = outside
         whole._keep((self.key, "path"), path)
         result: T = path[first, end].handed_out()
         return result
 
+    def _extended(self, outside: _Shared | None, run: _Run) -> _Shared:
+        """The statistic of the folds passed by so far, and of one more run."""
+        inside = self._inside(*run)
+        if outside is None:
+            return _Shared(inside)
+        return _Shared(self.merge(outside.handed_out(), inside))
+
     def _inside(self, first: int, end: int) -> T:
-        """The statistic of the folds from `first` up to, but without, `end`."""
+        """The statistic of a run of folds."""
 
         def compute() -> T:
             if end - first == 1:
@@ -172,4 +202,4 @@ class _Tree(Generic[T]):
             middle = (first + end) // 2
             return self.merge(self._inside(first, middle), self._inside(middle, end))
 
-        return _shared(self.partition.by_fold, (self.key, "inside", first, end), compute)
+        return _once(self.partition.by_fold, (self.key, "inside", first, end), compute)

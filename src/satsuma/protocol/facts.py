@@ -1,4 +1,4 @@
-"""What a learner states about itself, and the refusal of data that is past those limits."""
+"""The facts that a learner states about itself, and the refusal of data that does not suit them."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ UNSTATED = "unstated"
 WRONG_PLACE = "The table is in the wrong place. Type (learner, data) or (model, data)."
 
 
-class Statements:
+class Facts:
     """What holds for a learner of any kind, unless it states otherwise."""
 
     task: Any = UNSTATED
@@ -33,9 +33,9 @@ class Statements:
     _why_no_weights: Any = ""
 
 
-def stated(learner: object, attribute: str) -> Any:
-    """The task or a limit of any kind of learner."""
-    return getattr(learner, attribute, getattr(Statements, attribute))
+def stated(learner: object, fact: str) -> Any:
+    """One of the `Facts`, for any kind of learner."""
+    return getattr(learner, fact, getattr(Facts, fact))
 
 
 def require_table(data: object, weight: ArrayLike | None = None) -> Table:
@@ -47,26 +47,17 @@ def require_table(data: object, weight: ArrayLike | None = None) -> Table:
             f"This needs a Table, not a bare {type(data).__name__}. Make one with "
             "Table.from_numpy(X, y), Table(frame, target=...) or Table(path)."
         )
-    is_absent = weight is None or (isinstance(weight, int) and weight == 0)  # 0 in Orange 2
-    return data if is_absent else data.with_weights(weight)
+    if weight is None or (isinstance(weight, int) and weight == 0):  # Orange 2 has 0 for none
+        return data
+    return data.with_weights(weight)
 
 
-def check_limits(learner: object, data: Table) -> None:
+def check_suitable(learner: object, data: Table) -> None:
     """Refuse a class, features or weights that the learner says it cannot use."""
-    task, domain = stated(learner, "task"), data.domain
-    if task != UNSTATED:
-        check_choice("task", task, TASKS)
-        class_var = domain.require_class()
-        if task == ("regression" if isinstance(class_var, Discrete) else "classification"):
-            kind, other = "discrete", "continuous"
-            kind, other = (kind, other) if task == "regression" else (other, kind)
-            raise DataError(
-                f"{name_of(learner)} does {task}, but the class {class_var.name!r} is {kind}. "
-                f"Choose another learner, or read the table with types={{{class_var.name!r}: "
-                f"{other!r}}}. A learner of your own states what it does in its `task` attribute."
-            )
-    if domain.continuous_features and stated(learner, "discrete_only"):
-        names = listing([feature.name for feature in domain.continuous_features])
+    _check_task(learner, data)
+    continuous = data.domain.continuous_features
+    if continuous and stated(learner, "discrete_only"):
+        names = listing([feature.name for feature in continuous])
         raise DataError(
             f"{name_of(learner)} takes only discrete features, but {names} are continuous. "
             "Use PreprocessedLearner(learner, [Discretize()])."
@@ -76,4 +67,20 @@ def check_limits(learner: object, data: Table) -> None:
             f"{name_of(learner)} cannot use weights, and the data has them."
             f"{stated(learner, '_why_no_weights')} Choose another learner, or drop them with "
             "data.with_weights(None)."
+        )
+
+
+def _check_task(learner: object, data: Table) -> None:
+    task = stated(learner, "task")
+    if task == UNSTATED:
+        return
+    check_choice("task", task, TASKS)
+    class_var = data.domain.require_class()
+    kind = "discrete" if isinstance(class_var, Discrete) else "continuous"
+    needed = "discrete" if task == "classification" else "continuous"
+    if task != "both" and kind != needed:
+        raise DataError(
+            f"{name_of(learner)} does {task}, but the class {class_var.name!r} is {kind}. "
+            f"Choose another learner, or read the table with types={{{class_var.name!r}: "
+            f"{needed!r}}}. A learner of your own states what it does in its `task` attribute."
         )
