@@ -9,6 +9,17 @@ from tests.comparison.test_comparison import of_scores
 from tests.plots.looking import TWO, texts
 
 
+def bars(ax):
+    """From top to bottom: each name with its bar's length, and each line's ends."""
+    assert ax.yaxis_inverted() and [bar.get_center()[1] for bar in ax.patches] == pytest.approx(
+        ax.get_yticks()
+    )
+    lengths = [bar.get_width() for bar in ax.patches]
+    assert texts(ax.texts) == [f"{length:.3f}" for length in lengths]
+    ranges = [tuple(line.get_xdata()) for line in ax.lines]
+    return list(zip(texts(ax.get_yticklabels()), lengths)), ranges
+
+
 def test_confusion_has_actual_classes_down_and_predicted_ones_across(titanic):
     results = s.cross_validation(TWO[0], titanic.with_weights(np.full(2201, 2)))
     counts = 2 * metrics.confusion_matrix(results.actual, results.predicted[0])
