@@ -57,6 +57,7 @@ from satsuma.feature import Normalize as Normalize
 from satsuma.feature import Preprocessor as Preprocessor
 from satsuma.feature import Scorer as Scorer
 from satsuma.feature import VarianceReduction as VarianceReduction
+from satsuma.inspection import partial_dependence as partial_dependence
 from satsuma.inspection import permutation_importance as permutation_importance
 from satsuma.linear import LinearRegressionLearner as LinearRegressionLearner
 from satsuma.linear import LogRegLearner as LogRegLearner
@@ -65,6 +66,7 @@ from satsuma.neighbours import KNNLearner as KNNLearner
 from satsuma.plots import plot_calibration as plot_calibration
 from satsuma.plots import plot_confusion as plot_confusion
 from satsuma.plots import plot_critical_difference as plot_critical_difference
+from satsuma.plots import plot_dependence as plot_dependence
 from satsuma.plots import plot_feature_scores as plot_feature_scores
 from satsuma.plots import plot_learning_curve as plot_learning_curve
 from satsuma.plots import plot_precision_recall as plot_precision_recall

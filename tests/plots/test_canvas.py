@@ -86,7 +86,10 @@ def test_a_mistake_is_named(iris, mpg):
             mistake()
 
 
-@pytest.mark.parametrize("name", [name for name in s.__all__ if name.startswith("plot_")])
+OF_ONE_SUBJECT = {name for name in s.__all__ if name.startswith("plot_")} - {"plot_dependence"}
+
+
+@pytest.mark.parametrize("name", sorted(OF_ONE_SUBJECT))
 def test_a_plot_says_what_it_takes(name, iris):
     with pytest.raises(TypeError, match="This plot takes"):
         getattr(s, name)(iris)
@@ -95,3 +98,24 @@ def test_a_plot_says_what_it_takes(name, iris):
 def test_a_score_in_the_place_of_the_axes_is_refused(iris):
     with pytest.raises(TypeError, match="Give options by name"):
         s.plot_scores(s.cross_validation([s.NaiveLearner], iris, 2), s.F1)
+
+
+def raw_mathematics(axis):
+    axis.figure.canvas.draw()
+    ticks = axis.get_ticklabels()
+    return [tick for tick in ticks if "$" in tick.get_text() and not tick.get_parse_math()]
+
+
+@pytest.mark.parametrize("name", ["curve", "m", "residuals"])
+def test_an_axis_that_is_made_logarithmic_sets_its_ticks_as_mathematics(name):
+    plot, subject = PLOTS[name]
+    ax = plot(subject)
+    ax.set_xscale("log")
+    assert raw_mathematics(ax.xaxis) == []
+
+
+def test_an_axis_that_was_logarithmic_keeps_its_ticks_as_mathematics():
+    plot, subject = PLOTS["curve"]
+    ax = pyplot.subplots()[1]
+    ax.set_xscale("log")
+    assert raw_mathematics(plot(subject, ax=ax).xaxis) == []

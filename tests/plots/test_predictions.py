@@ -86,3 +86,18 @@ def test_each_learners_residuals_get_a_panel_with_the_same_scales(mpg, place):
         assert ax.get_ylim() == panels[0].get_ylim()
         assert own is None or ax.get_position().x0 >= 0.5
     assert not any(a.bbox.overlaps(b.bbox) for a, b in combinations(panels, 2))
+
+
+def test_long_titles_and_large_ticks_of_residuals_keep_apart(mpg):
+    data = mpg.with_column("mpg", mpg.y * 23456)
+    learners = {
+        f"a learner with a very long name, {at}": s.TreeLearner(depth=at) for at in (1, 2, 3)
+    }
+    figure = s.plot_residuals(s.cross_validation(learners, data, 2)).figure
+    figure.canvas.draw()
+    shown = [panel.title for panel in figure.axes]
+    for panel in figure.axes:
+        low, high = panel.get_xlim()
+        shown += [x for x in panel.get_xticklabels() if low <= x.get_position()[0] <= high]
+    boxes = [text.get_window_extent() for text in shown]
+    assert not any(first.overlaps(second) for first, second in combinations(boxes, 2))

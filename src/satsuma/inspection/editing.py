@@ -1,9 +1,9 @@
 """A table as it would be if some of its columns held other values."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from satsuma.arrays import Array
-from satsuma.data import Table, Variable
+from satsuma.data import Domain, Table, Variable
 
 
 def with_values(data: Table, columns: Mapping[Variable, Array]) -> Table:
@@ -13,3 +13,23 @@ def with_values(data: Table, columns: Mapping[Variable, Array]) -> Table:
     for variable, stored in columns.items():
         cells = cells.with_column(variable, stored)
     return Table._of(data.domain, rows.on(cells), data.name)
+
+
+def with_dropped_sources(data: Table) -> Table:
+    """The table with its formulas' dropped sources back as metas, if the rows still hold them."""
+    domain = data.domain
+    held = data._rows.cells.places
+    roots = {root.name: root for column in domain.columns for root in column.roots()}
+    dropped = [root for name, root in roots.items() if name in held and name not in domain]
+    whole = Domain(domain.features, domain.class_var, [*domain.metas, *dropped])
+    return Table._of(whole, data._rows, data.name)
+
+
+def without_dependents(data: Table, sources: Sequence[Variable]) -> Table:
+    """The table without what was computed from these columns, so that a model computes it anew."""
+    dependents = []
+    for column in data.domain.columns:
+        ancestors = column._lineage()[1:]
+        if column not in sources and any(source in ancestors for source in sources):
+            dependents.append(column)
+    return data.drop(dependents)

@@ -5,12 +5,12 @@ from __future__ import annotations
 import attrs
 import numpy as np
 
-from satsuma.arrays import Array
 from satsuma.data import Table, Variable, inner
 from satsuma.errors import DataError, UndefinedScore, check_number
 from satsuma.evaluation import ScoreLike, default_score, progress, random_stream, test_on_data
 from satsuma.feature import Ranking
 from satsuma.inspection.editing import with_values
+from satsuma.inspection.sampling import draw_rows
 from satsuma.protocol import ClassifierLike, domain_of, name_of, predict, require_table
 
 
@@ -49,7 +49,7 @@ def permutation_importance(
     losses = np.zeros((repeats, len(columns)))
     with progress(repeats * len(used), "shuffle") as advance, inner():
         for repeat in range(repeats):
-            donors = _donors(test.weights, stream)
+            donors = draw_rows(test.weights, len(test), stream)
             for at in used:
                 shuffled = with_values(test, {columns[at]: test.stored(columns[at])[donors]})
                 answer = predict(model, shuffled, test.domain)
@@ -76,15 +76,3 @@ def _columns(model: ClassifierLike, test: Table) -> tuple[list[Variable], list[i
     columns = [*features, *(meta for meta in test.domain.metas if meta in needed)]
     needed |= {test.domain.find(meta.name) for meta in domain.metas}
     return columns, [at for at, column in enumerate(columns) if column in needed]
-
-
-def _donors(weights: Array, stream: np.random.MT19937) -> Array:
-    """For each row, the row whose value it gets: a permutation, in which heavy rows give more."""
-    size = len(weights)
-    places = np.argsort(np.asarray(stream.random_raw(size)), kind="stable")
-    offsets = (np.asarray(stream.random_raw(size)) + 0.5) / 2**32  # between 0 and 1
-    # The rows lie on a line, each as long as its weight. Equal parts of it get a point each.
-    ends = weights.cumsum()
-    points = (places + offsets) * (ends[-1] / size)
-    donors: Array = ends[:-1].searchsorted(points)
-    return donors

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
+from satsuma.arrays import Array
 from satsuma.display import shorten, shorten_apart
 from satsuma.errors import import_extra
 
@@ -23,6 +26,15 @@ MARKERS = "os^Dv"
 # In characters: the width of a legend, and the part of an entry that its line takes.
 _LEGEND_WIDTH = 56
 _KEY_WIDTH = 6
+# In inches, between the ticks and a legend.
+_ROOM_FOR_A_LABEL = 0.26
+# The most characters in a line of a title or of an axis's label.
+_LONGEST_LINE = 70
+# Beyond this, a PDF or SVG file holds the points as a picture, to stay small.
+_MOST_VECTOR_POINTS = 5_000
+# What fits along the bottom: so many names, and so many characters without slanting them.
+_MOST_TICKS = 25
+_MOST_UPRIGHT_CHARACTERS = 40
 
 
 def axes(ax: Axes | None, width: float = 5.5, height: float = 4.2) -> Axes:
@@ -36,16 +48,42 @@ def axes(ax: Axes | None, width: float = 5.5, height: float = 4.2) -> Axes:
     return new
 
 
+def panels(ax: Axes | None, count: int, height: float = 3.2) -> list[Axes]:
+    """Axes with the same scales, up to three in a row, which divide the place of `ax`."""
+    rows = math.ceil(count / 3)
+    columns = math.ceil(count / rows)
+    ax = axes(ax, 1.5 + 3.6 * columns, 0.6 + height * rows)
+    if count == 1:
+        return [ax]
+    left, bottom, right, top = ax.get_position().extents
+    whole = ax.figure.add_gridspec(left=left, bottom=bottom, right=right, top=top)[0]
+    cells = (ax.get_subplotspec() or whole).subgridspec(rows, columns)
+    ax.set_subplotspec(cells[0])
+    others = [ax.figure.add_subplot(cells[at], sharex=ax, sharey=ax) for at in range(1, count)]
+    return [ax, *others]
+
+
 def as_typed(ax: Axes, x: str = "", y: str = "", title: str = "") -> Axes:
     """Label the axes, and keep matplotlib from reading any name as mathematics."""
-    ax.set(xlabel=shorten(x, 70), ylabel=shorten(y, 70), title=shorten(title, 70))
+    from matplotlib.ticker import FuncFormatter
+
+    title = "\n".join(shorten(line, _LONGEST_LINE) for line in title.split("\n"))
+    ax.set(xlabel=shorten(x, _LONGEST_LINE), ylabel=shorten(y, _LONGEST_LINE), title=title)
     texts = [ax.xaxis.label, ax.yaxis.label, ax.title, *ax.texts]
-    texts += [*ax.get_xticklabels(), *ax.get_yticklabels()]
     if box := ax.get_legend():
         texts += box.get_texts()
+    for text in texts:
+        text.set_parse_math(False)
+    # Ticks are names only where they were given as a list. matplotlib's own may be mathematics,
+    # now or after a change of scale, which keeps the ticks and replaces their texts.
+    for axis in (ax.xaxis, ax.yaxis):
+        if isinstance(axis.get_major_formatter(), FuncFormatter):
+            for tick in axis.get_ticklabels():
+                tick.set_parse_math("$" not in tick.get_text())
+                texts.append(tick)
     fonts = _fonts_for("".join(text.get_text() for text in texts))
     for text in texts:
-        text.set(parse_math=False, usetex=False, family=[*text.get_fontfamily(), *fonts])
+        text.set(usetex=False, family=[*text.get_fontfamily(), *fonts])
     return ax
 
 
@@ -84,23 +122,44 @@ def draw_line(ax: Axes, x: ArrayLike, y: ArrayLike, number: int, marked: bool = 
     return line
 
 
+def draw_rows(ax: Axes, x: Array, y: Array, sizes: Array, **look: Any) -> Artist:
+    """A point for each row. `sizes` are the rows' weights, as shares of the mean weight."""
+    areas = np.clip(14 * sizes, 1, 300)
+    return ax.scatter(x, y, s=areas, rasterized=len(x) > _MOST_VECTOR_POINTS, **look)
+
+
+def name_ticks(ax: Axes, positions: Sequence[float], names: Sequence[str]) -> None:
+    """Names along the bottom: as many as fit, and slanted if they need it."""
+    step = 1 + len(names) // _MOST_TICKS
+    ax.set_xticks(positions[::step], shorten_apart(names[::step], 30))
+    if sum(map(len, names)) > _MOST_UPRIGHT_CHARACTERS:
+        slant(ax)
+
+
 def legend(ax: Axes, lines: Sequence[Artist], names: Sequence[str]) -> None:
     """A legend below the plot, where it covers no line."""
     from matplotlib.transforms import ScaledTranslation
 
     names = shorten_apart(names, 60)
+    inches_down = _depth_of_ticks(ax) + _ROOM_FOR_A_LABEL
     # The names are set afterwards, because matplotlib hides one that starts with an underscore.
     box = ax.legend(
         lines,
         ["name"] * len(names),
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
-        bbox_transform=ax.transAxes + ScaledTranslation(0, -0.5, ax.figure.dpi_scale_trans),
+        bbox_transform=ax.transAxes + ScaledTranslation(0, -inches_down, ax.figure.dpi_scale_trans),
         ncols=legend_columns(names),
         frameon=False,
     )
     for text, name in zip(box.get_texts(), names):
         text.set_text(name)
+
+
+def _depth_of_ticks(ax: Axes) -> float:
+    """In inches, how far the ticks along the bottom reach below the plot."""
+    bottoms = [tick.get_window_extent().y0 for tick in ax.get_xticklabels()]
+    return float(ax.bbox.y0 - min(bottoms, default=ax.bbox.y0)) / ax.figure.dpi
 
 
 def legend_columns(names: Sequence[str]) -> int:

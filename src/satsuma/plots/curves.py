@@ -7,20 +7,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from satsuma.display import shorten_apart
 from satsuma.errors import UndefinedScore
 from satsuma.evaluation import LearningCurve, Results, ScoreLike, default_score
-from satsuma.plots.canvas import as_typed, axes, axes_with_legend, draw_line, legend, slant
+from satsuma.plots.canvas import as_typed, axes, axes_with_legend, draw_line, legend, name_ticks
 from satsuma.protocol import Classifier
 from satsuma.wrappers import OptimizedSmallClassifier, TunedClassifier
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.lines import Line2D
-
-# What fits along the bottom: so many ticks, and so many characters without slanting them.
-_MOST_TICKS = 25
-_MOST_UPRIGHT_CHARACTERS = 40
 
 
 def plot_learning_curve(
@@ -76,9 +71,6 @@ def plot_tuning(model: Classifier, ax: Axes | None = None) -> Axes:
     if len(names) > 1:  # combinations have no order for a line to follow
         line.set_linestyle("")
     (ring,) = ax.plot(x[chosen], y[chosen], "o", markersize=11, fillstyle="none", color="black")
-    step = 1 + len(labels) // _MOST_TICKS
-    ax.set_xticks(x[::step], shorten_apart(labels[::step], 30))
-    if sum(map(len, labels)) > _MOST_UPRIGHT_CHARACTERS:
-        slant(ax)
+    name_ticks(ax, x, labels)
     ax.legend([line, ring], ["candidate", "chosen"], frameon=False)
     return as_typed(ax, ", ".join(names), f"{model.score_name} in inner folds", model.name)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, cast
 
@@ -13,13 +12,22 @@ from satsuma.data import Discrete
 from satsuma.display import figure, shorten, shorten_apart
 from satsuma.errors import UndefinedScore, check_number, listing
 from satsuma.evaluation import AP, AUC, RMSE, Results, Score
-from satsuma.plots.canvas import COLOURS, as_typed, axes, axes_with_legend, draw_line, legend
+from satsuma.plots.canvas import (
+    COLOURS,
+    as_typed,
+    axes_with_legend,
+    draw_line,
+    draw_rows,
+    legend,
+    panels,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# Beyond this, a PDF or SVG file holds the points as a picture, to stay small.
-_MOST_VECTOR_POINTS = 5_000
+# What fits a narrow panel: characters in its title, and gaps between ticks such as 1,250,000.
+_PANEL_TITLE = 30
+_PANEL_TICKS = 4
 
 
 def _check_results(results: object) -> None:
@@ -169,35 +177,14 @@ def plot_residuals(results: Results, ax: Axes | None = None) -> Axes:
     name = results.class_var.name
     if isinstance(results.class_var, Discrete):
         raise ValueError(f"This plot needs a continuous class, but {name!r} is discrete.")
-    panels = _panels(ax, len(results.names))
-    weights = results.weights
-    learners = zip(panels, shorten_apart(results.names, 22), results.predicted, RMSE(results))
-    for panel, learner, predicted, error in learners:
+    each = panels(ax, len(results.names))
+    names = shorten_apart(results.names, _PANEL_TITLE)
+    for panel, learner, predicted, error in zip(each, names, results.predicted, RMSE(results)):
         panel.axhline(0, color="0.7", linewidth=0.8, zorder=0)
-        panel.scatter(
-            predicted,
-            results.actual - predicted,
-            s=np.clip(14 * weights / weights.mean(), 1, 300),
-            color=COLOURS[0],
-            alpha=0.5,
-            linewidths=0,
-            rasterized=len(predicted) > _MOST_VECTOR_POINTS,
-        )
-        title = f"{learner} (RMSE {figure(error)})"
-        as_typed(panel, f"Predicted {shorten(name, 30)}", "Actual − predicted", title)
-    return panels[0]
-
-
-def _panels(ax: Axes | None, count: int) -> list[Axes]:
-    """Axes with the same scales, up to three in a row, which divide the place of `ax`."""
-    rows = math.ceil(count / 3)
-    columns = math.ceil(count / rows)
-    ax = axes(ax, 1.5 + 3.6 * columns, 0.6 + 3.2 * rows)
-    if count == 1:
-        return [ax]
-    left, bottom, right, top = ax.get_position().extents
-    whole = ax.figure.add_gridspec(left=left, bottom=bottom, right=right, top=top)[0]
-    cells = (ax.get_subplotspec() or whole).subgridspec(rows, columns)
-    ax.set_subplotspec(cells[0])
-    others = [ax.figure.add_subplot(cells[at], sharex=ax, sharey=ax) for at in range(1, count)]
-    return [ax, *others]
+        residuals = results.actual - predicted
+        sizes = results.weights / results.weights.mean()
+        draw_rows(panel, predicted, residuals, sizes, color=COLOURS[0], alpha=0.5, linewidths=0)
+        panel.locator_params(axis="x", nbins=_PANEL_TICKS)
+        title = f"{learner}\nRMSE {figure(error)}"
+        as_typed(panel, f"Predicted {shorten(name, 24)}", "Actual − predicted", title)
+    return each[0]
