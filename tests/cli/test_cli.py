@@ -11,6 +11,7 @@ import pytest
 import satsuma as s
 from satsuma import cli
 from satsuma.cli import reading
+from satsuma.cli.remedies import with_flags
 
 
 @pytest.fixture
@@ -98,7 +99,7 @@ def test_an_interrupt_ends_quietly(run, monkeypatch):
     def interrupted(*_, **__):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(cli, "compare", interrupted)
+    monkeypatch.setattr(cli.compare, "compare", interrupted)
     assert run("iris") == (130, "", "")
 
 
@@ -186,7 +187,7 @@ def test_out_writes_every_score(run, tmp_path):
 def test_flags_and_remedies_both_mean_the_readers_options(run, monkeypatch, iris, flags, options):
     seen = []
     monkeypatch.setattr(reading, "Table", lambda _, **given: seen.append(given) or iris)
-    remedy = reading.with_flags(" ".join(f"{name}={value!r}" for name, value in options.items()))
+    remedy = with_flags(" ".join(f"{name}={value!r}" for name, value in options.items()))
     for typed in (flags, remedy):
         assert run(f"any.csv --learners majority {typed}")[0] == 0
     assert seen == [options, options]
@@ -299,7 +300,7 @@ def test_the_plot_is_drawn_though_the_table_could_not_be_written(run, monkeypatc
     def full(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(cli.output, "write_table", full)
+    monkeypatch.setattr(cli.compare, "_write_table", full)
     assert run("iris --learners nbc --out a.md --plot a.svg")[0] == 1
     assert (tmp_path / "a.svg").stat().st_size
 

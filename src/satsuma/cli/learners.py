@@ -19,10 +19,10 @@ FROM_SKLEARN = ["forest", "svm"]
 def built_in() -> dict[str, Learner]:
     """Every public learner that needs no settings, and a few with settings, by name."""
     found = {}
-    for public in (getattr(satsuma, name) for name in dir(satsuma) if name.endswith("Learner")):
-        if public is not Learner:
+    for name in dir(satsuma):
+        if name.endswith("Learner") and getattr(satsuma, name) is not Learner:
             with suppress(TypeError):  # it needs a learner to wrap
-                learner = public()
+                learner = getattr(satsuma, name)()
                 found[name_of(learner)] = learner
     return found | {
         "small": satsuma.SmallLearner(m=3),
@@ -43,6 +43,12 @@ def learner_named(name: str, is_discrete: bool) -> tuple[str, LearnerLike]:
     if name not in known | by_class:
         raise NotFound.of("learner", name, [*known, *FROM_SKLEARN])
     return name, (known | by_class)[name]
+
+
+def files_of(names: list[str]) -> list[str]:
+    """The files in this folder that hold the learners given as module:Class."""
+    modules = [name.rpartition(":")[0].removesuffix(".py") for name in names]
+    return [module.replace(".", os.sep) + ".py" for module in modules if module]
 
 
 def _imported(module_name: str, attribute: str) -> tuple[str, LearnerLike]:

@@ -1,70 +1,35 @@
-"""What the command prints and writes, given one comparison for each score."""
+"""How the command prints, and which files it may write."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
+import attrs
 
-import satsuma
-from satsuma.atomic import check_writable, replacing
-from satsuma.comparison import Comparison
-from satsuma.data import Domain, String, Table
-from satsuma.display import as_text
-from satsuma.errors import check_choice
-
-TABLE_FORMATS = (".csv", ".md", ".tex")
-PLOT_FORMATS = (".png", ".pdf", ".svg")
+from satsuma.atomic import check_writable
+from satsuma.cli.remedies import with_flags
+from satsuma.display import Grid, as_text
 
 
-def check_path(path: Path, what: str, formats: Sequence[str], sources: Sequence[str]) -> None:
+def check_path(path: Path, inputs: Iterable[str]) -> None:
     """Refuse a file that could not or must not be written, before the long work starts."""
-    check_choice(f"{what} format", path.suffix.lower(), formats)
     path = check_writable(path)
-    for source in (Path(source).expanduser() for source in sources):
-        if path.exists() and source.exists() and path.samefile(source):
-            raise ValueError(f"Writing {path} would replace the data. Give another name.")
+    for name in inputs:
+        # The reader finds a .tab file without its extension too.
+        for source in (Path(name).expanduser(), Path(f"{name}.tab").expanduser()):
+            if path.exists() and source.exists() and path.samefile(source):
+                raise ValueError(
+                    f"Writing {path} would replace the data or the model that was given. "
+                    "Give another name."
+                )
 
 
-def show(several: Sequence[Comparison], note: str) -> None:
-    """Print a line for each learner on one table, or each score's comparison on several."""
-    first = several[0]
-    if len(first.tables) == 1:
-        grids = [first.results[first.tables[0]]._grid(found.score for found in several)]
-    else:
-        grids = [grid for found in several for grid in found._grids()]
-    text = "\n\n".join(as_text(grid, whole=True) for grid in grids) + f"\n{note}".rstrip()
+def show(grids: Iterable[Grid]) -> None:
+    """Print every row of these grids, with the remedies in their notes as flags."""
+    texts = []
+    for grid in grids:
+        notes = [with_flags(note) for note in grid.notes]
+        texts.append(as_text(attrs.evolve(grid, notes=notes), whole=True))
+    # A console may lack some characters, and that must not cost the scores.
     encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "replace").decode(encoding))
-
-
-def write_table(several: Sequence[Comparison], path: Path) -> None:
-    """The table for a paper, or all scores as CSV."""
-    if path.suffix.lower() == ".csv":
-        _long_table(several).save(path)
-        return
-    papers = several if several[0].tables[1:] else [Comparison._beside(*several)]
-    texts = [x.to_latex() if path.suffix.lower() == ".tex" else x.to_markdown() for x in papers]
-    with replacing(path) as file:
-        file.write(("\n\n".join(texts) + "\n").encode())
-
-
-def _long_table(several: Sequence[Comparison]) -> Table:
-    """A row for each table, learner and score. It is all text, since a score may be infinite."""
-    rows = []
-    for found in several:
-        for (row, column), mean in np.ndenumerate(found.scores):
-            table, deviation = found.tables[row], found.deviations[row, column]
-            numbers = [None if np.isnan(x) else str(x) for x in (mean, deviation)]
-            label = found.score.label(found.results[table])
-            rows.append([table, found.learners[column], label, *numbers])
-    columns = map(String, ("table", "learner", "score", "mean", "deviation"))
-    return Table(Domain([], None, columns), rows)
-
-
-def write_plot(found: Comparison, path: Path) -> None:
-    """The scores on one table, or the ranks on several."""
-    plot = satsuma.plot_scores if len(found.tables) == 1 else satsuma.plot_critical_difference
-    ax = plot(found)
-    with replacing(path) as file:
-        ax.figure.savefig(file, format=path.suffix[1:].lower(), dpi=150)  # type: ignore[union-attr]
+    print("\n\n".join(texts).encode(encoding, "replace").decode(encoding), flush=True)

@@ -1,0 +1,69 @@
+"""`satsuma predict`: a saved model's answers for the rows of a file."""
+
+import argparse
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from satsuma.cli import output, reading
+from satsuma.data import Domain, Table
+from satsuma.evaluation import predictions, progress
+from satsuma.protocol import Classifier
+from satsuma.saving import load
+
+HELP = "give a saved model's answers for new rows"
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    """The model, the rows, and where the answers go."""
+    add = parser.add_argument
+    add("model", metavar="MODEL", help="a file from train, or from save")
+    add("data", metavar="DATA", help=reading.DATA_HELP)
+    add("--out", type=Path, metavar="FILE", help="a table's file (default: CSV on standard output)")
+    reading.add_flags(parser)
+
+
+def run(given: argparse.Namespace) -> None:
+    """Write a row of answers for each row of the file, in its order."""
+    if given.out:
+        output.check_path(given.out, inputs=[given.model, given.data])
+    model = load(given.model)
+    with progress(1, "file"):
+        data = _with_unused_columns_kept(_new_rows(given), model)
+        answers = predictions(model, data)
+    if given.out:
+        answers.save(given.out)
+    else:
+        _print_csv(answers)
+
+
+def _new_rows(given: argparse.Namespace) -> Table:
+    """The model knows its class and needs no weights or groups, so such columns are only kept."""
+    options = reading.options(given)
+    options["target"] = False
+    for role in ("weights", "groups"):
+        if column := options.pop(role, None):
+            options["metas"] = [*options.get("metas", []), column]
+    return reading.table(given.data, options)
+
+
+def _with_unused_columns_kept(data: Table, model: Classifier) -> Table:
+    """Whatever the model was not trained on may be an id, so it becomes a meta."""
+    trained = model.training_domain or model.domain
+    domain = data.domain
+    known = [*trained._raw_features, trained.require_class()]
+    used = {domain.find(variable.name) for variable in known}
+    features = [column for column in domain.features if column in used]
+    metas = [column for column in domain.columns if column not in features]
+    return Table(Domain(features, None, metas), data)
+
+
+def _print_csv(answers: Table) -> None:
+    """The very bytes that `--out` would write."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "predictions.csv")
+        answers.save(path)
+        with path.open("rb") as file:
+            shutil.copyfileobj(file, sys.stdout.buffer)
+    sys.stdout.flush()
