@@ -17,13 +17,26 @@ def check_writable(path: str | os.PathLike[str]) -> Path:
         raise IsADirectoryError(f"Cannot write {path}: it is a folder. Give a file's name.")
     if not os.access(target.parent, os.W_OK | os.X_OK):
         raise PermissionError(f"Cannot write {path}: its folder is read-only. Choose another.")
-    is_writable = target.is_file() and target.stat().st_mode & 0o222 and os.access(target, os.W_OK)
-    if target.exists() and not is_writable:
+    if target.exists() and not _is_writable_file(target):
         raise PermissionError(
             f"Cannot write {path}: it is read-only, or not an ordinary file. "
             "Choose another name, or make it writable."
         )
     return target
+
+
+def _is_writable_file(path: Path) -> bool:
+    # An administrator has access to any file, so its mode is asked as well.
+    allows_writing = path.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)
+    return path.is_file() and bool(allows_writing) and os.access(path, os.W_OK)
+
+
+def _copy_owner_and_mode(old: os.stat_result, new: Path) -> None:
+    # Only an administrator can give a file away, and Windows has no chown.
+    with suppress(OSError, AttributeError):
+        os.chown(new, -1, old.st_gid)
+        os.chown(new, old.st_uid, -1)
+    new.chmod(stat.S_IMODE(old.st_mode))
 
 
 @contextmanager
@@ -34,12 +47,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BufferedWriter]:
     try:
         with open(draft, "xb") as file:
             if target.exists():
-                old = target.stat()
-                # Only an administrator can give a file away, and Windows has no chown.
-                with suppress(OSError, AttributeError):
-                    os.chown(draft, -1, old.st_gid)
-                    os.chown(draft, old.st_uid, -1)
-                draft.chmod(stat.S_IMODE(old.st_mode))
+                _copy_owner_and_mode(target.stat(), draft)
             yield file
             file.flush()
             os.fsync(file.fileno())

@@ -4,9 +4,11 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from decimal import Decimal
+from functools import cached_property
 
 import numpy as np
 
+#: Digits with a leading zero, as in a postcode.
 CODE = r"0[0-9]+"
 #: What programs and spreadsheets write for a number that is not known, in lower case.
 NO_NUMBER = (
@@ -16,16 +18,16 @@ NO_NUMBER = (
 
 is_number = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,4})?").fullmatch
 _is_code = re.compile(CODE).fullmatch
+# Python prints larger floats with an exponent, because their last digits mean nothing.
+_PRINTED_WITH_EXPONENT = 1e16
 
 
 def label_of(item: object) -> str:
     """The label that a Python value stands for: 1, 1.0 and "1" are all "1"."""
-    if (
-        isinstance(item, float | np.floating)
-        and float(item).is_integer()
-        and abs(float(item)) < 1e16
-    ):
-        return str(int(item))
+    if isinstance(item, float | np.floating):
+        number = float(item)
+        if number.is_integer() and abs(number) < _PRINTED_WITH_EXPONENT:
+            return str(int(number))
     return str(item)
 
 
@@ -45,7 +47,13 @@ def label_key(label: str) -> object:
 
 def sort_labels(labels: Iterable[str]) -> list[str]:
     """Numbers by size, then words."""
-    return sorted(labels, key=lambda x: (0, float(x), x) if is_number(x) else (1, 0.0, x))
+    return sorted(labels, key=_place_in_order)
+
+
+def _place_in_order(label: str) -> tuple[int, float, str]:
+    if is_number(label):
+        return 0, float(label), label
+    return 1, 0.0, label
 
 
 class Matcher:
@@ -54,16 +62,18 @@ class Matcher:
     def __init__(self, words: Iterable[str], key: Callable[[str], object]) -> None:
         self.exact = {word: at for at, word in enumerate(words)}
         self._key = key
-        self._loose: dict[object, int | None] | None = None
+
+    @cached_property
+    def _by_key(self) -> dict[object, int | None]:
+        """The position for each key; None if several words have it."""
+        positions: dict[object, int | None] = {}
+        for word, at in self.exact.items():
+            key = self._key(word)
+            positions[key] = None if key in positions else at
+        return positions
 
     def find(self, word: str) -> int | None:
         """The position of `word`, or None."""
         if word in self.exact:
             return self.exact[word]
-        if self._loose is None:
-            loose: dict[object, int | None] = {}
-            for known, at in self.exact.items():
-                key = self._key(known)
-                loose[key] = None if key in loose else at
-            self._loose = loose
-        return self._loose.get(self._key(word))
+        return self._by_key.get(self._key(word))

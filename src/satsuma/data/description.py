@@ -14,6 +14,11 @@ from satsuma.data.variable import Continuous, Discrete, Variable
 from satsuma.display import Cell, Figure, Grid, Printable, counted, quoted, shorten_apart
 from satsuma.errors import check_choice
 
+_ROWS_SHOWN = 6
+_COLUMNS_SHOWN = 20
+_LABELS_SHOWN = 3
+_LONGEST_LABEL = 16
+
 
 def headline(name: str, domain: Domain, rows: Rows) -> str:
     """A table's size, class, metas, weights and groups."""
@@ -29,36 +34,47 @@ class _Lines(Sequence[Any]):
     """A table's rows as a grid's, made only as they are asked for."""
 
     def __init__(self, columns: list[Variable], rows: Rows) -> None:
-        self.columns, self.rows = columns, rows
+        self.columns = columns
+        self.rows = rows
 
     def __len__(self) -> int:
         return self.rows.size
 
     def __getitem__(self, key: Any) -> Any:
         if not isinstance(key, slice):
-            return self[key : key + 1 or None][0]
+            at = range(len(self))[key]
+            return self[at : at + 1][0]
         rows = self.rows.choose(positions(key, len(self)))
         columns = [_cells(variable, rows.column(variable)) for variable in self.columns]
         if rows.weights is not None:
             columns.insert(0, [Figure(weight, f"{weight:.4g}") for weight in rows.weights.tolist()])
-        return list(zip(map(str, range(len(self))[key]), *columns))
+        row_numbers = map(str, range(len(self))[key])
+        return list(zip(row_numbers, *columns))
 
 
 def _cells(variable: Variable, stored: Array) -> list[Cell]:
     if isinstance(variable, Continuous):
-        return [
-            Figure(x, "?" if x != x else f"{x:.{15 if x % 1 == 0 else 10}g}")
-            for x in stored.tolist()
-        ]
+        return [Figure(number, _number_text(number)) for number in stored.tolist()]
     texts = variable.labels(stored) if isinstance(variable, Discrete) else stored
     return ["?" if text is None else text for text in texts]
+
+
+def _number_text(number: float) -> str:
+    if np.isnan(number):
+        return "?"
+    if number.is_integer():  # it may be an id, of which every digit matters
+        return f"{number:.15g}"
+    return f"{number:.10g}"
 
 
 def rows_grid(name: str, domain: Domain, rows: Rows) -> Grid:
     """The rows, with metas first and the class last."""
     columns = [*domain.metas, *domain]
-    header = ["", *([] if rows.weights is None else ["(weight)"]), *(v.name for v in columns)]
-    return Grid(headline(name, domain, rows), header, _Lines(columns, rows), most_rows=6)
+    names = [variable.name for variable in columns]
+    if rows.weights is not None:
+        names.insert(0, "(weight)")
+    title = headline(name, domain, rows)
+    return Grid(title, ["", *names], _Lines(columns, rows), most_rows=_ROWS_SHOWN)
 
 
 @attrs.frozen(repr=False)
@@ -76,70 +92,84 @@ class Description(Printable):
         return list(self.columns)
 
     def _grids(self) -> list[Grid]:
-        rows = [
-            [n, c["role"], c["kind"], c["unknown"], _in_words(c)] for n, c in self.columns.items()
-        ]
-        notes = [
-            f"{quoted(n)} is a meta: {c['why']}" for n, c in self.columns.items() if "why" in c
-        ]
-        return [Grid(self.title, ["name", "role", "kind", "unknown", "values"], rows, notes, 20)]
+        header = ["name", "role", "kind", "unknown", "values"]
+        rows = []
+        notes = []
+        for name, column in self.columns.items():
+            rows.append([*_first_cells(name, column), _in_words(column)])
+            if "why" in column:
+                notes.append(f"{quoted(name)} is a meta: {column['why']}")
+        return [Grid(self.title, header, rows, notes, most_rows=_COLUMNS_SHOWN)]
 
     def _exported(self) -> list[Grid]:
         """As printed, but with a column for each figure."""
-        numbers = ["mean", "std", "min", "max"]
-        rows = [
-            [name, c["role"], c["kind"], c["unknown"]]
-            + [c.get(number, Figure(np.nan, "")) for number in numbers]
-            + ["" if "mean" in c else _in_words(c), c.get("why", "")]
-            for name, c in self.columns.items()
-        ]
-        return [
-            Grid(self.title, ["name", "role", "kind", "unknown", *numbers, "values", "why"], rows)
-        ]
+        statistics = ["mean", "std", "min", "max"]
+        header = ["name", "role", "kind", "unknown", *statistics, "values", "why"]
+        blank = Figure(np.nan, "")
+        rows = []
+        for name, column in self.columns.items():
+            numbers = [column.get(statistic, blank) for statistic in statistics]
+            values = "" if "mean" in column else _in_words(column)
+            rows.append([*_first_cells(name, column), *numbers, values, column.get("why", "")])
+        return [Grid(self.title, header, rows)]
+
+
+def _first_cells(name: str, column: dict[str, Any]) -> list[Cell]:
+    return [name, column["role"], column["kind"], column["unknown"]]
 
 
 def _in_words(column: dict[str, Any]) -> str:
+    """The mean and the range of numbers, or the commonest labels."""
     if "mean" in column:
         return "{mean:.4g} ± {std:.3g}, {min:.4g} to {max:.4g}".format(**column)
     shares = column.get("shares", {})
-    common = sorted(shares, key=shares.get, reverse=True)[:3]
-    shown = zip(shorten_apart(common, 16), common)
+    commonest = sorted(shares, key=shares.get, reverse=True)[:_LABELS_SHOWN]
+    shown = zip(shorten_apart(commonest, _LONGEST_LABEL), commonest)
     listed = ", ".join(f"{short}: {shares[label]:.0%}" for short, label in shown)
-    return listed if len(shares) <= 3 else f"{len(shares):,} values; {listed}"
+    if len(shares) > _LABELS_SHOWN:
+        return f"{len(shares):,} values; {listed}"
+    return listed
 
 
 def describe(name: str, domain: Domain, rows: Rows) -> Description:
     """See `Table.describe`."""
+    weights = np.ones(rows.size) if rows.weights is None else rows.weights
     columns = {}
     for variable, role in zip(domain.columns, domain._column_roles()):
-        columns[variable.name] = {
-            "role": role,
-            "kind": kind_of(variable),
-            **_figures(rows, variable),
-        }
+        column: dict[str, Any] = {"role": role, "kind": kind_of(variable)}
+        if isinstance(variable, Continuous):
+            column |= _summary_of_numbers(rows.column(variable), weights)
+        else:
+            column |= _summary_of_labels(variable, rows.column(variable), weights)
         if role == "meta" and variable._reason:
-            columns[variable.name]["why"] = variable._reason
+            column["why"] = variable._reason
+        columns[variable.name] = column
     return Description(headline(name, domain, rows), columns)
 
 
-def _figures(rows: Rows, variable: Variable) -> dict[str, Any]:
-    stored, weights = (
-        rows.column(variable),
-        np.ones(rows.size) if rows.weights is None else rows.weights,
-    )
-    if isinstance(variable, Continuous):
-        known = ~np.isnan(stored)
-    else:
-        labels, stored = distinct_values(variable, stored)
-        known = stored >= 0
-    figures: dict[str, Any] = {"unknown": int((~known).sum())}
-    used = known & (weights > 0)
-    if not used.any():
-        return figures
-    values, shares = stored[used], weights[used] / weights[used].sum()
-    if not isinstance(variable, Continuous):
-        return figures | {"shares": dict(zip(labels, np.bincount(values, shares).tolist()))}
-    mean = values[0] + shares @ (values - values[0])
-    spread = {"mean": mean, "std": np.sqrt(shares @ (values - mean) ** 2)}
-    spread |= {"min": values.min(), "max": values.max()}
-    return figures | {name: float(number) for name, number in spread.items()}
+def _summary_of_numbers(numbers: Array, weights: Array) -> dict[str, Any]:
+    is_unknown = np.isnan(numbers)
+    summary: dict[str, Any] = {"unknown": int(is_unknown.sum())}
+    is_used = ~is_unknown & (weights > 0)
+    if not is_used.any():
+        return summary
+    numbers = numbers[is_used]
+    shares = weights[is_used] / weights[is_used].sum()
+    # Measured from one of the numbers, the mean of equal ones is exact.
+    mean = numbers[0] + shares @ (numbers - numbers[0])
+    summary["mean"] = float(mean)
+    summary["std"] = float(np.sqrt(shares @ (numbers - mean) ** 2))
+    summary["min"] = float(numbers.min())
+    summary["max"] = float(numbers.max())
+    return summary
+
+
+def _summary_of_labels(variable: Variable, stored: Array, weights: Array) -> dict[str, Any]:
+    labels, inverse = distinct_values(variable, stored)
+    is_unknown = inverse < 0
+    summary: dict[str, Any] = {"unknown": int(is_unknown.sum())}
+    is_used = ~is_unknown & (weights > 0)
+    if is_used.any():
+        shares = np.bincount(inverse[is_used], weights[is_used] / weights[is_used].sum())
+        summary["shares"] = dict(zip(labels, shares.tolist()))
+    return summary

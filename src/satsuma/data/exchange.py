@@ -18,47 +18,69 @@ from satsuma.data.variable import Continuous, Discrete, String, Variable
 from satsuma.errors import DataError
 from satsuma.files import Column, read_columns, to_frame, write_columns
 
+# How a file describes weights or groups, by the letter for their NumPy type.
+_KINDS = {"f": "continuous", "i": "whole", "O": "string"}
+
 
 def read(source: object, options: dict[str, Any]) -> tuple[Domain, Rows, str]:
     """The domain, the rows and the name of a data set, a file or a frame."""
     columns, name = read_columns(source, options)
     size = len(columns[0].cells) if columns else 0
-    extras = {x.role: _checked(x, name) for x in columns if x.role in ("weight", "group")}
-    columns = [column for column in columns if column.role not in extras]
-    variables = list(map(_variable, columns))
-    features, classes, metas = (
-        [variable for variable, column in zip(variables, columns) if column.role == role]
-        for role in ("feature", "class", "meta")
-    )
-    stored = {variable: column.cells for variable, column in zip(variables, columns)}
+    weights = _weights_or_groups(columns, "weight", name)
+    groups = _weights_or_groups(columns, "group", name)
+
+    by_role: dict[str, list[Variable]] = {"feature": [], "class": [], "meta": []}
+    stored = {}
+    notes = {}
     for column in columns:
-        for word in column.lost.keys() & WORDS.keys():
-            causes = stored.setdefault(causes_of(column.name), np.full(size, -1, np.int8))
-            causes[column.lost[word]] = WORDS[word]
-        if column.written is not None:
-            stored[spellings_of(column.name)] = column.written
+        if column.role in by_role:
+            variable = _variable(column)
+            by_role[column.role].append(variable)
+            stored[variable] = column.cells
+            notes.update(_notes_on(column))
+    stored.update(notes)
+    class_var = next(iter(by_role["class"]), None)
+    domain = Domain(by_role["feature"], class_var, by_role["meta"])
     cells = Cells.from_columns(list(stored), list(stored.values()), size)
-    domain = Domain(features, classes[0] if classes else None, metas)
-    return domain, judged(domain, Rows(cells, extras.get("weight"), extras.get("group"))), name
+    return domain, judged(domain, Rows(cells, weights, groups)), name
 
 
 def _variable(column: Column) -> Variable:
     if column.kind == "discrete":
         return Discrete(column.name, column.values, reason=column.reason)
-    kind = Continuous if column.kind == "continuous" else String
-    return kind(column.name, reason=column.reason)
+    if column.kind == "continuous":
+        return Continuous(column.name, reason=column.reason)
+    return String(column.name, reason=column.reason)
 
 
-def _checked(column: Column, name: str) -> Array | None:
-    """The weights or the groups that a column gives."""
-    variable, cells = _variable(column), column.cells
-    if isinstance(variable, Discrete):
-        cells = variable.labels(cells)
+def _notes_on(column: Column) -> dict[Variable, Array]:
+    """What the reader lost of a column's text, for a model that has such labels."""
+    notes: dict[Variable, Array] = {}
+    words = column.lost.keys() & WORDS.keys()
+    if words:
+        causes = np.full(len(column.cells), -1, np.int8)
+        for word in words:
+            causes[column.lost[word]] = WORDS[word]
+        notes[causes_of(column.name)] = causes
+    if column.written is not None:
+        notes[spellings_of(column.name)] = column.written
+    return notes
+
+
+def _weights_or_groups(columns: list[Column], role: str, name: str) -> Array | None:
+    """The checked cells of the column with this role, if there is one."""
+    column = next((column for column in columns if column.role == role), None)
+    if column is None:
+        return None
+    cells = column.cells
     try:
-        if column.role == "weight":  # a saved choice of rows may have only zeros
+        if role == "weight":  # a saved choice of rows may have only zeros
             return checked_weights(cells, len(cells)) if cells.any() else cells
-        groups = cells.astype(np.int64) if column.kind == "whole" else cells
-        return checked_groups(groups, len(cells))
+        if column.kind == "discrete":
+            cells = Discrete(column.name, column.values).labels(cells)
+        elif column.kind == "whole":
+            cells = cells.astype(np.int64)
+        return checked_groups(cells, len(cells))
     except (ValueError, TypeError, OverflowError) as error:
         raise DataError(f"{name or 'The frame'}, column {column.name!r:.80}: {error}") from None
 
@@ -68,16 +90,23 @@ def _columns(domain: Domain, rows: Rows) -> list[Column]:
     columns = []
     for role, array in (("weight", rows.weights), ("group", rows.groups)):
         if array is not None:
-            name = role
-            while name in domain:
-                name += "_"
-            kind = {"f": "continuous", "i": "whole", "O": "string"}[array.dtype.kind]
-            columns.append(Column(name, kind, role, array))
-    own = [
-        Column(x.name, kind_of(x), role, rows.column(x), getattr(x, "values", ()))
-        for x, role in zip(domain.columns, domain._column_roles())
-    ]
-    return columns + own[len(domain) :] + own[: len(domain)]
+            columns.append(Column(_free_name(role, domain), _KINDS[array.dtype.kind], role, array))
+    columns += [_column(meta, "meta", rows) for meta in domain.metas]
+    columns += [_column(feature, "feature", rows) for feature in domain.features]
+    if domain.class_var is not None:
+        columns.append(_column(domain.class_var, "class", rows))
+    return columns
+
+
+def _free_name(name: str, domain: Domain) -> str:
+    while name in domain:
+        name += "_"
+    return name
+
+
+def _column(variable: Variable, role: str, rows: Rows) -> Column:
+    values = variable.values if isinstance(variable, Discrete) else ()
+    return Column(variable.name, kind_of(variable), role, rows.column(variable), values)
 
 
 def write(domain: Domain, rows: Rows, path: str | PathLike[str]) -> None:

@@ -1,7 +1,8 @@
-"""Frequency tables, whose weights are numbers of rows."""
+"""Frequency tables, whose weights are numbers of rows.
 
-from functools import reduce
-from itertools import accumulate
+The mark of one is whole weights on rows that are all different, though many differ only in the
+class: so many that single observations would have had twins.
+"""
 
 import numpy as np
 
@@ -14,37 +15,59 @@ from satsuma.errors import DataError
 MOST_REPEATED_ROWS = 100_000_000
 # With this many equal pairs expected, the chance of finding none is below 1 in 100.
 _EXPECTED_TWINS = 5
+# A small table cannot be expected to have as many, so this many for each row will do.
+_EXPECTED_TWINS_PER_ROW = 1 / 8
+# 2**64 divided by the golden ratio, as in Fibonacci hashing.
+_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def judged(domain: Domain, rows: Rows) -> Rows:
-    """Newly weighted rows, marked if they are a frequency table.
-
-    Its mark is whole weights on rows that are all different, though many differ only in the class:
-    so many that single observations would have had twins. Rows that the features do not tell apart
-    may differ in their groups and metas, of which those with the fewest values are tried first.
-    """
-    weights = rows.weights
-    if weights is None or not len(domain) or not rows.size or (weights % 1).any():
-        return rows
-    if weights.min() == weights.max():
-        return rows
-    *features, y = map(rows.column, domain)
-    aside = [distinct_values(meta, rows.column(meta))[1] for meta in domain.metas]
-    if rows.groups is not None:
-        aside.append(np.unique(rows.groups, return_inverse=True)[1])
-    of_features = reduce(_mixed, features, np.zeros(rows.size, np.uint64))
-    for keys in accumulate(sorted(aside, key=np.max), _mixed, initial=of_features):
-        if not _equal_pairs(_mixed(keys, y)):
-            chance = _equal_pairs(y) / (rows.size * (rows.size - 1) / 2)
-            rows.are_counts = _equal_pairs(keys) * chance >= min(_EXPECTED_TWINS, rows.size / 8)
-            break
+    """Newly weighted rows, marked if they are a frequency table."""
+    if len(domain) and may_be_counts(rows.weights) and _has_the_mark(domain, rows):
+        rows.are_counts = True
     return rows
 
 
-def _mixed(keys: Array, column: Array) -> Array:
+def may_be_counts(weights: Array | None) -> bool:
+    """Whether weights are whole, and not all equal."""
+    if weights is None or not len(weights):
+        return False
+    return not (weights % 1).any() and bool(weights.min() < weights.max())
+
+
+def _has_the_mark(domain: Domain, rows: Rows) -> bool:
+    *features, y = [rows.column(variable) for variable in domain]
+    keys = np.zeros(rows.size, np.uint64)
+    for column in features:
+        keys = _hashed_with(keys, column)
+    # Rows that the features do not tell apart may differ in their metas and groups.
+    further_columns = iter(_other_columns(domain, rows))
+    while _equal_pairs(_hashed_with(keys, y)):
+        further = next(further_columns, None)
+        if further is None:
+            return False
+        keys = _hashed_with(keys, further)
+
+    all_pairs = rows.size * (rows.size - 1) / 2
+    chance_of_equal_class = _equal_pairs(y) / all_pairs
+    expected_twins = _equal_pairs(keys) * chance_of_equal_class
+    return expected_twins >= min(_EXPECTED_TWINS, _EXPECTED_TWINS_PER_ROW * rows.size)
+
+
+def _other_columns(domain: Domain, rows: Rows) -> list[Array]:
+    """The metas and the groups, as numbered values. Those with the fewest values come first."""
+    columns = [distinct_values(meta, rows.column(meta))[1] for meta in domain.metas]
+    if rows.groups is not None:
+        columns.append(np.unique(rows.groups, return_inverse=True)[1])
+    return sorted(columns, key=np.max)
+
+
+def _hashed_with(keys: Array, column: Array) -> Array:
     """A 64-bit hash of each row, taken one column further."""
-    bits = np.where(column == column, column + 0.0, np.inf).view(np.uint64)
-    mixed: Array = (keys ^ bits ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+    floats = column + 0.0  # which also makes -0.0 equal to 0.0
+    bits = np.where(np.isnan(floats), np.inf, floats).view(np.uint64)
+    # Shifts fold the high bits, where floats differ, into the low ones.
+    mixed: Array = (keys ^ bits ^ (bits >> np.uint64(32))) * _HASH_MULTIPLIER
     mixed ^= mixed >> np.uint64(29)
     return mixed
 
@@ -58,9 +81,11 @@ def repeated(rows: Rows) -> Rows:
     """See `Table.repeat`."""
     if rows.weights is None:
         return rows
-    if len(broken := np.flatnonzero(rows.weights % 1)):
+    fractional = np.flatnonzero(rows.weights % 1)
+    if len(fractional):
+        row = fractional[0]
         raise DataError(
-            f"repeat needs whole weights, but row {broken[0]} has {rows.weights[broken[0]]:.17g}. "
+            f"repeat needs whole weights, but row {row} has {rows.weights[row]:.17g}. "
             "Round them if they are counts."
         )
     if rows.weights.sum() > MOST_REPEATED_ROWS:
@@ -69,4 +94,5 @@ def repeated(rows: Rows) -> Rows:
             f"{MOST_REPEATED_ROWS:,}. Divide the counts by one number, and round them."
         )
     chosen = np.arange(rows.size).repeat(rows.weights.astype(np.intp))
-    return Rows(rows.cells, None, rows.groups, rows.index).choose(chosen)
+    unweighted = Rows(rows.cells, None, rows.groups, rows.index)
+    return unweighted.choose(chosen)

@@ -1,6 +1,7 @@
 """Reads one table's column as another's variable: by label, and as its file spelled it."""
 
 import re
+from collections.abc import Sequence
 from typing import Final
 
 import numpy as np
@@ -39,24 +40,36 @@ def distinct_values(variable: Variable, stored: Array) -> tuple[list[float | str
         texts = stored.tolist()
         places = {text: at for at, text in enumerate(dict.fromkeys(filter(None, texts)))}
         return list(places), np.array([places.get(text, -1) for text in texts], dtype=np.intp)
-    known = stored >= 0 if isinstance(variable, Discrete) else ~np.isnan(stored)
+    is_known = stored >= 0 if isinstance(variable, Discrete) else ~np.isnan(stored)
+    distinct, of_known = np.unique(stored[is_known], return_inverse=True)
     inverse = np.full(len(stored), -1)
-    distinct, inverse[known] = np.unique(stored[known], return_inverse=True)
+    inverse[is_known] = of_known
     if isinstance(variable, Discrete):
         return [variable.values[at] for at in distinct.tolist()], inverse
     return distinct.tolist(), inverse
 
 
+def _for_each_row(
+    by_value: Sequence[object], inverse: Array, unknown: object, dtype: type | None = None
+) -> Array:
+    """An item for each row, from one for each distinct value. Position -1 gets `unknown`."""
+    column: Array = np.array([*by_value, unknown], dtype)[inverse]
+    return column
+
+
 def as_written(rows: Rows, source: Variable) -> tuple[list[float | str], Array]:
     """`distinct_values`, with numbers as their file spelled them if that was kept."""
     spellings = spellings_of(source.name)
-    source = spellings if spellings.name in rows.cells.places else source
+    if spellings.name in rows.cells.places:
+        source = spellings
     return distinct_values(source, rows.column(source))
 
 
 def position_of(variable: Discrete, value: object) -> int:
-    """The place of a value among the labels, or -1. NA is not the label Na."""
-    at = variable.find(value) if value != "NA" or value in variable.values else None
+    """The place of a value among the labels, or -1."""
+    if value == "NA" and value not in variable.values:  # it is not the label Na
+        return -1
+    at = variable.find(value)
     return -1 if at is None else at
 
 
@@ -65,51 +78,66 @@ def as_numbers_or_texts(rows: Rows, source: Variable, variable: Variable) -> Arr
     if isinstance(source, Continuous) and isinstance(variable, Continuous):
         return rows.column(source)
     values, inverse = as_written(rows, source)
-    stored = [*(store(variable, value) for value in values), variable.unknown]
-    column: Array = np.array(stored, variable._storage)[inverse]
-    return column
+    stored = [store(variable, value) for value in values]
+    return _for_each_row(stored, inverse, variable.unknown, variable._storage)
 
 
 def as_labels(
     rows: Rows, source: Variable, variable: Discrete, every_label: bool
 ) -> tuple[Array, Array]:
-    """The source's column as positions in the variable's labels, and its `causes_of`."""
+    """The source's column as positions in the variable's labels, and its `causes_of`.
+
+    With `every_label`, it is an error for any value to be unlisted.
+    """
     values, inverse = as_written(rows, source)
     positions = [position_of(variable, value) for value in values]
+    has_unmatched = -1 in positions
     if values and isinstance(values[0], float):
-        _check_spelling(source, variable, values, -1 in positions)
-    is_telling = np.array([*(value not in WORDS for value in values), False])
-    # Variables that share a label use one coding, whichever rows happen to be here.
-    is_mixed_up = (
-        variable.values
-        and max(positions, default=0) < 0
-        and is_telling[inverse].sum() >= _SUSPICIOUS_CELLS
-        and all(variable.find(label) is None for label in getattr(source, "values", ()))
-    )
-    if is_mixed_up or (every_label and -1 in positions):
+        _check_spelling(source, variable, values, has_unmatched)
+    none_matches = all(position < 0 for position in positions)
+    is_mixed_up = none_matches and _has_another_coding(source, variable, values, inverse)
+    if is_mixed_up or (every_label and has_unmatched):
         raise DataError(
             f"No value of column {source.name!r} can be matched: it holds "
             f"{listing([label_of(value) for value in values])}, and "
             f"{listing(variable.values)} were expected. Recode the column."
         )
+
+    # Why each cell would be unknown: by its own value, or by what the reader noted of it.
+    own_causes = _for_each_row([WORDS.get(str(value), UNLISTED) for value in values], inverse, -1)
+    causes = np.where(inverse < 0, rows.column(causes_of(source.name)), own_causes)
     # A word such as NA is a label where the variable lists it, and else unknown.
-    causes = np.array([*(WORDS.get(str(value), UNLISTED) for value in values), -1])[inverse]
-    causes = np.where(inverse < 0, rows.column(causes_of(source.name)), causes)
-    by_cause = np.array([-1, *(position_of(variable, word) for word in WORDS), -1])[causes]
-    column = np.array([*positions, -1])[inverse]
-    column = np.where(column < 0, by_cause, column).astype(variable._storage)
-    return column, np.where(column < 0, causes, -1).astype(np.int8)
+    position_by_cause = [-1, *(position_of(variable, word) for word in WORDS)]
+    column = _for_each_row(positions, inverse, -1)
+    column = np.where(column < 0, _for_each_row(position_by_cause, causes, -1), column)
+    causes = np.where(column < 0, causes, -1)
+    return column.astype(variable._storage), causes.astype(np.int8)
+
+
+def _has_another_coding(
+    source: Variable, variable: Discrete, values: list[float | str], inverse: Array
+) -> bool:
+    """For a column of which no value matches: whether that is more than chance."""
+    is_telling = _for_each_row([value not in WORDS for value in values], inverse, False)
+    if not variable.values or is_telling.sum() < _SUSPICIOUS_CELLS:
+        return False
+    # Variables that share a label use one coding, whichever rows happen to be here.
+    source_labels = source.values if isinstance(source, Discrete) else ()
+    return all(variable.find(label) is None for label in source_labels)
 
 
 def _check_spelling(
-    source: Variable, variable: Discrete, values: list[float | str], unmatched: bool
+    source: Variable, variable: Discrete, values: list[float | str], has_unmatched: bool
 ) -> None:
     """Refuse labels that are lost when they are read as numbers, as 1.1 and 1.10, 007 or 1,5."""
-    numbers = [label_key(label) for label in variable.values if is_number(label)]
-    with_commas = any("," in x and is_number(x.replace(",", ".")) for x in variable.values)
-    codes = {float(label) for label in variable.values if re.fullmatch(CODE, label)}
-    if len(set(numbers)) < len(numbers) or codes & {*values} or (unmatched and with_commas):
+    labels = variable.values
+    numbers = [label_key(label) for label in labels if is_number(label)]
+    has_equal_numbers = len(set(numbers)) < len(numbers)
+    codes = {float(label) for label in labels if re.fullmatch(CODE, label)}
+    may_be_codes = not codes.isdisjoint(values)
+    has_commas = any("," in label and is_number(label.replace(",", ".")) for label in labels)
+    if has_equal_numbers or may_be_codes or (has_unmatched and has_commas):
         raise DataError(
             f"Column {source.name!r} was read as numbers, which lost the spelling of "
-            f"{listing(variable.values)}. Pass types={{{source.name!r}: 'discrete'}}."
+            f"{listing(labels)}. Pass types={{{source.name!r}: 'discrete'}}."
         )

@@ -1,4 +1,7 @@
-"""Weka's ARFF. SciPy's reader knows no sparse rows, weights or strings, and few ways to quote."""
+"""Weka's ARFF. SciPy's reader knows no sparse rows, weights or strings, and few ways to quote.
+
+Each line is cut into tokens. The lines above `@data` declare attributes, and those below are rows.
+"""
 
 import re
 from collections.abc import Iterator
@@ -12,89 +15,45 @@ from satsuma.files.source import RawColumn, Source, text_array
 from satsuma.files.text import read_text
 from satsuma.limits import check_limit
 
-# A quoted value, a bare one, a brace or a stray quote; or a comment. Commas and spaces lie between.
-_TOKENS = re.compile(
-    r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[^\0- ,{}%'"][^\0- ,{}%]*|[{}'"])|%.*"""
-).findall
-_ESCAPES = dict(zip("abfnrtv", "\a\b\f\n\r\t\v"))
-_KINDS = {
-    **dict.fromkeys(("numeric", "real", "integer"), "continuous"),
-    **dict.fromkeys(("string", "date"), "string"),
-}
+Cells = list[str | None]
 
-
-def _text(token: str) -> str:
-    def unescaped(match: re.Match[str]) -> str:
-        return chr(int(match[1], 8)) if match[1] else _ESCAPES.get(match[2], match[2])
-
-    if token[0] not in "'\"":
-        return token
-    return re.sub(r"\\(?:([0-3]?[0-7]{1,2})|(.))", unescaped, token[1:-1])
-
-
-def _attribute(tokens: list[str]) -> RawColumn:
-    if len(tokens) < 3 or not _text(tokens[1]):
-        raise ValueError("an attribute needs a name and a type")
-    name, kind = _text(tokens[1]), tokens[2].lower().partition("[")[0]
-    if kind == "{" and "}" in tokens:
-        values = dict.fromkeys(map(_text, tokens[3 : tokens.index("}")]))
-        return RawColumn(name, None, "discrete", tuple(values), spelling="exact")
-    if kind not in _KINDS:
-        raise ValueError(f"{name!r} must be numeric, string, date or {{values}}, not {kind!r}")
-    reason = "" if _KINDS[kind] == "string" else None
-    return RawColumn(name, None, _KINDS[kind], spelling="exact", reason=reason)
-
-
-def _row(tokens: list[str], zeros: list[str | None]) -> list[str | None]:
-    """A value for each attribute, and then the weight."""
-    weight = "1"
-    if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
-        tokens, weight = tokens[:-3], tokens[-2]
-    cells = [None if token == "?" else _text(token) for token in tokens]
-    if "{" not in tokens and "}" not in tokens:
-        if len(cells) != len(zeros):
-            raise ValueError(
-                f"this row has the wrong length: {len(cells)} values for {len(zeros)} attributes"
-            )
-        return [*cells, weight]
-    places = [int(token) if token.isdecimal() else len(zeros) for token in tokens[1:-1:2]]
-    is_whole = tokens[0] == "{" and tokens.index(tokens[-1]) == 2 * len(places) + 1
-    if not is_whole or places != sorted(set(places)) or max(places, default=0) >= len(zeros):
-        raise ValueError("a sparse row is {position value, ...}, with positions rising from 0")
-    row = [*zeros, weight]
-    for place, cell in zip(places, cells[2::2]):
-        row[place] = cell
-    return row
-
-
-def _zero(column: RawColumn) -> str | None:
-    """What a sparse row leaves out."""
-    return "0" if column.kind == "continuous" else next(iter(column.values), None)
-
-
-def _lines(text: bytes) -> Iterator[tuple[int, list[str]]]:
-    for at, line in enumerate(text.splitlines(), 1):
-        if tokens := list(filter(None, _TOKENS(line.decode()))):
-            yield at, tokens
+_TOKEN = re.compile(
+    r"""
+    (   '(?:[^'\\]|\\.)*+'              # a value in single quotes,
+      | "(?:[^"\\]|\\.)*+"              # in double quotes,
+      | [^\0-\ ,{}%'"][^\0-\ ,{}%]*     # or bare;
+      | [{}'"]                          # a brace, or a quote that is not closed
+    )
+    | %.*                               # A comment gives an empty token.
+    """,
+    re.VERBOSE,
+)
+_ESCAPE = re.compile(r"\\(?:(?P<octal>[0-3]?[0-7]{1,2})|(?P<character>.))")
+_CONTROL_CHARACTERS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v"))
+_NUMERIC_TYPES = ("numeric", "real", "integer")
+_TEXT_TYPES = ("string", "date")
+_NO_WEIGHT = "1"
 
 
 def read_arff(path: Path, options: Options) -> Source:
     """The columns of an ARFF file."""
     columns: list[RawColumn] = []
-    rows: list[list[str | None]] = []
-    zeros, lines = None, []
-    for line, tokens in _lines(read_text(path, options.encoding)):
+    rows: list[Cells] = []
+    lines = []
+    zeros = None  # until the line @data
+    for line, tokens in _tokens_by_line(read_text(path, options.encoding)):
+        keyword = tokens[0].lower()
         try:
             if "'" in tokens or '"' in tokens:
                 raise ValueError("a quote is opened and not closed")
             if zeros is not None:
                 rows.append(_row(tokens, zeros))
                 lines.append(line)
-            elif tokens[0].lower() == "@attribute":
+            elif keyword == "@attribute":
                 columns.append(_attribute(tokens))
-            elif tokens[0].lower() == "@data" and len(tokens) == 1 and columns:
-                zeros = list(map(_zero, columns))
-            elif tokens[0].lower() != "@relation":
+            elif keyword == "@data" and len(tokens) == 1 and columns:
+                zeros = [_zero(column) for column in columns]
+            elif keyword != "@relation":
                 raise ValueError("this is not @relation, @attribute, or @data below the attributes")
         except ValueError as error:
             raise DataError(f"{path.name}, line {line}: {error}. Correct it.") from None
@@ -103,14 +62,100 @@ def read_arff(path: Path, options: Options) -> Source:
     if zeros is None:
         raise DataError(f"{path.name} has no @data line. Check that it is a whole ARFF file.")
 
-    source = Source(path.name, columns, unit="line", lines=np.array(lines))
-    if any(row[-1] != "1" for row in rows):
+    if any(row[-1] != _NO_WEIGHT for row in rows):
         columns.append(RawColumn("{weight}", role="weight", spelling="exact"))
+    source = Source(path.name, columns, unit="line", lines=np.array(lines))
     for at, column in enumerate(columns):
         cells = [row[at] for row in rows]
-        if column.kind == "discrete" and (new := set(cells) - {None, *column.values}):
-            row = min(map(cells.index, new))
-            fault = f"{cells[row]!r:.60} is not among {listing(column.values)}"
-            raise source.error(f"{fault}. Correct it, or add it to the attribute.", column, row)
+        if column.kind == "discrete":
+            _refuse_undeclared(cells, column, source)
         column.cells = text_array(cells)
     return source
+
+
+def _tokens_by_line(text: bytes) -> Iterator[tuple[int, list[str]]]:
+    """The number and the tokens of each line that has any."""
+    for number, line in enumerate(text.splitlines(), 1):
+        tokens = [token for token in _TOKEN.findall(line.decode()) if token]
+        if tokens:
+            yield number, tokens
+
+
+def _unquoted(token: str) -> str:
+    if token[0] not in "'\"":
+        return token
+    return _ESCAPE.sub(_unescaped, token[1:-1])
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    if escape["octal"]:
+        return chr(int(escape["octal"], 8))
+    character: str = escape["character"]
+    return _CONTROL_CHARACTERS.get(character, character)
+
+
+def _attribute(tokens: list[str]) -> RawColumn:
+    """The column that a line `@attribute name type` declares."""
+    if len(tokens) < 3 or not _unquoted(tokens[1]):
+        raise ValueError("an attribute needs a name and a type")
+    name = _unquoted(tokens[1])
+    kind = tokens[2].lower().partition("[")[0]  # a range may follow, as in integer[0,9]
+    if kind == "{" and "}" in tokens:
+        listed = tokens[3 : tokens.index("}")]
+        values = tuple(dict.fromkeys(map(_unquoted, listed)))
+        return RawColumn(name, kind="discrete", values=values, spelling="exact")
+    if kind in _NUMERIC_TYPES:
+        return RawColumn(name, kind="continuous", spelling="exact")
+    if kind in _TEXT_TYPES:
+        return RawColumn(name, kind="string", spelling="exact", reason="")
+    raise ValueError(f"{name!r} must be numeric, string, date or {{values}}, not {kind!r}")
+
+
+def _zero(column: RawColumn) -> str | None:
+    """The value that a sparse row leaves out: 0, or the first label."""
+    if column.kind == "continuous":
+        return "0"
+    return next(iter(column.values), None)
+
+
+def _row(tokens: list[str], zeros: Cells) -> Cells:
+    """A value for each attribute, and then the weight, which a row gives as `{2.5}` at its end."""
+    weight = _NO_WEIGHT
+    if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
+        weight = tokens[-2]
+        tokens = tokens[:-3]
+    if "{" in tokens or "}" in tokens:
+        return [*_sparse_cells(tokens, zeros), weight]
+    if len(tokens) != len(zeros):
+        raise ValueError(
+            f"this row has the wrong length: {len(tokens)} values for {len(zeros)} attributes"
+        )
+    return [*map(_cell, tokens), weight]
+
+
+def _cell(token: str) -> str | None:
+    return None if token == "?" else _unquoted(token)
+
+
+def _sparse_cells(tokens: list[str], zeros: Cells) -> Cells:
+    """All the cells of a row such as `{0 2.5, 3 red}`."""
+    malformed = ValueError("a sparse row is {position value, ...}, with positions rising from 0")
+    pairs = tokens[1:-1]
+    if tokens[0] != "{" or tokens[-1] != "}" or "}" in pairs or len(pairs) % 2:
+        raise malformed
+    cells = list(zeros)
+    previous = -1
+    for position, token in zip(pairs[::2], pairs[1::2]):
+        if not position.isdecimal() or not previous < int(position) < len(cells):
+            raise malformed
+        previous = int(position)
+        cells[previous] = _cell(token)
+    return cells
+
+
+def _refuse_undeclared(cells: Cells, column: RawColumn, source: Source) -> None:
+    undeclared = set(cells) - {None, *column.values}
+    if undeclared:
+        row = min(map(cells.index, undeclared))
+        fault = f"{cells[row]!r:.60} is not among {listing(column.values)}"
+        raise source.error(f"{fault}. Correct it, or add it to the attribute.", column, row)

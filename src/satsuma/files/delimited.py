@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
@@ -20,118 +21,179 @@ from satsuma.files.options import Options
 from satsuma.files.source import Arrow, RawColumn, Source, may_hold, to_numpy
 from satsuma.files.text import read_text, split_name
 
+# `csv.reader` gives Python strings, which take far more memory than Arrow's.
 _ROWS_AT_ONCE = 10_000
+# The csv module's own limit on a cell is lower than ours. This is the most that it accepts.
+_LONGEST_CSV_CELL = 2**31 - 1
+# pyarrow parses in blocks, each of which must hold a whole row.
+_BLOCK_BYTES_PER_COLUMN = 4096
+_SMALLEST_BLOCK = 2**21
+_LARGEST_BLOCK = 2**28
+
+_ORANGE_UNKNOWNS = (".", "~")
+_ROWS_TO_SHOW_NUMBERS = 200
 _BYTES_TO_SHOW_A_POINT = 2**14
 # Numbers that can only be read with a decimal comma.
 _DECIMAL_COMMA = (
-    r"^\s*[-+]?(\d[\d.]*,(\d\d?|\d{4,})|(0|\d{4,}|\d+\.[\d.]+),\d+|\d{1,3}(\.\d{3}){2,})\s*$"
+    r"^\s*[-+]?("
+    r"\d[\d.]*,(\d\d?|\d{4,})"  # 1,5 has no three digits after the comma;
+    r"|(0|\d{4,}|\d+\.[\d.]+),\d+"  # 0,125 and 1.234,567 have no thousands before it;
+    r"|\d{1,3}(\.\d{3}){2,}"  # 1.234.567 has several points
+    r")\s*$"
 )
+# Numbers that can only be read with a decimal point, and are no part of a date.
 _DECIMAL_POINT = re.compile(rb"(?<![\d.])(0\.\d+|\d+\.(\d\d?|\d{4,}))(?![\d.])")
 
 
 def read_delimited(path: Path, options: Options) -> Source:
     """The columns of a text table."""
-    text, extension = read_text(path, options.encoding), split_name(path)[1]
+    text = read_text(path, options.encoding)
+    extension = split_name(path).extension
     is_tab = extension == ".tab"
-    limit = csv.field_size_limit(2**31 - 1)  # the csv module's is lower than ours
-    try:
+    with _long_cells_allowed():
         head = find_head(text, options, extension)
-        text = head.dialect.standard(text)
+        dialect = head.dialect
+        text = dialect.standard(text)
         if head.has_line_breaks:  # a stray quote may have swallowed the header
-            head.dialect.check_quotes(text, path.name)
+            dialect.check_quotes(text, path.name)
         if head.lacks_a_name and options.header is not False:
-            next(filter(filled, head.rows)).insert(0, "")
+            names = next(filter(filled, head.rows))
+            names.insert(0, "")
         source, start = grid.start_source(path.name, "line", head.rows, head.lines, options, is_tab)
-        parsed = _parse_plain(text, head, start, source)
-        arrays, lines = parsed or _parse_loose(text, head.dialect, head.lines[start], source)
-    finally:
-        csv.field_size_limit(limit)
-    may_have_commas = head.dialect.delimiter != "," or b'"' in text
-    if head.dialect.delimiter == ";":
+        parsed = _parse_with_arrow(text, head, start, source)
+        arrays, lines = parsed or _parse_with_csv(text, dialect, head.lines[start], source)
+
+    may_have_commas = dialect.delimiter != "," or b'"' in text
+    if dialect.delimiter == ";":
         source.doubts_points = not _DECIMAL_POINT.search(text[:_BYTES_TO_SHOW_A_POINT])
     del text  # it takes as much memory as the file
     grid.finish_source(source, arrays, lines)
     source.has_decimal_commas = may_have_commas and any(map(_has_decimal_commas, source.columns))
-    source.unknown = (".", "~") if is_tab or source.declares_roles else ()
+    if is_tab or source.declares_roles:
+        source.unknown = _ORANGE_UNKNOWNS
     return source
 
 
-def _parse_plain(
+@contextmanager
+def _long_cells_allowed() -> Iterator[None]:
+    usual_limit = csv.field_size_limit(_LONGEST_CSV_CELL)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(usual_limit)
+
+
+def _parse_with_arrow(
     text: bytes, head: Head, start: int, source: Source
 ) -> tuple[list[Arrow], Array] | None:
     """The columns and each row's line; or None if rows differ in length or quotes follow spaces."""
     # Trailing separators make more cells than there are names.
-    width = max(len(source.columns), usual([len(row) for row in head.rows[start:] if extent(row)]))
-    names, has_quotes = list(map(str, range(width))), b'"' in text
+    usual_width = usual([len(row) for row in head.rows[start:] if extent(row)])
+    width = max(len(source.columns), usual_width)
+    first_line = head.lines[start]
+    has_quotes = b'"' in text
     try:
-        arrays = pyarrow.csv.read_csv(
-            pa.py_buffer(text),
-            pyarrow.csv.ReadOptions(
-                column_names=names,
-                skip_rows=head.lines[start] - 1,
-                block_size=min(2**28, max(2**21, 4096 * width)),
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=head.dialect.delimiter,
-                newlines_in_values=has_quotes,
-                ignore_empty_lines=False,
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()),
-                null_values=[""],
-                strings_can_be_null=True,
-                quoted_strings_can_be_null=False,
-                check_utf8=False,
-            ),
-        ).columns
+        arrays = _text_columns(text, head.dialect.delimiter, width, first_line, has_quotes)
     except pa.ArrowInvalid:
         return None
+
+    # A row takes one line, and one more for each line break within quotes.
     heights = np.ones(len(arrays[0]), dtype=np.int32)
-    for at, array in enumerate(arrays if has_quotes else ()):
-        if not may_hold(array, '"\r\n'):
+    for at, array in enumerate(arrays):
+        if not has_quotes or not may_hold(array, '"\r\n'):
             continue
-        if pc.any(pc.match_substring_regex(array, '^ +"')).as_py():
+        if _any_matches(array, '^ +"'):
             return None
         if may_hold(array, "\r"):
-            array = arrays[at] = pc.replace_substring_regex(array, "\r\n?", "\n")
-        heights += to_numpy(pc.count_substring(array, "\n"), 0)
-    ends_in_quotes = text.count(b'"', text.rfind(b"\n") + 1) % 2
-    if ends_in_quotes or ((heights > 1).any() and not head.has_line_breaks):
+            arrays[at] = pc.replace_substring_regex(array, "\r\n?", "\n")
+        heights += to_numpy(pc.count_substring(arrays[at], "\n"), 0)
+
+    quotes_in_last_line = text.count(b'"', text.rfind(b"\n") + 1)
+    has_unchecked_breaks = (heights > 1).any() and not head.has_line_breaks
+    if quotes_in_last_line % 2 or has_unchecked_breaks:
         head.dialect.check_quotes(text, source.name)
-    return arrays, heights.cumsum() - heights + head.lines[start]
+    lines_above = heights.cumsum() - heights
+    return arrays, first_line + lines_above
 
 
-def _parse_loose(
+def _text_columns(
+    text: bytes, delimiter: str, width: int, first_line: int, has_quotes: bool
+) -> list[Arrow]:
+    """Every cell as text, with a null where there is nothing at all."""
+    names = [str(at) for at in range(width)]
+    block_size = min(_LARGEST_BLOCK, max(_SMALLEST_BLOCK, _BLOCK_BYTES_PER_COLUMN * width))
+    table = pyarrow.csv.read_csv(
+        pa.py_buffer(text),
+        pyarrow.csv.ReadOptions(
+            column_names=names, skip_rows=first_line - 1, block_size=block_size
+        ),
+        pyarrow.csv.ParseOptions(
+            delimiter=delimiter, newlines_in_values=has_quotes, ignore_empty_lines=False
+        ),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=[""],
+            strings_can_be_null=True,
+            quoted_strings_can_be_null=False,
+            check_utf8=False,
+        ),
+    )
+    return list(table.columns)
+
+
+def _parse_with_csv(
     text: bytes, dialect: Dialect, first_line: int, source: Source
 ) -> tuple[list[Arrow], Array]:
-    """As `_parse_plain`. A row that lacks or adds only empty cells is mended; others are errors."""
+    """The columns and each row's line. A row may lack or add only empty cells."""
     dialect.check_quotes(text, source.name)
     width = len(source.columns)
-    # Orange leaves unknown metas off the end of a line.
-    optional = ("meta", "ignore") if source.declares_roles else ()
-    least = extent(["" if column.role in optional else "needed" for column in source.columns])
+    least_width = _needed_cells(source)
     lines = []
 
-    def mended() -> Iterator[list[str] | list[str | None]]:
+    def rows_of_equal_width() -> Iterator[list[str] | list[str | None]]:
         line = first_line
         for row, next_line in dialect.rows(text, first_line):
-            if len(row) != width and filled(row) and (len(row) < least or extent(row) > width):
+            if len(row) == width:
+                yield row
+            elif filled(row) and (len(row) < least_width or extent(row) > width):
                 raise DataError(f"{source.name}, line {line}: {grid.wrong_length(len(row), width)}")
-            yield row if len(row) == width else [*row, *[None] * width][:width]
+            else:
+                padding = [None] * (width - len(row))
+                yield [*row[:width], *padding]
             lines.append(line)
             line = next_line
 
-    rows, chunks = mended(), []
+    rows = rows_of_equal_width()
+    row_type = pa.list_(pa.string())
+    chunks = []
     while batch := list(islice(rows, _ROWS_AT_ONCE)):
-        chunks.append(pa.array(batch, pa.list_(pa.string())))
-    table = pa.chunked_array(chunks, pa.list_(pa.string()))
-    return [pc.list_element(table, at) for at in range(width)], np.array(lines, dtype=int)
+        chunks.append(pa.array(batch, row_type))
+    table = pa.chunked_array(chunks, row_type)
+    arrays = [pc.list_element(table, at) for at in range(width)]
+    return arrays, np.array(lines, dtype=int)
+
+
+def _needed_cells(source: Source) -> int:
+    """How many cells a row must have. Orange leaves unknown metas off the end of a line."""
+    needed = len(source.columns)
+    if source.declares_roles:
+        while needed and source.columns[needed - 1].role in ("meta", "ignore"):
+            needed -= 1
+    return needed
+
+
+def _any_matches(cells: Arrow, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(cells, pattern)).as_py())
 
 
 def _has_decimal_commas(column: RawColumn) -> bool:
     """Whether this is a column of numbers in which any row shows a decimal comma."""
     cells = column.cells
-    searched = [cells[:200], cells] if may_hold(cells, ",") else [cells[:200]]
-    if not any(pc.any(pc.match_substring_regex(x, _DECIMAL_COMMA)).as_py() for x in searched):
+    # The first rows mostly tell, and searching all of them is slow.
+    shows_comma = _any_matches(cells[:_ROWS_TO_SHOW_NUMBERS], _DECIMAL_COMMA)
+    if not shows_comma and may_hold(cells, ","):
+        shows_comma = _any_matches(cells, _DECIMAL_COMMA)
+    if not shows_comma:
         return False
-    return are_numbers([text.strip() for text in cells.drop_null()[:200].to_pylist()])
+    first_texts = cells.drop_null()[:_ROWS_TO_SHOW_NUMBERS].to_pylist()
+    return are_numbers([text.strip() for text in first_texts])

@@ -31,6 +31,8 @@ _WRITERS: dict[str, Callable[[list[Column], BufferedIOBase], None]] = {
     ".tsv": partial(write_csv, delimiter="\t"),
     ".parquet": write_parquet,
 }
+# The gzip command's default. Python's, 9, is much slower and hardly smaller.
+_COMPRESSION_LEVEL = 6
 
 
 def bundled() -> dict[str, Path]:
@@ -43,16 +45,19 @@ def bundled() -> dict[str, Path]:
 
 
 def _find(name: str | PathLike[str]) -> Path:
-    path, sets = Path(name).expanduser(), bundled()
+    """The user's own file of this name, or else the bundled data set."""
+    path = Path(name).expanduser()
     for candidate in (path, Path(f"{path}.tab")):
         if candidate.exists() and not candidate.is_dir():
             return candidate
-    if (bare := str(name).removesuffix(".tab")) in sets:
-        return sets[bare]
-    beside = [other.name for other in path.parent.glob("*") if other.is_file()]
+    data_sets = bundled()
+    bare_name = str(name).removesuffix(".tab")
+    if bare_name in data_sets:
+        return data_sets[bare_name]
+    neighbours = [other.name for other in path.parent.glob("*") if other.is_file()]
+    hint = did_you_mean(path.name, [*neighbours, *data_sets])
     raise FileNotFoundError(
-        f"There is no file or data set {str(name)!r}.{did_you_mean(path.name, [*beside, *sets])} "
-        f"The data sets are {listing(sets)}."
+        f"There is no file or data set {str(name)!r}.{hint} The data sets are {listing(data_sets)}."
     )
 
 
@@ -62,27 +67,31 @@ def read_columns(source: object, given: dict[str, Any]) -> tuple[list[Column], s
     if not isinstance(source, str | PathLike):
         return assemble(read_frame(source, options), options), ""
     path = _find(source)
-    name, extension, _ = split_name(path)
-    if extension in _UNREAD:
+    name = split_name(path)
+    if name.extension in _UNREAD:
         raise DataError(
             f"{path.name} is not a format that Satsuma reads. "
             "Save it as .csv, .tsv, .tab, .xlsx, .arff or .parquet."
         )
-    read = _READERS.get(extension, read_delimited)
+    read = _READERS.get(name.extension, read_delimited)
     if options.sheet is not None and read is not read_excel:
         raise DataError(f"{path.name} has no sheets. Leave out sheet={options.sheet!r}.")
-    return assemble(read(path, options), options), name
+    return assemble(read(path, options), options), name.stem
 
 
 def write_columns(columns: list[Column], path: str | PathLike[str]) -> None:
     """Write in the format that the extension names."""
-    _, extension, packed = split_name(Path(path))
-    check_choice("table format", extension, [x for x in _WRITERS if x != ".parquet" or not packed])
+    name = split_name(Path(path))
+    extensions = list(_WRITERS)
+    if name.is_packed:
+        extensions.remove(".parquet")
+    check_choice("table format", name.extension, extensions)
     check_readable(columns)
+    write = _WRITERS[name.extension]
     with replacing(path) as file:
-        if not packed:
-            _WRITERS[extension](columns, file)
-            return
-        with gzip.GzipFile("", "wb", 6, file) as unpacked:
-            _WRITERS[extension](columns, unpacked)
-            check_limit(str(path), "bytes when unpacked", unpacked.tell())
+        if name.is_packed:
+            with gzip.GzipFile("", "wb", _COMPRESSION_LEVEL, file) as unpacked:
+                write(columns, unpacked)
+                check_limit(str(path), "bytes when unpacked", unpacked.tell())
+        else:
+            write(columns, file)

@@ -1,8 +1,12 @@
-"""What a header declares, in one line of names or in Orange's three lines."""
+"""What a header declares, in one line of names or in Orange's three lines.
+
+Orange's lines have the names, the types (or lists of values), and flags such as `class`.
+"""
 
 import re
 import unicodedata
 from collections import Counter
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from satsuma.errors import DataError, did_you_mean
@@ -21,52 +25,74 @@ _ROLES = {
     **{role[0]: role for role in ("class", "meta", "ignore", "weight")},
     **{role: role for role in ("class", "multiclass", "meta", "ignore", "weight")},
 }
-NUMBER_LIKE = re.compile(r"[-+]?[.,]?\d[\d.,]*(?<!,)([eE][-+]?\d+)?").fullmatch
+looks_like_a_number = re.compile(r"[-+]?[.,]?\d[\d.,]*(?<!,)([eE][-+]?\d+)?").fullmatch
+#: A name such as cD#outcome, with a small letter for its role and a capital for its type.
 TAGS = re.compile(r"([cmiwg][CDST]?|[CDST][cmiwg]?)#(\S.*)", re.DOTALL)
 #: Text that a spreadsheet would run, behind any apostrophes that already guard it.
 FORMULA = r"'*\s*[=+\-@]|'*[\t\r]"
+_is_guarded_name = re.compile(f"'(?:{FORMULA}|'*(?:{TAGS.pattern}))").match
+
+
+class Declaration(NamedTuple):
+    """The second and third lines of Orange's header, and the position of the row after them."""
+
+    types: Row
+    flags: Row
+    end: int
 
 
 def filled(row: Row) -> int:
     """The number of cells that hold something."""
-    return sum(map(bool, map(str.strip, row)))
+    return sum(1 for cell in row if cell.strip())
 
 
 def extent(row: Row) -> int:
     """The number of cells up to the last one that holds something; 0 for an empty row."""
-    return next((at for at in range(len(row), 0, -1) if row[at - 1].strip()), 0)
+    count = len(row)
+    while count and not row[count - 1].strip():
+        count -= 1
+    return count
 
 
 def usual(counts: list[int]) -> int:
     """The most common count, and the larger of two."""
-    return max(Counter(counts).items(), key=lambda pair: pair[::-1], default=(0, 0))[0]
+    frequencies = Counter(counts)
+    return max(frequencies, key=lambda count: (frequencies[count], count), default=0)
 
 
 def are_numbers(texts: list[str]) -> bool:
     """Whether most of the cells that hold something look like numbers."""
     known = [text for text in texts if text not in ("", "?", "NA")]
-    return 2 * sum(map(bool, map(NUMBER_LIKE, known))) > len(known)
+    return sum(1 for text in known if looks_like_a_number(text)) > len(known) / 2
 
 
 def tidy(text: str) -> str:
     """Text with plain spaces, and with its accents composed in one way."""
-    return unicodedata.normalize("NFC", text.replace("\xa0", " ").replace("\u202f", " ").strip())
+    with_plain_spaces = text.replace("\xa0", " ").replace("\u202f", " ")
+    return unicodedata.normalize("NFC", with_plain_spaces.strip())
+
+
+def unescape(text: str) -> str:
+    """Undo the escapes of a saved `.tab` file, in which % alone is the empty text."""
+    return "" if text == "%" else unquote(text)
 
 
 def _words(cell: str) -> list[str]:
+    """The words of a type or of flags. A space after a backslash is part of a word."""
     return [word.replace("\\ ", " ") for word in re.split(r"(?<!\\) ", cell.strip()) if word]
 
 
+def _all_words(row: Row) -> list[str]:
+    return [word.lower() for cell in row for word in _words(cell)]
+
+
 def _is_type(cell: str) -> bool:
+    """Whether this is a keyword, a list of values, or nothing."""
     return cell.strip().lower() in _KINDS or len(_words(cell)) != 1
 
 
 def _is_flag(word: str) -> bool:
     return word.lower() in _ROLES or "=" in word[1:]
-
-
-def _all_words(row: Row) -> list[str]:
-    return [word.lower() for cell in row for word in _words(cell)]
 
 
 def _names_a_role(row: Row) -> bool:
@@ -75,33 +101,44 @@ def _names_a_role(row: Row) -> bool:
     return all(map(_is_flag, words)) and any(len(word) > 1 and word in _ROLES for word in words)
 
 
-def declaration(rows: list[Row], at: int, is_tab: bool) -> tuple[Row, Row, int] | None:
-    """The types, the flags and the first row of data, if rows[at] starts a three-line header."""
+def declaration(rows: list[Row], at: int, is_tab: bool) -> Declaration | None:
+    """The types and the flags, if rows[at] starts a three-line header."""
     below = [place for place in range(at + 1, len(rows)) if extent(rows[place])]
     if not below or below[0] + 1 >= len(rows):
         return None
+    types = rows[below[0]]
     # The flags follow the types. A blank line there is an empty line of flags, or only a gap.
-    types, third = rows[below[0]], below[0] + 1
-    is_blank = len(rows[third]) < 2 <= len(types) and not filled(rows[third])
+    flags_at = below[0] + 1
+    is_blank = len(rows[flags_at]) < 2 <= len(types) and not filled(rows[flags_at])
     if is_blank and len(below) > 1 and _names_a_role(rows[below[1]]):
-        third = below[1]
-    flags, data = rows[third], next((rows[place] for place in below if place > third), [])
+        flags_at = below[1]
+    flags = rows[flags_at]
+    first_data = next((rows[place] for place in below if place > flags_at), [])
+    if not _are_types_and_flags(types, flags, first_data, is_tab):
+        return None
+    return Declaration(types, flags, flags_at + 1)
+
+
+def _are_types_and_flags(types: Row, flags: Row, first_data: Row, is_tab: bool) -> bool:
+    """Whether two rows are clearly no data. A `.tab` file needs less to show it than others."""
     keywords = [cell.strip() for cell in types if cell.strip().lower() in _KINDS]
-    are_types, are_flags = all(map(_is_type, types)), all(map(_is_flag, _all_words(flags)))
-    # Without a keyword, lists of values could be a row of names such as "New York".
-    known = [(x.strip(), kind) for x, kind in zip(data, types) if x.strip() not in ("", "?")]
-    lists_data = any(cell in _words(kind) for cell, kind in known)
+    are_types = all(map(_is_type, types))
+    are_flags = all(map(_is_flag, _all_words(flags)))
     if not (are_types and are_flags):
-        # One of the two lines has a slip, which is better named than read as data.
-        slipped = _names_a_role(flags) or (are_types and filled(flags) < filled(types))
-        is_clear = is_tab and bool(keywords) and slipped
-    elif is_tab:
-        is_clear = bool(keywords or filled(flags) or lists_data or not known)
-    elif filled(flags):
-        is_clear = _names_a_role(flags) or "continuous" in keywords or "discrete" in keywords
-    else:
-        is_clear = len(keywords) > 1 or bool((keywords or lists_data) and len(flags) > 1)
-    return (types, flags, third + 1) if is_clear else None
+        # One of the two lines may have a slip, which is better named than read as data.
+        other_is_clear = _names_a_role(flags) or (are_types and filled(flags) < filled(types))
+        return is_tab and bool(keywords) and other_is_clear
+
+    # Without a keyword, lists of values could be a row of names such as "New York".
+    cells = [cell.strip() for cell in first_data]
+    known = [(cell, kind) for cell, kind in zip(cells, types) if cell not in ("", "?")]
+    lists_the_data = any(cell in _words(kind) for cell, kind in known)
+    if is_tab:
+        return bool(keywords or filled(flags) or lists_the_data or not known)
+    if filled(flags):
+        return _names_a_role(flags) or "continuous" in keywords or "discrete" in keywords
+    has_empty_flags = len(flags) > 1
+    return len(keywords) > 1 or (has_empty_flags and bool(keywords or lists_the_data))
 
 
 def read_header(
@@ -111,37 +148,68 @@ def read_header(
     names = [tidy(name) for name in rows[at]]
     declared = declaration(rows, at, is_tab)
     if declared is None:
-        return [_tagged(name) for name in names], at + 1, False
-    types, flags, end = declared
-    if max(extent(types), extent(flags)) > len(names):
+        return [_tagged_column(name) for name in names], at + 1, False
+    if max(extent(declared.types), extent(declared.flags)) > len(names):
         raise DataError(f"{where}: the header has more types or flags than names. Align its lines.")
-    types, flags = types + [""] * len(names), flags + [""] * len(names)
-    return [_declared(*parts, where) for parts in zip(names, types, flags)], end, True
+    padding = [""] * len(names)
+    columns = [
+        _declared_column(name, kind, flags, f"{where}, column {name!r:.80}")
+        for name, kind, flags in zip(names, declared.types + padding, declared.flags + padding)
+    ]
+    return columns, declared.end, True
 
 
-def _tagged(name: str) -> RawColumn:
+def _tagged_column(name: str) -> RawColumn:
+    """The column for a name in a header of one line."""
     column = RawColumn(name, spelling="guarded")
     if tagged := TAGS.fullmatch(name):
-        tags, column.name = tagged.groups()
-        for tag in tags:
+        column.name = tagged[2]
+        for tag in tagged[1]:
             if tag.isupper():
                 column.kind = _KINDS[tag.lower()]
+            elif tag == "g":
+                column.role = "group"
             else:
-                column.role = _ROLES.get(tag, "group")
-    if re.match(f"'(?:{FORMULA}|'*(?:{TAGS.pattern}))", column.name):
-        column.name = column.name[1:]
+                column.role = _ROLES[tag]
+    if _is_guarded_name(column.name):
+        column.name = column.name.removeprefix("'")
     return column
 
 
-def _declared(name: str, kind: str, flags: str, where: str) -> RawColumn:
+def _declared_column(name: str, kind: str, flags: str, where: str) -> RawColumn:
+    """The column for a name, a type and flags in Orange's header."""
+    _check_declaration(kind, flags, where)
     column = RawColumn(name, kind=_KINDS.get(kind.strip().lower()))
-    where = f"{where}, column {name!r:.80}"
+    settings = {}
+    for word in _words(flags):
+        key, _, value = word.partition("=")
+        settings[key] = value
+        column.role = _ROLES.get(word.lower(), column.role)
+
+    values = []
+    if "only" in settings:  # a list of one value would be taken for a type
+        values = [settings["only"].removeprefix("label:")]
+    elif column.kind is None:
+        values = [tidy(word) for word in _words(kind)]
+    if settings.get("escaped") == "percent":
+        column.name = unescape(name)
+        column.spelling = "percent"
+        values = [unescape(value) for value in values]
+    if values:
+        column.kind = "discrete"
+        column.values = tuple(dict.fromkeys(values))
+    if settings.get("group") in ("whole", "continuous", "string"):
+        column.role = "group"
+        column.kind = settings["group"]
+    return column
+
+
+def _check_declaration(kind: str, flags: str, where: str) -> None:
     if not _is_type(kind):
         hint = did_you_mean(kind, _KINDS)
         raise DataError(
             f"{where}: {kind!r:.60} is not a type.{hint} Use d, c, s or a list of values."
         )
-    notes = {}
     for word in _words(flags):
         if not _is_flag(word):
             hint = did_you_mean(word, _ROLES)
@@ -149,21 +217,3 @@ def _declared(name: str, kind: str, flags: str, where: str) -> RawColumn:
                 f"{where}: {word!r:.60} in the header's third line is not a flag.{hint} "
                 "Use class, meta, ignore or weight, or leave the line empty."
             )
-        key, _, notes[key] = word.partition("=")
-        column.role = _ROLES.get(word.lower(), column.role)
-    values = [] if column.kind else list(map(tidy, _words(kind)))
-    if "only" in notes:
-        values = [notes["only"].removeprefix("label:")]
-    if notes.get("escaped") == "percent":
-        column.name, column.spelling = unescape(name), "percent"
-        values = [unescape(value) for value in values]
-    if values:
-        column.kind, column.values = "discrete", tuple(dict.fromkeys(values))
-    if notes.get("group") in ("whole", "continuous", "string"):
-        column.role, column.kind = "group", notes["group"]
-    return column
-
-
-def unescape(text: str) -> str:
-    """Undo the escapes of a saved `.tab` file, in which % alone is the empty text."""
-    return "" if text == "%" else unquote(text)

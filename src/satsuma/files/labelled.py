@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import attrs
 import numpy as np
@@ -14,12 +14,30 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from satsuma.arrays import Array
 from satsuma.files.header import FORMULA, tidy, unescape
-from satsuma.files.source import Arrow, RawColumn, text_array, to_numpy
+from satsuma.files.source import Arrow, RawColumn, chunks_of, text_array, to_numpy
 
 _FULL_WIDTH_NUMBER = re.compile("^－?[０-９．，]*[０-９]$|[０-９]+")
 
 
-def _narrow(text: str) -> str:
+def _cleaned(labels: Arrow, column: RawColumn, unknown: list[str]) -> Arrow:
+    """What each text of this column stands for: a label, or a null for unknown."""
+    if column.spelling != "exact":
+        labels = pc.utf8_trim_whitespace(labels)
+        unknown = ["", "?", *unknown]
+    if column.is_typed and not pc.all(pc.string_is_ascii(labels), min_count=0).as_py():
+        texts = [tidy(text) for text in labels.to_pylist()]
+        if not column.values and column.kind != "string":  # a saved table keeps its digits
+            texts = [_with_plain_digits(text) for text in texts]
+        labels = text_array(texts)
+    labels = pc.if_else(pc.is_in(labels, text_array(unknown)), None, labels)
+    if column.spelling == "percent":
+        labels = text_array([text and unescape(text) for text in labels.to_pylist()])
+    if column.spelling == "guarded" and pc.any(pc.starts_with(labels, "'")).as_py():
+        labels = pc.replace_substring_regex(labels, f"^'({FORMULA})", r"\1")
+    return labels
+
+
+def _with_plain_digits(text: str) -> str:
     return _FULL_WIDTH_NUMBER.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
 
 
@@ -33,32 +51,27 @@ class Labelled:
     @classmethod
     def of(cls, column: RawColumn, unknown: list[str]) -> Labelled:
         """The labels of a text column, without the blank ones and those that mean unknown."""
-        encoded = pc.dictionary_encode(column.cells)
-        chunks = getattr(encoded, "chunks", [encoded])
+        chunks = chunks_of(pc.dictionary_encode(column.cells))
+        # Arrow adds to one dictionary as it goes, so the last chunk has it all.
         labels = chunks[-1].dictionary if chunks else text_array([])
-        rows = to_numpy(pa.chunked_array([chunk.indices for chunk in chunks], pa.int32()), -1)
-        found = cls(labels, rows)
-        if column.spelling != "exact":
-            labels, unknown = pc.utf8_trim_whitespace(labels), ["", "?", *unknown]
-        if column.is_typed and pc.all(pc.string_is_ascii(labels)).as_py() is False:
-            texts = map(tidy, labels.to_pylist())
-            keeps_digits = column.values or column.kind == "string"  # as a saved table needs
-            labels = text_array(list(texts if keeps_digits else map(_narrow, texts)))
-        labels = pc.if_else(pc.is_in(labels, text_array(unknown)), None, labels)
-        if column.spelling == "percent":
-            labels = text_array([x and unescape(x) for x in labels.to_pylist()])
-        if column.spelling == "guarded" and pc.any(pc.starts_with(labels, "'")).as_py():
-            labels = pc.replace_substring_regex(labels, f"^'({FORMULA})", r"\1")
-        return found.relabelled(labels)
+        rows = pa.chunked_array([chunk.indices for chunk in chunks], pa.int32())
+        return cls(labels, to_numpy(rows, null=-1)).relabelled(_cleaned(labels, column, unknown))
+
+    @classmethod
+    def of_numbers(cls, numbers: Array, spell: Callable[[float], str]) -> Labelled:
+        """A label for each different number. NaN is unknown."""
+        is_known = ~np.isnan(numbers)
+        distinct = np.unique(numbers[is_known])
+        rows = np.where(is_known, np.searchsorted(distinct, numbers), -1)
+        return cls(text_array([spell(number) for number in distinct]), rows)
 
     def relabelled(self, labels: Arrow) -> Labelled:
         """The column with a new label, or a null, for each old one. Equal labels merge."""
         if labels.equals(self.labels):
             return self
         encoded = labels.dictionary_encode()
-        return Labelled(
-            encoded.dictionary, self.spread(to_numpy(encoded.indices, -1), -1, np.int32)
-        )
+        new_positions = to_numpy(encoded.indices, null=-1)
+        return Labelled(encoded.dictionary, self.spread(new_positions, -1, np.int32))
 
     def without(self, dropped: Array) -> Labelled:
         """The column with the labels in a mask made unknown."""

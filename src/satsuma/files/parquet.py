@@ -13,23 +13,27 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from satsuma.errors import DataError
-from satsuma.files.frames import read_arrow, to_arrow
+from satsuma.files.arrow import read_arrow, to_arrow
 from satsuma.files.options import Options
 from satsuma.files.source import Column, Source
 from satsuma.limits import check_limit
 
 _MARK = b"satsuma"
+_CHECKSUM_BYTES = 4
 
 
 def _split(content: pa.Buffer) -> tuple[memoryview, memoryview]:
     """All before the footer, and the footer, which ends in its length and four letters."""
     view = memoryview(content).cast("B")
-    start = len(view) - 8 - int.from_bytes(view[-8:-4], "little")
+    ending = view[-8:]
+    footer_length = int.from_bytes(ending[:4], "little")
+    start = len(view) - len(ending) - footer_length
     return view[:start], view[start:]
 
 
 def _seal(body: memoryview, footer: memoryview) -> bytes:
-    return _MARK + zlib.crc32(footer, zlib.crc32(body)).to_bytes(4, "little")
+    checksum = zlib.crc32(footer, zlib.crc32(body))
+    return _MARK + checksum.to_bytes(_CHECKSUM_BYTES, "little")
 
 
 def write_parquet(columns: list[Column], file: BufferedIOBase) -> None:
@@ -46,10 +50,7 @@ def read_parquet(path: Path, _: Options) -> Source:
     with open(path, "rb") as opened:
         try:
             file = parquet.ParquetFile(opened, page_checksum_verification=True)
-            about = file.metadata
-            size = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
-            check_limit(path.name, "cells in a Parquet file", about.num_rows * about.num_columns)
-            check_limit(path.name, "bytes of Parquet data", size)
+            _check_limits(path.name, file.metadata)
             _check_seal(path)
             table = file.read()
             table.validate(full=True)
@@ -62,9 +63,18 @@ def read_parquet(path: Path, _: Options) -> Source:
             ) from None
 
 
+def _check_limits(name: str, about: parquet.FileMetaData) -> None:
+    size = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
+    check_limit(name, "cells in a Parquet file", about.num_rows * about.num_columns)
+    check_limit(name, "bytes of Parquet data", size)
+
+
 def _check_seal(path: Path) -> None:
+    """Another program's file has no seal, and passes."""
+    seal_length = len(_MARK) + _CHECKSUM_BYTES
     with pa.memory_map(str(path)) as file:
         front, footer = _split(file.read_buffer())
-        body, seal = front[: -len(_MARK) - 4], bytes(front[-len(_MARK) - 4 :])
+        body = front[:-seal_length]
+        seal = bytes(front[-seal_length:])
         if seal.startswith(_MARK) and seal != _seal(body, footer):
             raise ValueError("it does not match its checksum")

@@ -36,6 +36,14 @@ class Column:
     #: In a short file, the texts that were guessed to be these numbers. They may be labels.
     written: Array | None = None
 
+    def is_unknown(self) -> Array:
+        """A mask of the rows whose value is unknown."""
+        if self.kind == "discrete":
+            return self.cells < 0
+        if self.kind == "string":
+            return ~self.cells.astype(bool)
+        return np.asarray(np.isnan(self.cells))
+
 
 @attrs.define(eq=False)
 class RawColumn:
@@ -48,7 +56,8 @@ class RawColumn:
     values: tuple[str, ...] = ()
     #: As in `Column`, or "multiclass" or "ignore". The "last" column is the class if it can be.
     role: str = "feature"
-    #: Text is typed by people, or typed and guarded against formulas, or exact, or %-escaped.
+    #: "typed" text was written by people, and is cleaned. "guarded" text is too, and may have an
+    #: apostrophe before a formula. "exact" text is taken as it is, and "percent" text is unescaped.
     spelling: Literal["typed", "guarded", "exact", "percent"] = "typed"
     #: If it is a meta unless `types` names it: the reason for that guess, or "" if it is declared.
     reason: str | None = None
@@ -101,18 +110,26 @@ def text_array(texts: object) -> Arrow:
     return pa.array(texts, pa.string())
 
 
+def chunks_of(cells: Arrow) -> list[Arrow]:
+    """The chunks of an Arrow array, which has one if it is whole."""
+    return list(getattr(cells, "chunks", [cells]))
+
+
 def as_text(cells: Sequence[object], decimal: str | None) -> list[str]:
     """Mixed cells as text, with numbers spelled so that they can be read in only one way."""
     # Beside 1,5 or 312, the text 1.057 may have a thousands separator, and 1.0570 may not.
     is_unclear = any(re.fullmatch(r".*,.*|-?\d{2,3}", label_of(cell)) for cell in cells)
 
-    def spelled(number: float) -> str:
-        text = label_of(number)
+    def spelled(cell: object) -> str:
+        text = label_of(cell)
+        if not isinstance(cell, float):
+            return text
         if decimal == ",":
             return text.replace(".", ",")
-        return text + "0" if is_unclear and text[-4:-3] == "." and "e" not in text else text
+        has_three_decimals = text[-4:-3] == "." and "e" not in text
+        return text + "0" if is_unclear and has_three_decimals else text
 
-    return [spelled(cell) if isinstance(cell, float) else label_of(cell) for cell in cells]
+    return [spelled(cell) for cell in cells]
 
 
 def longest(texts: Arrow) -> int:
@@ -122,6 +139,9 @@ def longest(texts: Arrow) -> int:
 
 def may_hold(texts: Arrow, characters: str) -> bool:
     """False if no text has any of these. It looks at the bare bytes, which is very quick."""
-    buffers = (chunk.buffers()[2] for chunk in getattr(texts, "chunks", [texts]))
-    contents = (buffer.to_pybytes() for buffer in buffers if buffer)
-    return any(byte in content for content in contents for byte in characters.encode())
+    for chunk in chunks_of(texts):
+        _nulls, _ends, content = chunk.buffers()
+        bare_bytes = content.to_pybytes() if content else b""
+        if any(byte in bare_bytes for byte in characters.encode()):
+            return True
+    return False

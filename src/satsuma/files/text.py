@@ -6,9 +6,9 @@ import io
 import re
 import warnings
 import zlib
-from contextlib import suppress
 from itertools import filterfalse
 from pathlib import Path
+from typing import NamedTuple
 
 from satsuma.errors import DataError
 from satsuma.limits import check_limit
@@ -20,25 +20,61 @@ _GUESSED = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
     *("cp932", "gb18030", "big5", "euc-kr"),
 )
+_BYTES_AT_ONCE = 2**22
+# From the warning to the line that calls `Table`.
+_CALLS_ABOVE = 7
 
 
-def split_name(path: Path) -> tuple[str, str, bool]:
-    """The bare name, the extension that says the format, and whether `.gz` follows it."""
-    packed = path.suffix.lower() == ".gz"
-    inner = Path(path.stem) if packed else path
-    return inner.stem, inner.suffix.lower(), packed
+class FileName(NamedTuple):
+    """The parts of a name such as `trial.csv.gz`."""
+
+    stem: str
+    #: In lower case. It says the format.
+    extension: str
+    is_packed: bool
+
+
+def split_name(path: Path) -> FileName:
+    """The bare name, the extension, and whether `.gz` follows it."""
+    is_packed = path.suffix.lower() == ".gz"
+    inner = Path(path.stem) if is_packed else path
+    return FileName(inner.stem, inner.suffix.lower(), is_packed)
+
+
+def read_text(path: Path, encoding: str | None) -> bytes:
+    """UTF-8 without a byte-order mark."""
+    content = _unpacked(path) if split_name(path).is_packed else path.read_bytes()
+    if encoding is None and _is_utf_8(content):
+        return content.removeprefix(codecs.BOM_UTF8)
+    used = encoding or _guess_encoding(content)
+    text = _decoded(content, used, path.name)
+    if encoding is None and not used.startswith("utf"):
+        _warn_of_guess(text, used, path.name)
+    return text.removeprefix("\ufeff").encode()
 
 
 def _unpacked(path: Path) -> bytes:
     try:
         with gzip.open(path) as file:
             # Measured before it is kept, so that a refusal takes no memory.
-            while file.read(2**22):
+            while file.read(_BYTES_AT_ONCE):
                 check_limit(path.name, "bytes when unpacked", file.tell())
             file.seek(0)
             return file.read()
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise DataError(f"{path.name} is not a whole gzip file ({error}). Get it again.") from None
+
+
+def _is_utf_8(content: bytes) -> bool:
+    if b"\0" in content:  # UTF-16 can pass for UTF-8 with zero bytes
+        return False
+    if content.isascii():  # which is checked without a copy
+        return True
+    try:
+        content.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def _guess_encoding(content: bytes) -> str:
@@ -48,30 +84,25 @@ def _guess_encoding(content: bytes) -> str:
     return found["encoding"] or "utf-8"
 
 
-def read_text(path: Path, encoding: str | None) -> bytes:
-    """UTF-8 without a byte-order mark."""
-    content = _unpacked(path) if split_name(path)[2] else path.read_bytes()
-    if encoding is None and b"\0" not in content:  # UTF-16 can pass for UTF-8 with zero bytes
-        with suppress(UnicodeDecodeError):
-            if not content.isascii():  # which is checked without a copy
-                content.decode()
-            return content.removeprefix(codecs.BOM_UTF8)
-    used = encoding or _guess_encoding(content)
+def _decoded(content: bytes, encoding: str, name: str) -> str:
     remedy = "If it is a table, save it as UTF-8, or name its encoding, as in encoding='cp1252'."
     try:
-        text = content.decode(used)
+        text = content.decode(encoding)
     except UnicodeDecodeError as error:
-        at = len(content[: error.start + 1].splitlines())
-        raise DataError(f"{path.name}, line {at}: this is not text in {used}. {remedy}") from None
+        line = len(content[: error.start + 1].splitlines())
+        raise DataError(f"{name}, line {line}: this is not text in {encoding}. {remedy}") from None
     if "\0" in text:
-        raise DataError(f"{path.name} is not text in {used}. {remedy}")
-    if encoding is None and not used.startswith("utf"):
-        line = next(filterfalse(str.isascii, io.StringIO(text)))
-        word = next(filterfalse(str.isascii, re.split('[ \t\r\n,;|"]', line)))
-        other = "cp1250" if used == "cp1252" else "cp1252"
-        warnings.warn(
-            f"{path.name} is not UTF-8, and was read as {used}, which gives {word!r:.60}. "
-            f"If that is wrong, name the right one, as in encoding={other!r}.",
-            stacklevel=6,
-        )
-    return text.removeprefix("\ufeff").encode()
+        raise DataError(f"{name} is not text in {encoding}. {remedy}")
+    return text
+
+
+def _warn_of_guess(text: str, encoding: str, name: str) -> None:
+    """Show the first word that depends on the guess, so that the user can judge it."""
+    line = next(filterfalse(str.isascii, io.StringIO(text)))
+    word = next(filterfalse(str.isascii, re.split('[ \t\r\n,;|"]', line)))
+    other = "cp1250" if encoding == "cp1252" else "cp1252"
+    warnings.warn(
+        f"{name} is not UTF-8, and was read as {encoding}, which gives {word!r:.60}. "
+        f"If that is wrong, name the right one, as in encoding={other!r}.",
+        stacklevel=_CALLS_ABOVE,
+    )
