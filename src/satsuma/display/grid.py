@@ -12,12 +12,16 @@ from satsuma.display.tex import CYRILLIC_MACRO, as_tex
 from satsuma.display.text import printable
 from satsuma.errors import check_number
 
+_DECIMALS = 3
+# From here on, a number is easier to read with an exponent.
+_LARGEST_PLAIN = 1e7
 
-def figure(number: float, digits: int = 3) -> str:
+
+def figure(number: float, digits: int = _DECIMALS) -> str:
     """A number with so many decimals, or so many digits if it is very large or small."""
     if number != number:
         return "?"
-    is_plain = number == 0 or 10.0**-digits <= abs(number) < 1e7
+    is_plain = number == 0 or 10.0**-digits <= abs(number) < _LARGEST_PLAIN
     return f"{number:.{digits}f}" if is_plain else f"{number:.{digits}g}"
 
 
@@ -43,14 +47,17 @@ def text_of(cell: Cell, digits: int | None = None) -> str:
     """A cell as it is shown. With `digits`, a fraction has so many decimals whatever its text."""
     if isinstance(cell, str):
         return cell
-    cell = cell if isinstance(cell, Figure) else Figure(cell)
+    if not isinstance(cell, Figure):
+        cell = Figure(cell)
     is_whole = isinstance(cell.value, Integral)
-    if cell.text is not None and (digits is None or is_whole or cell.value != cell.value):
+    is_unknown = cell.value != cell.value
+    if cell.text is not None and (digits is None or is_whole or is_unknown):
         return cell.text
     if is_whole:
         return f"{cell.value:,}"
     numbers = [cell.value] if cell.spread is None else [cell.value, cell.spread]
-    return " ± ".join(figure(number, 3 if digits is None else digits) for number in numbers)
+    decimals = _DECIMALS if digits is None else digits
+    return " ± ".join(figure(number, decimals) for number in numbers)
 
 
 def _cell(given: object) -> Cell:
@@ -92,9 +99,13 @@ class Grid:
     caption: str = ""
     #: How to see the rows that a screen leaves out.
     whole: str = "to_pandas() and to_markdown() give all"
+    #: True if HTML, which can wrap a line, shows every cell and column in full.
+    whole_cells: bool = False
 
     def __attrs_post_init__(self) -> None:
-        for row in self.rows if isinstance(self.rows, list) else ():
+        if not isinstance(self.rows, list):  # a table's rows, which are made only when shown
+            return
+        for row in self.rows:
             if len(row) != len(self.header):
                 raise ValueError(
                     f"The grid {self.title!r} has {counted(len(self.header), 'name')} in its "

@@ -16,7 +16,8 @@ def _as_frame(grid: Grid) -> pandas.DataFrame:
     """The rows, indexed by the first column. A spread gets a column of its own."""
     import pandas
 
-    rows, names = grid.rows[:], []
+    rows = grid.rows[:]
+    names = []
     columns: list[Sequence[str | float | None]] = []
     for at, name in enumerate(grid.header):
         cells = [row[at] for row in rows]
@@ -27,7 +28,9 @@ def _as_frame(grid: Grid) -> pandas.DataFrame:
             names.append(f"{name} ±")
             columns.append(spreads)
     index = pandas.Index(columns[0], name=names[0] or None)
-    return pandas.DataFrame(dict(enumerate(columns[1:])), index).set_axis(names[1:], axis=1)
+    # The columns are numbered at first, because two may have one name.
+    frame = pandas.DataFrame(dict(enumerate(columns[1:])), index)
+    return frame.set_axis(names[1:], axis=1)
 
 
 class Printable:
@@ -55,7 +58,9 @@ class Printable:
 
         grids = self._exported()
         frames = [_as_frame(grid) for grid in grids]
-        return pandas.concat(frames, keys=[g.title for g in grids]) if grids[1:] else frames[0]
+        if len(frames) == 1:
+            return frames[0]
+        return pandas.concat(frames, keys=[grid.title for grid in grids])
 
     def to_markdown(self, digits: int | None = None) -> str:
         """Every row as a Markdown table, with `digits` decimals if that is given."""

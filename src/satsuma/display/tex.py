@@ -75,6 +75,7 @@ def _greek(letter: str) -> str:
 def _in_wncyr(word: str) -> str:
     source = ""
     for letter in word:
+        # The font has some accented letters whole. Others are built from their parts.
         base, *accents = [letter] if letter in _WNCYR else _decomposed(letter)
         if not _WNCYR.keys() >= {base, *accents}:
             return word  # so that TeX asks for a font that has it
