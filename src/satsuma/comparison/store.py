@@ -4,20 +4,22 @@ import hashlib
 import json
 import math
 import sys
-import warnings
 from collections import Counter
 from collections.abc import Collection, Mapping
 from contextlib import ExitStack, suppress
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import cloudpickle
 import numpy as np
 
+from satsuma.arrays import Array
 from satsuma.atomic import check_writable, replacing
 from satsuma.comparison.fingerprint import Fingerprint
+from satsuma.data import Unseen
 from satsuma.display import counted
-from satsuma.errors import listing
+from satsuma.errors import listing, warn
 from satsuma.evaluation import Job, Runner
 from satsuma.protocol import TIE, Far
 
@@ -30,7 +32,9 @@ class Store:
     def __init__(
         self, folder: str | PathLike[str], jobs: Mapping[Job, str], runner: Runner
     ) -> None:
-        self._folder, self._jobs, self._runner = folder, jobs, runner
+        self._folder = folder
+        self._jobs = jobs
+        self._runner = runner
         home = Path(folder).expanduser().absolute()
         if home.is_file():
             raise NotADirectoryError(f"The store {folder} is a file. Give the name of a folder.")
@@ -38,25 +42,31 @@ class Store:
         check_writable(home / "results")
         #: Why each job that is not reused is computed.
         self._reasons = dict.fromkeys(jobs, "not stored, since a change could go unseen")
-        self._paths: dict[Job, Path] = {}
+        #: The user's modules whose code is part of a key.
         self._modules: set[str] = set()
         # All digests are taken now, before any training can change a global.
         learners = {job.name: job.learner for job in jobs}
-        tables = {table: job.splits for job, table in jobs.items()}
-        of_learners = {name: self._digest(name, x) for name, x in learners.items()}
-        of_tables = {
-            name: self._digest(name, [x.table, getattr(x, "train", None), x.fingerprint()])
-            for name, x in tables.items()
-        }
-        taken = Counter[str]()
-        for job, table in jobs.items():
-            if of_learners[job.name] and of_tables[table]:
-                key = f"{FORMAT} {of_learners[job.name]} {of_tables[table]}"
-                taken[key] += 1  # twins may differ in what the digest does not see
-                name = hashlib.sha256(f"{key} {taken[key]}".encode()).hexdigest()
-                self._paths[job] = home / f"{name}.run"
+        #: The entry of each job that can be stored.
+        self._paths = {job: home / f"{key}.run" for job, key in self._keys(learners).items()}
         if runner.has_workers:
             self._send_code(learners)
+
+    def _keys(self, learners: Mapping[str, object]) -> dict[Job, str]:
+        """The key of each job whose learner and table both have a digest."""
+        of_learners = {name: self._digest(name, learner) for name, learner in learners.items()}
+        splits = {table: job.splits for job, table in self._jobs.items()}
+        of_tables = {
+            name: self._digest(name, [x.table, getattr(x, "train", None), x.fingerprint()])
+            for name, x in splits.items()
+        }
+        keys = {}
+        twins = Counter[str]()  # they may differ in what the digest does not see
+        for job, table in self._jobs.items():
+            if of_learners[job.name] and of_tables[table]:
+                both = f"{FORMAT} {of_learners[job.name]} {of_tables[table]}"
+                twins[both] += 1
+                keys[job] = hashlib.sha256(f"{both} {twins[both]}".encode()).hexdigest()
+        return keys
 
     def _send_code(self, learners: object) -> None:
         """Workers get the very code that was keyed, if it can travel. Otherwise they import it."""
@@ -68,11 +78,11 @@ class Store:
             self._runner.push(registered.pop_all())
 
     def _digest(self, name: str, thing: object) -> str:
+        """The digest of a learner or a table; or nothing, with a warning, if it has none."""
         try:
             found = Fingerprint(thing)
         except Exception as error:
-            message = f"{name!r} is not stored, since a change could go unseen: {error}."
-            warnings.warn(message, stacklevel=2)
+            warn(f"{name!r} is not stored, since a change could go unseen: {error}.")
             return ""
         self._modules |= found.modules
         return found.digest
@@ -89,21 +99,29 @@ class Store:
                 self._reasons[job] = "the entry was damaged"
         for name in rerun:
             self._discard(name, "asked for by rerun")
-        # The last fold: of forward folds, it has the most rows.
-        stored = [job for job in self._paths if job.outcomes and verify]
+        if verify:
+            self._check_last_folds()
+
+    def _check_last_folds(self) -> None:
+        """Run one fold of each entry again: the last, which of forward folds has the most rows."""
+        stored = [job for job in self._paths if job.outcomes]
         checks = [Job(job.name, job.learner, job.splits, False, job.numbers[-1:]) for job in stored]
         self._runner.perform(checks, lambda _: None)
         for job, check in zip(stored, checks):
             if check.error:  # the entry stays, since the cause may pass
-                job.outcomes, self._reasons[job] = {}, "a stored fold could not be run again"
+                self._compute_again(job, "a stored fold could not be run again")
             elif job.outcomes and not _agrees(check, job):
                 self._discard(job.name, f"a stored fold of {self._jobs[job]!r} gave other answers")
+
+    def _compute_again(self, job: Job, why: str) -> None:
+        job.outcomes = {}
+        self._reasons[job] = why
 
     def _discard(self, learner: str, why: str) -> None:
         """On all tables, and from the disk too, so that a run that is cut short leaves none."""
         for job, path in self._paths.items():
             if job.name == learner:
-                job.outcomes, self._reasons[job] = {}, why
+                self._compute_again(job, why)
                 with suppress(OSError):
                     path.unlink()
 
@@ -113,12 +131,12 @@ class Store:
             if job in self._paths:
                 write_entry(self._paths[job], job)
         except OSError as error:
-            message = f"Results are not being kept in the store {self._folder}: {error.strerror}."
-            warnings.warn(message, stacklevel=1)
+            warn(f"Results are not being kept in the store {self._folder}: {error.strerror}.")
 
     def summary(self) -> str:
         """What was reused, and what was computed and why."""
-        reused, asked = len(self._jobs) - len(self._reasons), counted(len(self._jobs), "result")
+        reused = len(self._jobs) - len(self._reasons)
+        asked = counted(len(self._jobs), "result")
         line = f"Reused {reused:,} of {asked} from the store {self._folder}."
         for why in dict.fromkeys(self._reasons.values()):
             names = [job.name for job, own in self._reasons.items() if own == why]
@@ -130,10 +148,14 @@ def _agrees(check: Job, stored: Job) -> bool:
     """Whether the fold gave the stored predictions, but for the order of additions."""
     ((number, outcome),) = check.outcomes.items()
     new = outcome.prediction.given()
-    old = stored.outcomes[number].prediction.given() if number in stored.outcomes else {}
-    return old.keys() == new.keys() and all(
-        old[x].shape == new[x].shape and np.allclose(old[x], new[x], rtol=TIE, atol=0) for x in old
-    )
+    if number not in stored.outcomes:
+        return False
+    old = stored.outcomes[number].prediction.given()
+    return old.keys() == new.keys() and all(_are_close(old[name], new[name]) for name in old)
+
+
+def _are_close(old: Array, new: Array) -> bool:
+    return old.shape == new.shape and np.allclose(old, new, rtol=TIE, atol=0)
 
 
 def _seal(path: Path, body: bytes) -> bytes:
@@ -144,7 +166,8 @@ def _seal(path: Path, body: bytes) -> bytes:
 
 def write_entry(path: Path, job: Job) -> None:
     """Write a job's outcomes, all at once or not at all."""
-    folds, numbers = [], []
+    folds = []
+    numbers = []
     for _, outcome in sorted(job.outcomes.items()):
         given = outcome.prediction.given()
         seconds = outcome.training_seconds, outcome.prediction_seconds
@@ -170,6 +193,16 @@ def read_entry(path: Path, job: Job) -> None:
         arrays = {}
         for name, shape in fold["shapes"].items():
             size = math.prod(shape)
-            arrays[name], numbers = numbers[:size].reshape(shape, order="F"), numbers[size:]
-        far = {(column, Far(fate)): rows for column, fate, rows in fold["far"]}
-        job.restore(arrays, fold["seconds"])._unseen = Counter(far)
+            arrays[name] = numbers[:size].reshape(shape, order="F")
+            numbers = numbers[size:]
+        prediction = job.restore(arrays, fold["seconds"])
+        prediction._unseen = _far_numbers(fold["far"])
+
+
+def _far_numbers(entries: list[list[Any]]) -> Unseen:
+    far = Unseen()
+    for column, fate, rows in entries:
+        if isinstance(column, list):  # JSON has no tuples
+            column = tuple(column)
+        far[column, Far(fate)] = rows
+    return far

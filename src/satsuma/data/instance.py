@@ -16,6 +16,10 @@ from satsuma.data.value import Value
 from satsuma.data.variable import Discrete, Variable
 from satsuma.display import quoted, shorten
 
+# How much of a wide row is printed. Its last value, which is usually the class, is printed too.
+_FIRST_VALUES = 30
+_FIRST_METAS = 5
+
 
 class Instance(Immutable):
     """A row of a table, indexed by a column's name, position or variable.
@@ -36,7 +40,8 @@ class Instance(Immutable):
     @classmethod
     def _of(cls, domain: Domain, rows: Rows) -> Instance:
         instance = object.__new__(cls)
-        instance._domain, instance._rows = domain, rows
+        instance._domain = domain
+        instance._rows = rows
         return instance
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -57,11 +62,13 @@ class Instance(Immutable):
         return self[self.domain.require_class()]
 
     def __getitem__(self, key: int | str | Variable) -> Value:
-        if isinstance(key, Variable) and key not in self.domain:
+        if isinstance(key, Variable) and key not in self.domain:  # it may be derived from these
             return Instance(Domain([], None, [key]), self)[key]
         variable = self.domain[key]
         stored = self._rows.column(variable)[0]
-        return Value(variable, None if isinstance(variable, Discrete) and stored < 0 else stored)
+        if isinstance(variable, Discrete) and stored < 0:
+            return Value(variable, None)
+        return Value(variable, stored)
 
     def __len__(self) -> int:
         return len(self.domain)
@@ -86,31 +93,46 @@ class Instance(Immutable):
             return shorten(quoted("?" if native is None else native))
 
         variables = list(self.domain)
-        cells = [shown(variable) for variable in variables[:30]]
-        if len(variables) > 31:
-            cells.append(f"… {len(variables) - 31:,} more")
-        cells += [shown(variable) for variable in variables[30:][-1:]]
-        metas = ", ".join(
-            f"{quoted(shorten(meta.name))}: {shown(meta)}" for meta in self.domain.metas[:5]
-        )
-        return f"[{', '.join(cells)}]" + (f" {{{metas}}}" if metas else "")
+        cells = [shown(variable) for variable in variables[:_FIRST_VALUES]]
+        others = variables[_FIRST_VALUES:]
+        if len(others) > 1:
+            cells.append(f"… {len(others) - 1:,} more")
+        if others:
+            cells.append(shown(others[-1]))
+        text = f"[{', '.join(cells)}]"
+        metas = [f"{quoted(shorten(x.name))}: {shown(x)}" for x in self.domain.metas[:_FIRST_METAS]]
+        if metas:
+            text += f" {{{', '.join(metas)}}}"
+        return text
 
 
 def rows_of(domain: Domain, given: Iterable[Any]) -> Rows:
     """Rows from lists of labels and numbers, or from instances, which keep weight and group."""
     if isinstance(given, np.ndarray) and given.dtype != object:
         return Rows(from_lists(domain, given))
-    lists, weights, groups, are_counts = [], [], [], False
-    for row in given:
-        is_instance = isinstance(row, Instance)
-        are_counts |= is_instance and row._rows.are_counts
-        row = Instance(domain, row) if is_instance else row
-        lists.append([row[variable] for variable in domain.columns] if is_instance else row)
-        weights.append(row.weight if is_instance else 1.0)
-        groups.append(row._rows.groups[0] if is_instance and row._rows.groups is not None else None)
+    rows = list(given)
+    cells = from_lists(domain, [_values_of(row, domain) for row in rows])
+    weights = [row.weight if isinstance(row, Instance) else 1.0 for row in rows]
+    groups = [_group_of(row) for row in rows]
+    origins = [row._rows for row in rows if isinstance(row, Instance)]
+    guesses = {origin.guess for origin in origins}
     return Rows(
-        from_lists(domain, lists),
-        None if set(weights) <= {1} else np.array(weights),
-        None if set(groups) <= {None} else checked_groups(groups, len(lists)),
-        are_counts=are_counts,
+        cells,
+        weights=None if set(weights) <= {1} else np.array(weights),
+        groups=None if set(groups) <= {None} else checked_groups(groups, len(rows)),
+        are_counts=any(origin.are_counts for origin in origins),
+        guess=guesses.pop() if len(guesses) == 1 else None,
     )
+
+
+def _values_of(row: object, domain: Domain) -> object:
+    if not isinstance(row, Instance):
+        return row
+    converted = Instance(domain, row)
+    return [converted[variable] for variable in domain.columns]
+
+
+def _group_of(row: object) -> object:
+    if isinstance(row, Instance) and row._rows.groups is not None:
+        return row._rows.groups[0]
+    return None

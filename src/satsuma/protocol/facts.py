@@ -26,6 +26,8 @@ class Facts:
     draws_samples: Any = False
     #: True if the learner judges how much data it has, so that only the ratios of weights matter.
     weighs_evidence: Any = False
+    #: True if `_fit` reads a frequency table's weights as counts of rows, so none is repeated.
+    takes_counts: Any = False
     #: True if the value need not follow from the probabilities, as with votes or costs.
     own_decisions: Any = False
     #: Which of "rows", "columns" and "labels" settle ties or random choices by their order.

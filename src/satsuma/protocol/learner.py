@@ -39,10 +39,8 @@ class _TrainsOnConstruction(type):
     def __call__(cls, /, *arguments: Any, **settings: Any) -> Any:
         if arguments and isinstance(arguments[0], Table):
             data, *rest = arguments
-            if rest and not callable(rest[0]):  # what can be called is a base learner
-                weight = rest.pop(0)
-            else:
-                weight = settings.pop("weight", None)
+            is_weight_next = rest and not callable(rest[0])  # a base learner can be called
+            weight = rest.pop(0) if is_weight_next else settings.pop("weight", None)
             return fit(cls(*rest, **settings), require_table(data, weight))
         try:
             return super().__call__(*arguments, **settings)
@@ -120,7 +118,9 @@ class Learner(Configured, Facts, metaclass=_TrainsOnConstruction):
 
     def _prepared(self, data: Table) -> Table:
         """The table for `_fit`. To a learner that samples or weighs evidence, counts are rows."""
-        if data.is_counted and (self.weighs_evidence or self.draws_samples):
+        if not data.is_counted or self.takes_counts:
+            return data
+        if self.weighs_evidence or self.draws_samples:
             return data.repeat()
         return data
 

@@ -2,7 +2,7 @@
 
 from contextvars import ContextVar
 from enum import Enum
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -20,7 +20,7 @@ _MOST_NAMED = 5
 _TYPO_LIKENESS = 0.75
 
 #: An `Unseen` as a plain dict, which is quicker to make for every single row.
-Reports: TypeAlias = dict[tuple[str, str | Enum], int]
+Reports: TypeAlias = dict[tuple[Any, str | Enum], int]
 #: What has been reported in the current prediction so far.
 current_reports: ContextVar[Reports | None] = ContextVar("reports", default=None)
 
@@ -33,8 +33,13 @@ class Far(Enum):
     followed = "followed"
 
 
-def report_unseen(column: str, rows: int, fate: Literal["ignored", "capped", "followed"]) -> None:
-    """From `_predict`: so many rows have a number far outside the training range."""
+def report_unseen(
+    column: str | tuple[str, ...], rows: int, fate: Literal["ignored", "capped", "followed"]
+) -> None:
+    """From `_predict`: so many rows have a number far outside the training range.
+
+    With several names, that number is the difference between those columns.
+    """
     if rows:
         pass_on({(column, Far(fate)): int(rows)})
 
@@ -78,7 +83,7 @@ def in_words(unseen: Unseen) -> str:
     for (column, what), count in unseen.most_common():
         rows = counted(count, "row")
         if isinstance(what, Enum):
-            numbers.append(f"{column!r:.40} was {what.name} in {rows}")
+            numbers.append(f"{_subject(column)} was {what.name} in {rows}")
         else:
             labels.setdefault(column, []).append(f"{what!r:.40} ({rows})")
     sentences = []
@@ -88,6 +93,15 @@ def in_words(unseen: Unseen) -> str:
     if numbers:
         sentences.append(f"Numbers of a size that training never saw: {_some(numbers, '; ')}.")
     return " ".join(sentences)
+
+
+def _subject(column: str | tuple[str, ...]) -> str:
+    if isinstance(column, str):
+        return f"{column!r:.40}"
+    names = [f"{name!r:.40}" for name in column]
+    if 1 < len(names) <= _MOST_NAMED:
+        return f"the difference between {', '.join(names[:-1])} and {names[-1]}"
+    return f"the difference between {_some(names, ', ')}"
 
 
 def _some(items: list[str], separator: str) -> str:

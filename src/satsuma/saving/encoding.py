@@ -35,6 +35,7 @@ def _fields(thing: object) -> dict[str, object]:
     attributes.pop("_belongs_to_user", None)  # it holds for every model that is loaded
     if not (attrs.has(cls) and is_built_in(TAGS[cls])):
         return attributes
+    thing.__getstate__()  # as for a pickle, a model finishes here what it computes on first use
     arguments = {field.alias: getattr(thing, field.name) for field in attrs.fields(cls) if field.eq}
     told = {name: value for name, value in attributes.items() if name in TOLD_BY_TRAINING}
     return arguments | told
