@@ -1,12 +1,13 @@
 """The notes under printed results: what a reader of the scores should know about the rows."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from satsuma.data import Discrete, Table, Unseen
+from satsuma.data import Discrete, Table, Unseen, reader_notes
 from satsuma.display import counted
 from satsuma.errors import listing
+from satsuma.evaluation.splitting.separate import Separate
 from satsuma.evaluation.splitting.splits import Splits
 from satsuma.protocol import Prediction, in_words
 
@@ -14,9 +15,35 @@ from satsuma.protocol import Prediction, in_words
 _LONGEST_NOTE = 240
 
 
+def notes_on_guesses(splits: Splits, metas_used: Collection[str]) -> list[str]:
+    """The notes on what the reader guessed: the class, the metas and the groups."""
+    table = splits.source_of_training
+    notes = reader_notes(table.domain, metas_used)
+    guess = table._rows.guess
+    if guess is None:
+        return notes
+    if guess.column is not None:
+        notes += _on_guessed_groups(guess.column, splits.tests_known_groups())
+    return notes + guess.notes_on_unused()
+
+
+def _on_guessed_groups(name: str, tests_known_groups: bool | None) -> list[str]:
+    if tests_known_groups is None:
+        return []
+    if tests_known_groups:
+        return [f"Tested rows share their {name!r} with training rows, so new ones may fare worse."]
+    return [
+        f"The scores are for new values of {name!r}, whose rows were kept together. "
+        "To decline, read the table with groups=False."
+    ]
+
+
 def notes_on_rows(splits: Splits, predictions: Sequence[Sequence[Prediction]]) -> list[str]:
     """The notes for these splits, and for each learner's prediction in each of them."""
-    notes = _left_out(splits.table, "row")
+    if isinstance(splits, Separate):
+        notes = _left_out(splits.training_table, "training row") + _left_out(splits.table, "row")
+    else:
+        notes = _left_out(splits.table, "row")
     notes += _untested_classes(splits)
     if unseen := _unseen(splits, predictions):
         notes.append(_briefly(unseen))

@@ -9,8 +9,8 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.display import Grid, Printable, counted
-from satsuma.errors import check_level, listing
-from satsuma.evaluation.notes import notes_on_rows
+from satsuma.errors import check_level
+from satsuma.evaluation.notes import notes_on_guesses, notes_on_rows
 from satsuma.evaluation.scores.answers import Answers
 from satsuma.evaluation.scores.base import Score, ScoreLike
 from satsuma.evaluation.scores.ranking import against_the_rest, weights_by_rank
@@ -28,6 +28,8 @@ class Results(Answers, Printable):
     training_seconds: list[float]
     prediction_seconds: list[float]
     _classifiers: list[list[Classifier]] = attrs.Factory(list)
+    #: The metas that some model read, as through `Words`.
+    _metas_used: frozenset[str] = frozenset()
 
     @classmethod
     def _collected(cls, splits: Splits, name: str, given: Sequence[Mapping[str, Array]]) -> Results:
@@ -44,6 +46,7 @@ class Results(Answers, Printable):
             [self._predictions[at]],
             [self.training_seconds[at]],
             [self.prediction_seconds[at]],
+            metas_used=self._metas_used,
         )
 
     @property
@@ -131,9 +134,8 @@ class Results(Answers, Printable):
         return notes
 
     def _guesses(self) -> list[str]:
-        """A note on the columns that the reader set aside, if there are any."""
-        names = [meta.name for meta in self._splits.table.domain.metas if meta._reason]
-        return [f"Set aside by a guess, and not learned from: {listing(names)}."] if names else []
+        """Notes on what the reader guessed about the table."""
+        return notes_on_guesses(self._splits, self._metas_used)
 
     def _grid(self, scores: Iterable[Score]) -> Grid:
         """Learners by these scores."""

@@ -16,6 +16,7 @@ from satsuma.evaluation.results import Results
 from satsuma.evaluation.running.runner import run, run_on_each
 from satsuma.evaluation.splitting.cross_validation import Dealt
 from satsuma.evaluation.splitting.dealing import check_not_counted, draw_part, unit_count
+from satsuma.evaluation.splitting.groups import for_dealing
 from satsuma.evaluation.splitting.options import Folds, make_splits
 from satsuma.evaluation.splitting.separate import ForGivenModels, Separate
 from satsuma.evaluation.splitting.splits import Listed, Splits, Subsample
@@ -72,6 +73,7 @@ def leave_one_out(
     """Test on each row, or on each group if there are groups, after training on all the others."""
     _check_arguments("leave_one_out(learners, data)", learners, data)
     check_not_counted(data)
+    data = for_dealing(data)
     usable = data.usable()
     count = unit_count(usable)
     if count < 2:
@@ -95,6 +97,7 @@ def proportion_test(
     """Train on `proportion` of the rows and test on the rest, `repeats` times."""
     _check_arguments("proportion_test(learners, data)", learners, data)
     check_number("repeats", repeats, 1)
+    data = for_dealing(data)
     usable = data.usable()
     pairs = []
     for repeat in range(repeats):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Mapping, Sequence
+from itertools import chain
 from time import perf_counter
 from typing import NamedTuple, TypeAlias
 
@@ -19,6 +20,7 @@ from satsuma.protocol import (
     LearnerLike,
     Prediction,
     answers_without_each_row,
+    domain_of,
     fit,
     fresh,
     predict,
@@ -34,6 +36,8 @@ class Outcome(NamedTuple):
     classifiers: Sequence[Classifier] = ()
     #: Whether it drew from the global generator of NumPy or of Python.
     has_drawn: bool = False
+    #: The names of the training table's metas that the model reads.
+    metas_used: Sequence[str] = ()
 
 
 @attrs.define(eq=False)
@@ -67,14 +71,19 @@ class Job:
             prediction_seconds=perf_counter() - trained,
             classifiers=[model] if self.keeps_models else (),
             has_drawn=seeds is not None and seeds.have_moved(number),
+            metas_used=_metas_used(model, train),
         )
 
-    def restore(self, arrays: Mapping[str, Array], seconds: Sequence[float]) -> Prediction:
+    def restore(
+        self, arrays: Mapping[str, Array], seconds: Sequence[float], metas_used: Sequence[str] = ()
+    ) -> Prediction:
         """Take the next outcome from an earlier run, whose prediction had these `given` arrays."""
         class_var = self.splits.table.domain.require_class()
         rows = max(map(len, arrays.values()))
         prediction = Prediction.checked(class_var, rows, Prediction(**arrays))
-        self.outcomes[len(self.outcomes)] = Outcome(prediction, seconds[0], seconds[1])
+        self.outcomes[len(self.outcomes)] = Outcome(
+            prediction, seconds[0], seconds[1], metas_used=metas_used
+        )
         return prediction
 
     def raise_error(self) -> None:
@@ -109,7 +118,17 @@ class Job:
             training_seconds=[sum(x.training_seconds for x in outcomes) for outcomes in by_job],
             prediction_seconds=[sum(x.prediction_seconds for x in outcomes) for outcomes in by_job],
             classifiers=[[m for x in outcomes for m in x.classifiers] for outcomes in by_job],
+            metas_used=frozenset(name for x in chain(*by_job) for name in x.metas_used),
         )
+
+
+def _metas_used(model: Classifier, train: Table) -> list[str]:
+    metas = train.domain.metas
+    domain = domain_of(model) if metas else None
+    if domain is None:
+        return []
+    read = {variable.name for variable in domain._raw_features}
+    return [meta.name for meta in metas if meta.name in read]
 
 
 #: A job, and the number of one of its splits.

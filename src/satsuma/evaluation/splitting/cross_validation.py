@@ -12,7 +12,8 @@ import numpy as np
 from satsuma.arrays import Array, read_only
 from satsuma.data import Partition, Table, Unseen, rows_by_key
 from satsuma.errors import DataError
-from satsuma.evaluation.splitting.dealing import are_alike, draw_folds
+from satsuma.evaluation.splitting.dealing import are_alike, draw_folds, unit_count
+from satsuma.evaluation.splitting.groups import is_astray
 from satsuma.evaluation.splitting.splits import Splits, Truth
 from satsuma.statistics import Slots
 
@@ -61,12 +62,19 @@ class Dealt(Splits):
 
     @classmethod
     def at_random(cls, data: Table, count: int, seed: int, stratified: bool, repeats: int) -> Dealt:
-        """A cross-validation with so many random folds."""
+        """A cross-validation with so many random folds.
+
+        Guessed groups cause no refusal: if they are few, there are fewer folds or repeats.
+        """
         usable = data.usable()
+        if data.groups_are_guessed:
+            count = min(count, unit_count(usable))
         keys = [(count, seed + repeat, stratified) for repeat in range(repeats)]
         draws = [draw_folds(usable, *key) for key in keys]
         first, *others = draws
         if others and data.groups is not None and all(are_alike(first, x) for x in others):
+            if data.groups_are_guessed:
+                return cls.of(data, np.arange(count), [first], keys[:1])
             raise DataError(
                 "Every repeat would have the same folds, because there are so few groups. "
                 "Use repeats=1, or fewer folds."
@@ -101,6 +109,10 @@ class Dealt(Splits):
         split_numbers = np.array(self.draws, np.intp) + first_splits[:, None]
         positions = np.tile(np.arange(len(self.data)), self.repeats)
         return self._truth(positions, read_only(self.labels[split_numbers.ravel()]))
+
+    def tests_known_groups(self) -> bool:
+        groups = self.data.sampling_units
+        return any(is_astray(groups, draw).any() for draw in self.draws)
 
     def _unseen_in(self, repeat: int) -> Unseen:
         if self.subsample:

@@ -8,13 +8,13 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.data import Table, Variable, distinct_values, new_column
+from satsuma.data import Table, Variable, distinct_values, inner, new_column
 from satsuma.display import counted
 from satsuma.errors import DataError, check_number
 from satsuma.evaluation.splitting.cross_validation import Dealt
 from satsuma.evaluation.splitting.dealing import TooFew, check_not_counted, unit_count
 from satsuma.evaluation.splitting.forward import ForwardFolds, time_ranks
-from satsuma.evaluation.splitting.groups import check_groups_together, check_pairs
+from satsuma.evaluation.splitting.groups import check_groups_together, check_pairs, for_dealing
 from satsuma.evaluation.splitting.pairs import splits_from_pairs
 from satsuma.evaluation.splitting.separate import Separate
 from satsuma.evaluation.splitting.splits import Listed, Splits
@@ -56,7 +56,7 @@ def make_splits(
     check_number("seed", seed, 0)
     folds = as_folds(folds)
     if isinstance(folds, int):
-        return Dealt.at_random(data, folds, seed, stratified, repeats)
+        return Dealt.at_random(for_dealing(data), folds, seed, stratified, repeats)
     if repeats > 1:
         raise ValueError("Given folds are the same every time. Leave repeats at 1.")
     if isinstance(folds, str):
@@ -72,6 +72,8 @@ def make_splits(
 def inner_splits(data: Table, folds: Folds) -> Splits | str:
     """The inner folds of a training table, fewer if need be; or the reason why there are none."""
     if isinstance(folds, int):
+        with inner():
+            data = for_dealing(data)
         count = min(folds, unit_count(data.usable()))
         if count < 2:
             return "there are too few rows or groups for two folds."

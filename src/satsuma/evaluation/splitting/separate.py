@@ -9,9 +9,10 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.data import Discrete, Domain, Table, Unseen, Variable, unseen_labels
+from satsuma.data import Discrete, Domain, Table, Unseen, Variable, distinct_values, unseen_labels
 from satsuma.evaluation.class_column import positive_class, with_class
 from satsuma.evaluation.splitting.splits import Splits
+from satsuma.labels import label_of
 from satsuma.protocol import ClassifierLike, domain_of, require_table
 
 
@@ -41,6 +42,19 @@ class Separate(Splits):
     def _tested(self) -> Sequence[Array]:
         return [np.arange(len(self.data))]
 
+    @property
+    def source_of_training(self) -> Table:
+        return self.training_table
+
+    def tests_known_groups(self) -> bool | None:
+        """By the id itself, since each table may have been read on its own."""
+        guess = self.train._rows.guess
+        if guess is None or guess.column is None:
+            return None
+        trained = _labels_of(self.train, guess.column)
+        tested = _labels_of(self.data, guess.column)
+        return not trained.isdisjoint(tested) if trained and tested else None
+
     def training_rows(self) -> float:
         if self.train.is_counted:
             return float(self.train.weights.sum())
@@ -49,6 +63,15 @@ class Separate(Splits):
     @cached_property
     def positive(self) -> str | None:
         return positive_class(self.train)
+
+
+def _labels_of(data: Table, name: str) -> set[str]:
+    """The values of a column; none if the table lacks it."""
+    column = data.domain.find(name)
+    if column is None:
+        return set()
+    values, _ = distinct_values(column, data.stored(column))
+    return set(map(label_of, values))
 
 
 @attrs.define(slots=False, eq=False, repr=False)
@@ -80,6 +103,9 @@ class ForGivenModels(Splits):
 
     def training_rows(self) -> float:
         return np.inf  # nothing about the models is left to chance
+
+    def tests_known_groups(self) -> None:
+        return None
 
     def _unseen_in(self, repeat: int) -> Unseen:
         return self.unseen_by_models

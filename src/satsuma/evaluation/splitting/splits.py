@@ -198,6 +198,19 @@ class Splits:
 
     # What the notes under the results need.
 
+    @property
+    def source_of_training(self) -> Table:
+        """The table, as it was given, from which the training rows come."""
+        return self.table
+
+    def tests_known_groups(self) -> bool | None:
+        """Whether some split tests a group that it also trains on. None if that cannot be told."""
+        groups = self.data.sampling_units
+        return any(
+            np.isin(groups[tested], groups[self._trained(number)]).any()
+            for number, tested in enumerate(self._tested())
+        )
+
     @cached_property
     def unseen(self) -> Unseen:
         """The tested rows with a label that their training table lacks; at most in one repeat."""
