@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.lines import Line2D
+    from matplotlib.text import Text
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Dashes and markers differ too.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -65,8 +66,6 @@ def panels(ax: Axes | None, count: int, height: float = 3.2) -> list[Axes]:
 
 def as_typed(ax: Axes, x: str = "", y: str = "", title: str = "") -> Axes:
     """Label the axes, and keep matplotlib from reading any name as mathematics."""
-    from matplotlib.ticker import FuncFormatter
-
     title = "\n".join(shorten(line, _LONGEST_LINE) for line in title.split("\n"))
     ax.set(xlabel=shorten(x, _LONGEST_LINE), ylabel=shorten(y, _LONGEST_LINE), title=title)
     texts = [ax.xaxis.label, ax.yaxis.label, ax.title, *ax.texts]
@@ -74,17 +73,28 @@ def as_typed(ax: Axes, x: str = "", y: str = "", title: str = "") -> Axes:
         texts += box.get_texts()
     for text in texts:
         text.set_parse_math(False)
-    # Ticks are names only where they were given as a list. matplotlib's own may be mathematics,
-    # now or after a change of scale, which keeps the ticks and replaces their texts.
-    for axis in (ax.xaxis, ax.yaxis):
-        if isinstance(axis.get_major_formatter(), FuncFormatter):
-            for tick in axis.get_ticklabels():
-                tick.set_parse_math("$" not in tick.get_text())
-                texts.append(tick)
+    texts += _named_ticks_as_typed(ax)
     fonts = _fonts_for("".join(text.get_text() for text in texts))
     for text in texts:
         text.set(usetex=False, family=[*text.get_fontfamily(), *fonts])
     return ax
+
+
+def _named_ticks_as_typed(ax: Axes) -> list[Text]:
+    """Keep the ticks that were given as a list of names from being mathematics, and return them.
+
+    A change of scale keeps the ticks and gives them matplotlib's own texts, which are mathematics.
+    So only the names that have a dollar sign, and could be misread, are changed.
+    """
+    from matplotlib.ticker import FuncFormatter
+
+    ticks = []
+    for axis in (ax.xaxis, ax.yaxis):
+        if isinstance(axis.get_major_formatter(), FuncFormatter):
+            ticks += axis.get_ticklabels()
+    for tick in ticks:
+        tick.set_parse_math("$" not in tick.get_text())
+    return ticks
 
 
 def _fonts_for(text: str) -> list[str]:
@@ -158,6 +168,7 @@ def legend(ax: Axes, lines: Sequence[Artist], names: Sequence[str]) -> None:
 
 def _depth_of_ticks(ax: Axes) -> float:
     """In inches, how far the ticks along the bottom reach below the plot."""
+    _named_ticks_as_typed(ax)  # to measure a text, matplotlib sets it
     bottoms = [tick.get_window_extent().y0 for tick in ax.get_xticklabels()]
     return float(ax.bbox.y0 - min(bottoms, default=ax.bbox.y0)) / ax.figure.dpi
 
