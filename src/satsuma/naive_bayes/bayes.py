@@ -247,10 +247,11 @@ class NaiveClassifier(Classifier):
         return ByFeature.of(self.domain, np.sqrt(variances))
 
     def _grids(self) -> list[Grid]:
-        given = self._prior * np.exp(Factors(self._logs, self._zeros).exact_logs())
-        is_value = np.ones(given.shape[1], bool)
-        is_value[self._slots.starts] = False
-        grids = [values_grid(self.name, self.domain, self.prior, given[:, is_value].T)]
+        factors = np.exp(Factors(self._logs, self._zeros).exact_logs())
+        # The slots of unknown values are not shown.
+        given = np.delete(self._prior * factors, self._slots.starts, axis=1).T
+        n_v = np.delete(self._counts.sum(axis=0), self._slots.starts)
+        grids = [values_grid(self.name, self.domain, self.prior, given, n_v)]
         if self._moments is not None:
             grids.append(normals_grid(self.domain, self.means, self.deviations))
         return grids

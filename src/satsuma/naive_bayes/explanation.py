@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from satsuma.arrays import Array
+from satsuma.arrays import Array, ratio
 from satsuma.data import Domain, Value, Variable
 from satsuma.display import Cell, Figure, Grid, Printable, quoted
 from satsuma.errors import NotFound
@@ -44,15 +44,29 @@ def _most_rows(domain: Domain) -> int:
     return _ROWS_ALONE
 
 
-def values_grid(name: str, domain: Domain, prior: Distribution, given: Array) -> Grid:
-    """The prior, then P(class | value). `given` has a row for each value of each feature."""
+def values_grid(
+    name: str, domain: Domain, prior: Distribution, given: Array, weights: Array
+) -> Grid:
+    """The prior, then P(class | value). `given` and `weights` have each value of each feature."""
     features = domain.discrete_features
     values = [f"{feature.name}={label}" for feature in features for label in feature.values]
     rows: list[list[Cell]] = [["(prior)", *prior]]
     rows += [[value, *probabilities] for value, probabilities in zip(values, given)]
     title = f"{name}: probability of {quoted(prior.variable.name)}"
     header = ["given", *prior.variable.values]
-    return Grid(title, header, rows, most_rows=_most_rows(domain))
+    room = _most_rows(domain) - 1
+    if len(values) <= room:
+        return Grid(title, header, rows)
+    telling = _most_telling(np.array(prior), given, weights)[:room]
+    shown = [0, *(telling + 1).tolist()]
+    return Grid(f"{title}, for the most telling values", header, rows, shown=shown)
+
+
+def _most_telling(prior: Array, given: Array, weights: Array) -> Array:
+    """The values in the order of their parts of the information gain, the largest first."""
+    log_ratios = np.log(ratio(given, prior), out=np.zeros(given.shape), where=given > 0)
+    divergences = (given * log_ratios).sum(axis=1)
+    return np.argsort(-weights * divergences, kind="stable")
 
 
 def normals_grid(domain: Domain, means: ByFeature, deviations: ByFeature) -> Grid:
