@@ -5,6 +5,7 @@ import pytest
 
 import satsuma as s
 from satsuma import cli
+from tests.cli.printed import scores_in
 
 
 def test_the_main_command_prints_a_line_for_each_learner(run):

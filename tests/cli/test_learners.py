@@ -5,6 +5,7 @@ import pandas
 import pytest
 
 import satsuma as s
+from tests.cli.printed import scores_in
 
 
 def test_a_new_public_learner_is_known_by_its_name(run, monkeypatch):

@@ -2,6 +2,7 @@ import pandas
 import pytest
 
 import satsuma as s
+from tests.cli.printed import scores_in
 
 
 @pytest.mark.parametrize(("sheet", "rows"), [("0", 20), ("1", 10), ("2", 30)])

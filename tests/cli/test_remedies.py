@@ -2,8 +2,13 @@ import re
 
 import pytest
 
+import satsuma as s
 from satsuma.cli import reading
 from satsuma.cli.remedies import with_flags
+
+
+class Unweighted(s.MajorityLearner):
+    takes_weights = False
 
 
 @pytest.mark.parametrize(
