@@ -1,4 +1,4 @@
-"""Storage: columns of one element type lie together in a block, one column to a line."""
+"""Storage: columns of one element type lie together in a block, which is columns by rows."""
 
 from __future__ import annotations
 
@@ -11,12 +11,17 @@ from numpy.typing import ArrayLike
 from satsuma.arrays import Array, read_only
 from satsuma.data.variable import Variable, Variables
 
+# The place of a column that is not stored.
 _NOWHERE = (-1, 0)
+# Between a column's name and the kind of a note on it. No user's name has this character.
+_NOTE_MARK = "\0"
+# In place of the name of a hidden column, whose cells stay in their block.
+_HIDDEN = ""
 
 
 def note_on(name: str, kind: str) -> str:
     """The name of a column that is in no domain, and is copied and hidden with another."""
-    return f"{name}\0{kind}"
+    return f"{name}{_NOTE_MARK}{kind}"
 
 
 def by_storage(variables: Iterable[Variable]) -> dict[type, list[Variable]]:
@@ -37,16 +42,18 @@ class Cells:
         size: int,
         places: dict[str, tuple[int, int]] | None = None,
     ) -> None:
-        """Take over blocks that nobody else will write to, with the name of each line."""
-        self.names, self.blocks, self.size = names, list(map(read_only, blocks)), size
-        #: By name, a column's block and line.
+        """Take over blocks that nobody else will write to, with the names of their columns."""
+        self.names = names
+        self.blocks = list(map(read_only, blocks))
+        self.size = size
+        #: By name, a column's block, and its position in that block.
         self.places = places or {
-            name: (block, line)
-            for block, lines in enumerate(names)
-            for line, name in enumerate(lines)
-            if name
+            name: (block, position)
+            for block, in_block in enumerate(names)
+            for position, name in enumerate(in_block)
+            if name != _HIDDEN
         }
-        self._without: tuple[frozenset[str], Cells] | None = None
+        self._latest_hiding: tuple[frozenset[str], Cells] | None = None
 
     def __reduce__(self) -> tuple[object, ...]:
         return Cells, (self.names, self.blocks, self.size)
@@ -80,8 +87,9 @@ class Cells:
         """By name, the notes on the columns that have any."""
         noted: dict[str, list[Variable]] = {}
         for name in self.places:
-            if "\0" in name:
-                noted.setdefault(name.partition("\0")[0], []).append(Variable(name))
+            column, mark, _ = name.partition(_NOTE_MARK)
+            if mark:
+                noted.setdefault(column, []).append(Variable(name))
         return noted
 
     def notes(self, names: Container[str]) -> list[Variable]:
@@ -92,52 +100,65 @@ class Cells:
         """The same cells, with some columns unknown. A model hides the same ones for every row."""
         if self.places.keys().isdisjoint(hidden):
             return self
-        latest = self._without
+        latest = self._latest_hiding
         if latest is None or latest[0] != hidden:
-            names, places = [list(lines) for lines in self.names], self.places.copy()
-            for name in places.keys() & {*hidden, *(note.name for note in self.notes(hidden))}:
-                block, line = places.pop(name)
-                names[block][line] = ""
-            latest = self._without = hidden, Cells(names, self.blocks, self.size, places)
+            latest = hidden, self._hiding(hidden)
+            self._latest_hiding = latest
         return latest[1]
+
+    def _hiding(self, hidden: frozenset[str]) -> Cells:
+        names = [list(in_block) for in_block in self.names]
+        places = self.places.copy()
+        notes = [note.name for note in self.notes(hidden)]
+        for name in places.keys() & {*hidden, *notes}:
+            block, position = places.pop(name)
+            names[block][position] = _HIDDEN
+        return Cells(names, self.blocks, self.size, places)
 
     def with_column(self, variable: Variable, stored: Array) -> Cells:
         """The same cells with one more column, or with one replaced."""
         cells = self.without(frozenset([variable.name]))
+        names = [*cells.names, [variable.name]]
+        blocks = [*cells.blocks, stored[None]]
         places = cells.places | {variable.name: (len(cells.blocks), 0)}
-        return Cells(
-            [*cells.names, [variable.name]], [*cells.blocks, stored[None]], self.size, places
-        )
+        return Cells(names, blocks, self.size, places)
 
     def column(self, variable: Variable, rows: slice | Array) -> Array:
         """Some rows of one column."""
         if variable.name not in self.places:
-            return np.broadcast_to(np.array(variable.unknown, variable._storage), self.size)[rows]
-        block, line = self.places[variable.name]
-        column: Array = self.blocks[block][line][rows]
+            unknown = np.array(variable.unknown, variable._storage)
+            return np.broadcast_to(unknown, self.size)[rows]
+        block, position = self.places[variable.name]
+        column: Array = self.blocks[block][position][rows]
         return column
 
     def block(self, variables: Sequence[Variable], rows: slice | Array) -> Array:
         """Some rows of one or more columns, as columns by rows; a view where that is possible."""
-        names = (
-            variables._names if isinstance(variables, Variables) else [x.name for x in variables]
-        )
-        at, first = self.places.get(names[0], _NOWHERE)
-        if at >= 0 and self.names[at][first : first + len(names)] == names:
-            run = self.blocks[at][first : first + len(names)]
-            return run[:, rows] if isinstance(rows, slice) else run.take(rows, axis=1)
-        blocks, lines = zip(*[self.places.get(name, _NOWHERE) for name in names])
-        if at < 0 or blocks.count(at) < len(blocks):
+        if isinstance(variables, Variables):
+            names = variables._names
+        else:
+            names = [variable.name for variable in variables]
+        block, first = self.places.get(names[0], _NOWHERE)
+        neighbours = slice(first, first + len(names))
+        if block >= 0 and self.names[block][neighbours] == names:
+            columns = self.blocks[block][neighbours]
+            return columns[:, rows] if isinstance(rows, slice) else columns.take(rows, axis=1)
+        blocks, positions = zip(*[self.places.get(name, _NOWHERE) for name in names])
+        are_in_one_block = block >= 0 and blocks.count(block) == len(blocks)
+        if not are_in_one_block:
             return np.array([self.column(variable, rows) for variable in variables])
         if isinstance(rows, slice):
-            return self.blocks[at][:, rows][list(lines)]
-        block: Array = self.blocks[at][np.array(lines)[:, None], rows]
-        return block
+            return self.blocks[block][:, rows][list(positions)]
+        cells: Array = self.blocks[block][np.array(positions)[:, None], rows]
+        return cells
 
     def copy(self, variables: Sequence[Variable], rows: slice | Array, size: int) -> Cells:
         """Cells that hold only these columns and rows."""
-        groups: dict[int, list[Variable]] = {}
-        for variable in [*variables, *self.notes({x.name for x in variables})]:
+        notes = self.notes({variable.name for variable in variables})
+        by_block: dict[int, list[Variable]] = {}
+        for variable in [*variables, *notes]:
             if variable.name in self.places:
-                groups.setdefault(self.places[variable.name][0], []).append(variable)
-        return Cells.from_blocks(((x, self.block(x, rows)) for x in groups.values()), size)
+                block, _ = self.places[variable.name]
+                by_block.setdefault(block, []).append(variable)
+        parts = [(group, self.block(group, rows)) for group in by_block.values()]
+        return Cells.from_blocks(parts, size)

@@ -6,29 +6,36 @@ from contextvars import ContextVar
 from threading import Lock
 from typing import Any
 
+# The cache holds this many bytes, plus a few times its largest table, so that what is kept about a
+# table can grow with it.
 _LEAST_BUDGET = 16 * 2**20
+_TABLES_IN_BUDGET = 3
+# About what a key and the objects around a value take.
 _ENTRY_OVERHEAD = 1024
-
 
 _lock = Lock()  # threads may share a call
 
 
 class Cache(OrderedDict[Hashable, tuple[Any, int]]):
-    """Values with their sizes, up to 16 MB plus three times the largest table. The oldest goes."""
+    """Values with their sizes in bytes. When it is full, the oldest goes."""
 
-    used = largest_table = 0
+    used = 0
+    largest_table = 0
 
     def put(self, key: Hashable, value: object, size: int, table_size: int) -> None:
         """Keep a value of so many bytes, if it fits."""
         self.largest_table = max(self.largest_table, table_size)
-        size, budget = size + _ENTRY_OVERHEAD, _LEAST_BUDGET + 3 * self.largest_table
+        budget = _LEAST_BUDGET + _TABLES_IN_BUDGET * self.largest_table
+        size += _ENTRY_OVERHEAD
         if size > budget:
             return
         with _lock:
-            self.used += size - self.pop(key, (None, 0))[1]
+            _, replaced_size = self.pop(key, (None, 0))
             self[key] = value, size
+            self.used += size - replaced_size
             while self.used > budget:
-                self.used -= self.popitem(last=False)[1][1]
+                _, (_, oldest_size) = self.popitem(last=False)
+                self.used -= oldest_size
 
 
 _cache: ContextVar[Cache | None] = ContextVar("cache", default=None)

@@ -33,12 +33,16 @@ def number_of(item: object, variable: Variable) -> float:
         return float(item)
     if is_unknown(item) or (isinstance(item, str) and item.strip().lower() in NO_NUMBER):
         return math.nan
-    if not (isinstance(item, Real | np.bool_) or is_number(str(item).strip())):
+    if isinstance(item, Real | np.bool_):
+        number = float(item)
+    elif is_number(str(item).strip()):
+        number = float(str(item))
+    else:
         raise DataError(
             f"{variable.name!r} is continuous, but {str(item)!r:.60} is not a number. "
             "Correct it, or make it unknown."
         )
-    if math.isinf(number := float(item if isinstance(item, Real | np.bool_) else str(item))):
+    if math.isinf(number):
         raise DataError(f"{variable.name!r} has an infinite value. Correct it, or make it unknown.")
     return number
 
@@ -46,9 +50,13 @@ def number_of(item: object, variable: Variable) -> float:
 def _like_a_number(
     operation: Callable[..., T], reflected: bool = False
 ) -> Callable[[Value, object], T]:
+    """A method that applies an operator to a value's number, on its left unless `reflected`."""
+
     def method(self: Value, other: object) -> T:
-        operands = [x._number() if isinstance(x, Value) else x for x in (self, other)]
-        return operation(*(operands[::-1] if reflected else operands))
+        number = self._number()
+        if isinstance(other, Value):
+            other = other._number()
+        return operation(other, number) if reflected else operation(number, other)
 
     return method
 
@@ -67,8 +75,10 @@ class Value:
     __slots__ = ("_stored", "_variable")
 
     def __init__(self, variable: Variable, value: Any = None) -> None:
+        if isinstance(value, Value):
+            value = value.native()
         self._variable = variable
-        value = value.native() if isinstance(value, Value) else value
+        #: A number, a position or a text; None if unknown.
         self._stored: Any
         if isinstance(variable, Continuous):
             self._stored = None if is_unknown(value) else number_of(value, variable)
@@ -110,6 +120,7 @@ class Value:
         return float(self)
 
     def _key(self) -> object:
+        """What the value prints as, and is equal to."""
         return "?" if self._stored is None else self.native()
 
     def __eq__(self, other: object) -> Any:
@@ -155,11 +166,17 @@ class Value:
     def __round__(self, digits: int | None = None) -> float:
         return round(self._number(), digits)
 
-    __lt__, __le__ = _like_a_number(operator.lt), _like_a_number(operator.le)
-    __gt__, __ge__ = _like_a_number(operator.gt), _like_a_number(operator.ge)
-    __add__ = __radd__ = _like_a_number(operator.add)
-    __mul__ = __rmul__ = _like_a_number(operator.mul)
-    __sub__, __rsub__ = _like_a_number(operator.sub), _like_a_number(operator.sub, True)
-    __pow__, __rpow__ = _like_a_number(operator.pow), _like_a_number(operator.pow, True)
+    __lt__ = _like_a_number(operator.lt)
+    __le__ = _like_a_number(operator.le)
+    __gt__ = _like_a_number(operator.gt)
+    __ge__ = _like_a_number(operator.ge)
+    __add__ = _like_a_number(operator.add)
+    __sub__ = _like_a_number(operator.sub)
+    __mul__ = _like_a_number(operator.mul)
     __truediv__ = _like_a_number(operator.truediv)
-    __rtruediv__ = _like_a_number(operator.truediv, True)
+    __pow__ = _like_a_number(operator.pow)
+    __radd__ = _like_a_number(operator.add, reflected=True)
+    __rsub__ = _like_a_number(operator.sub, reflected=True)
+    __rmul__ = _like_a_number(operator.mul, reflected=True)
+    __rtruediv__ = _like_a_number(operator.truediv, reflected=True)
+    __rpow__ = _like_a_number(operator.pow, reflected=True)

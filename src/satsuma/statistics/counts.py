@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import attrs
 import numpy as np
 
@@ -10,8 +12,11 @@ from satsuma.data import Domain, Table
 from satsuma.statistics.merging import statistic
 from satsuma.statistics.slots import Slots
 
+# Counting by bits takes a pass for each pair of a class and a value, and some time to set up.
 _LEAST_ROWS_FOR_BITS = 256
-_FEW = 16
+_MOST_VALUES_FOR_BITS = 16
+# Bits are small, so more cells than usual fit in the processor's cache.
+_CELLS_AT_ONCE_AS_BITS = 2**19
 
 
 @attrs.frozen(eq=False)
@@ -25,24 +30,30 @@ class Counts:
     @classmethod
     def of(cls, data: Table) -> Counts:
         """Count the discrete features in usable rows."""
-        class_var, weights = data.domain.require_discrete_class(), data.explicit_weights
-        y, classes = data.stored(class_var), len(class_var.values)
+        class_var = data.domain.require_discrete_class()
+        classes = len(class_var.values)
+        y = data.stored(class_var)
+        weights = data.explicit_weights
         slots = Slots.of(data.domain)
+
+        class_bits = None
+        least_features = 1
+        is_long = len(data) >= _LEAST_ROWS_FOR_BITS
+        if weights is None and is_long and classes <= _MOST_VALUES_FOR_BITS:
+            class_bits = _bits(np.equal.outer(np.arange(classes, dtype=y.dtype), y))
+            least_features += _CELLS_AT_ONCE_AS_BITS // len(data)
+
         table = np.empty((classes, slots.total))
-        by_bits = weights is None and len(data) >= _LEAST_ROWS_FOR_BITS and classes <= _FEW
-        of_class = _bits(np.equal.outer(np.arange(classes, dtype=y.dtype), y)) if by_bits else None
-        least = 1 + 2**19 // len(data) if by_bits else 1
-        for which, block in data.blocks(data.domain.discrete_features, least):
-            first, sizes = slots.starts[which.start], slots.sizes[which]
+        for which, block in data.blocks(data.domain.discrete_features, least_features):
+            sizes = slots.sizes[which]
+            first_slot = slots.starts[which.start]
             width = sizes.sum()
-            if of_class is not None and sizes.max() <= _FEW:
-                counts = _count_bits(block, sizes, of_class)
+            if class_bits is not None and sizes.max() <= _MOST_VALUES_FOR_BITS:
+                counts = _count_by_bits(block, sizes, class_bits)
             else:
-                keys = block + (slots.firsts[which] - first)
-                keys += y * width
-                repeated = None if weights is None else np.tile(weights, len(block))
-                counts = np.bincount(keys.ravel(), repeated, classes * width)
-            table[:, first : first + width] = counts.reshape(classes, width)
+                cell_slots = block + (slots.firsts[which] - first_slot)
+                counts = _count_by_bins(cell_slots, width, y, classes, weights)
+            table[:, first_slot : first_slot + width] = counts
         return cls(slots, table, np.bincount(y, weights, classes).astype(float))
 
     def merge(self, other: Counts) -> Counts:
@@ -52,8 +63,9 @@ class Counts:
     def select(self, whole: Domain, part: Domain) -> Counts:
         """From the counts of one domain's features, those of some of them."""
         slots = Slots.of(part)
-        starts = self.slots.starts[[whole._places[v.name] for v in part.discrete_features]]
-        kept = np.arange(slots.total) + (starts - slots.starts).repeat(slots.sizes)
+        chosen = [whole._places[feature.name] for feature in part.discrete_features]
+        shifts = self.slots.starts[chosen] - slots.starts
+        kept = np.arange(slots.total) + shifts.repeat(slots.sizes)
         return Counts(slots, read_only(self.table.take(kept, axis=1)), self.classes)
 
 
@@ -65,20 +77,32 @@ def class_counts(data: Table) -> Counts:
     return _counts(data.usable())
 
 
-def _bits(mask: Array) -> Array:
-    """Each line of a mask, 64 rows to a number."""
-    packed = np.zeros((len(mask), -(-mask.shape[1] // 64) * 8), dtype=np.uint8)
-    packed[:, : -(-mask.shape[1] // 8)] = np.packbits(mask, axis=1)
+def _count_by_bins(
+    cell_slots: Array, width: int, y: Array, classes: int, weights: Array | None
+) -> Array:
+    """Classes by slots, with a bin for each pair. `cell_slots`, features by rows, is used up."""
+    bins = np.add(cell_slots, y * width, out=cell_slots)
+    cell_weights = None if weights is None else np.tile(weights, len(bins))
+    return np.bincount(bins.ravel(), cell_weights, classes * width).reshape(classes, width)
+
+
+def _bits(masks: Array) -> Array:
+    """Masks over the rows, with 64 rows to a number."""
+    rows = masks.shape[1]
+    packed = np.zeros((len(masks), 8 * math.ceil(rows / 64)), dtype=np.uint8)
+    packed[:, : math.ceil(rows / 8)] = np.packbits(masks, axis=1)
     return packed.view(np.uint64)
 
 
-def _count_bits(block: Array, sizes: Array, of_class: Array) -> Array:
-    """Counts of few values in few classes, without weights, taking 64 rows at a step."""
-    most = int(sizes.max())
-    counts = np.empty((len(of_class), len(block), most))
-    for value in range(most - 1):
-        both = _bits(block == value) & of_class[:, None]
+def _count_by_bits(block: Array, sizes: Array, class_bits: Array) -> Array:
+    """Classes by slots, without weights: the rows of a class at a value are an AND of two masks."""
+    most_slots = int(sizes.max())
+    counts = np.empty((len(class_bits), len(block), most_slots))
+    for value in range(most_slots - 1):
+        both = _bits(block == value) & class_bits[:, None]
         counts[:, :, value + 1] = np.bitwise_count(both).sum(axis=2, dtype=np.uint32)
     # These are whole numbers, so the unknowns are exactly what is left.
-    counts[:, :, 0] = np.bitwise_count(of_class).sum(axis=1)[:, None] - counts[:, :, 1:].sum(axis=2)
-    return counts[:, np.arange(most) < sizes[:, None]]
+    class_sizes = np.bitwise_count(class_bits).sum(axis=1)
+    counts[:, :, 0] = class_sizes[:, None] - counts[:, :, 1:].sum(axis=2)
+    is_real_slot = np.arange(most_slots) < sizes[:, None]
+    return counts[:, is_real_slot]

@@ -12,6 +12,8 @@ from satsuma.data import Discrete, Value
 from satsuma.errors import DataError
 from satsuma.tags import register
 
+_MOST_SHOWN = 50
+
 
 @register("distribution")
 class Distribution:
@@ -61,7 +63,7 @@ class Distribution:
         return list(self.variable.values)
 
     def __repr__(self) -> str:
-        shown = [f"{p:.3f}" for p in self._probabilities[:50]]
-        if len(self) > 50:
-            shown.append(f"… {len(self) - 50:,} more")
+        shown = [f"{p:.3f}" for p in self._probabilities[:_MOST_SHOWN]]
+        if len(self) > _MOST_SHOWN:
+            shown.append(f"… {len(self) - _MOST_SHOWN:,} more")
         return f"<{', '.join(shown)}>"

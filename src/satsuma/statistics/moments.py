@@ -15,7 +15,12 @@ from satsuma.errors import DataError
 from satsuma.statistics.merging import statistic
 from satsuma.tags import register
 
+# Squares of numbers up to this, times weights, do not overflow.
 LARGEST = 1e100
+# A deviation below this share of the mean is far below its last digit, and so is rounding error.
+_ROUNDING_NOISE = 1e-18
+# With fewer features at a time, a long table spends its time between NumPy's calls.
+_LEAST_FEATURES_AT_ONCE = 4
 
 _Index: TypeAlias = int | slice | Array | tuple[int | slice | Array | list[int] | None, ...]
 
@@ -27,6 +32,7 @@ class Moments:
 
     weight: Array
     mean: Array
+    #: The weighted sum of squared deviations from the mean.
     m2: Array
     #: What rounding took off the mean. With it, merging loses nothing at an offset such as 1e9.
     residue: Array
@@ -35,7 +41,8 @@ class Moments:
     def _around(cls, weight: Array, origin: Array, shift: Array, m2: Array) -> Moments:
         """The moments with the mean at origin + shift."""
         mean = origin + shift
-        return cls(weight, mean, m2, shift - (mean - origin))
+        residue = shift - (mean - origin)
+        return cls(weight, mean, m2, residue)
 
     def arrays(self) -> tuple[Array, Array, Array, Array]:
         """The fields, in the constructor's order."""
@@ -44,7 +51,8 @@ class Moments:
     @classmethod
     def of(cls, data: Table) -> Moments:
         """The moments of the continuous features in each class of usable rows."""
-        class_var, features = data.domain.require_discrete_class(), data.domain.continuous_features
+        class_var = data.domain.require_discrete_class()
+        features = data.domain.continuous_features
         y = data.stored(class_var)
         moments = cls(*np.zeros((4, len(class_var.values), len(features))))
         for at, rows in enumerate(rows_by_key(y)):
@@ -57,8 +65,8 @@ class Moments:
         """The moments of all rows, whatever their class."""
         moments = cls(*np.zeros((4, len(features))))
         with np.errstate(over="ignore", invalid="ignore"):
-            for which, block in data.blocks(features, least=4):
-                moments[which] = _of_lines(block, data.explicit_weights)
+            for which, block in data.blocks(features, _LEAST_FEATURES_AT_ONCE):
+                moments[which] = _two_pass(block, data.explicit_weights)
         in_range = (abs(moments.mean) <= LARGEST) & np.isfinite(moments.m2)
         if not in_range.all():
             name = features[int(in_range.argmin())].name
@@ -67,11 +75,17 @@ class Moments:
 
     @classmethod
     def running(cls, x: Array, weights: Array) -> Moments:
-        """At each position of each line of `x`, the moments of the values before it."""
+        """At each cell of `x`, features by rows, the moments of the rows before it.
+
+        By Welford's recurrence, a row adds to m2 its squared distance from the mean so far, times
+        w W / (w + W), where w is its weight and W the weight so far.
+        """
         known = ~np.isnan(x)
         # The first known value is in every prefix that has weight, so it is a safe origin.
-        origin = np.nan_to_num(np.take_along_axis(x, known.argmax(axis=1)[:, None], axis=1))
-        x, weights = np.where(known, x - origin, 0), known * weights
+        first_known = known.argmax(axis=1, keepdims=True)
+        origin = np.nan_to_num(np.take_along_axis(x, first_known, axis=1))
+        x = np.where(known, x - origin, 0)
+        weights = known * weights
 
         def before(terms: Array) -> Array:
             sums = np.zeros_like(terms)
@@ -80,20 +94,23 @@ class Moments:
 
         weight = before(weights)
         mean = ratio(before(weights * x), weight)
-        m2 = before(weights * ratio(weight, weight + weights) * (x - mean) ** 2)  # Welford
+        m2 = before(weights * ratio(weight, weight + weights) * (x - mean) ** 2)
         return cls._around(weight, origin * (weight > 0), mean, m2)
 
     def merge(self, other: Moments) -> Moments:
         """The moments of both sets of rows (Chan, Golub and LeVeque)."""
         weight = self.weight + other.weight
         delta = (other.mean - self.mean) + (other.residue - self.residue)
-        share, rest = ratio(other.weight, weight), ratio(self.weight, weight)
+        own_share = ratio(self.weight, weight)
+        other_share = ratio(other.weight, weight)
         # Starting from the heavier side keeps a light outlier from costing digits.
-        origin = np.where(share > 0.5, other.mean, self.mean)
-        shift = np.where(share > 0.5, other.residue - delta * rest, self.residue + delta * share)
-        return self._around(
-            weight, origin, shift, self.m2 + other.m2 + delta**2 * self.weight * share
-        )
+        is_other_heavier = other_share > 0.5
+        origin = np.where(is_other_heavier, other.mean, self.mean)
+        from_other = other.residue - delta * own_share
+        from_own = self.residue + delta * other_share
+        shift = np.where(is_other_heavier, from_other, from_own)
+        m2 = self.m2 + other.m2 + delta**2 * self.weight * other_share
+        return self._around(weight, origin, shift, m2)
 
     def total(self) -> Moments:
         """The merge of all classes."""
@@ -124,27 +141,36 @@ def class_moments(data: Table) -> Moments:
     return _moments(data.usable())
 
 
-def _of_lines(x: Array, weights: Array | None) -> Moments:
-    """The moments of each line of `x`, by the corrected two-pass formula."""
+def _two_pass(x: Array, weights: Array | None) -> Moments:
+    """The moments of each feature in `x`, features by rows, by the corrected two-pass formula.
 
-    def sums(*factors: Array) -> Array:
-        # Not BLAS, whose last digit depends on the number of threads.
-        factors += () if weights is None else (weights,)
-        summed: Array = np.einsum(",".join(["...r"] * len(factors)) + "->...", *factors)
-        return summed
-
-    total = sums(x)
-    if np.isnan(total).any():
+    The first pass finds a rough mean. The second sums the deviations from it and their squares,
+    and corrects both for what the rough mean was off (Chan, Golub and LeVeque).
+    """
+    total = _weighted_sums(weights, x)
+    if np.isnan(total).any():  # an unknown cell becomes a 0 without weight
         known = ~np.isnan(x)
-        x, weights = np.where(known, x, 0), known * (1.0 if weights is None else weights)
-        total = sums(x)
-    weight = np.full(len(x), x.shape[1] if weights is None else weights.sum(axis=-1), dtype=float)
-    rough = ratio(total, weight)
-    x = np.subtract(x, rough[:, None], out=x if x.flags.writeable else None)
-    correction = ratio(sums(x), weight)
-    m2 = sums(x, x) - weight * correction**2
-    # What is left of a constant is rounding error, far below the last digit of its value.
-    m2[m2 < weight * (1e-18 * rough) ** 2] = 0
-    moments = Moments._around(weight, rough, correction, m2)
-    moments.residue[m2 == 0] = 0
+        x = np.where(known, x, 0)
+        weights = known * (1.0 if weights is None else weights)
+        total = _weighted_sums(weights, x)
+    known_weight = x.shape[1] if weights is None else weights.sum(axis=-1)
+    weight = np.full(len(x), known_weight, dtype=float)
+    rough_mean = ratio(total, weight)
+
+    # A block that can be written to is a copy, and so may be used up.
+    deviations = np.subtract(x, rough_mean[:, None], out=x if x.flags.writeable else None)
+    correction = ratio(_weighted_sums(weights, deviations), weight)
+    m2 = _weighted_sums(weights, deviations, deviations) - weight * correction**2
+    m2[m2 < weight * (_ROUNDING_NOISE * rough_mean) ** 2] = 0
+    moments = Moments._around(weight, rough_mean, correction, m2)
+    moments.residue[m2 == 0] = 0  # a constant is its own mean, exactly
     return moments
+
+
+def _weighted_sums(weights: Array | None, *factors: Array) -> Array:
+    """The factors' product, summed over the rows. BLAS's last digit would depend on its threads."""
+    if weights is not None:
+        factors += (weights,)
+    subscripts = ",".join(["...r"] * len(factors)) + "->..."
+    sums: Array = np.einsum(subscripts, *factors)
+    return sums

@@ -31,7 +31,8 @@ class Slots:
         sizes = value_counts + 1
         ends = np.add.accumulate(sizes)
         starts = ends - sizes
-        return cls(sizes, starts, starts[:, None] + 1, int(ends[-1]) if len(ends) else 0)
+        total = int(ends[-1]) if len(ends) else 0
+        return cls(sizes, starts, starts[:, None] + 1, total)
 
     @classmethod
     def of(cls, domain: Domain) -> Slots:
@@ -51,13 +52,15 @@ class Slots:
             yield which, block + self.firsts[which]
 
     def add_up(self, data: Table, table: Array) -> Array:
-        """For each row, the sum of the lines of `table` at the row's slots."""
-        features, rows = data.domain.discrete_features, len(data)
+        """For each row, the sum of `table[slot]` over the row's slots."""
+        features = data.domain.discrete_features
+        rows = len(data)
         if features and rows * len(features) <= CELLS_AT_ONCE:
-            total: Array = np.add.reduce(table.take(data.block(features) + self.firsts, axis=0))
+            slots = data.block(features) + self.firsts
+            total: Array = np.add.reduce(table.take(slots, axis=0))
             return total
         total = np.zeros((rows, table.shape[1]), table.dtype)
         for _, slots in self.of_cells(data):
-            lines = table.take(slots, axis=0)
-            total += lines.sum(axis=0) if len(lines) > 1 else lines[0]
+            terms = table.take(slots, axis=0)
+            total += terms.sum(axis=0) if len(terms) > 1 else terms[0]  # a sum of one would copy it
         return total

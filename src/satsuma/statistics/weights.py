@@ -1,4 +1,4 @@
-"""How much evidence a weighted table holds."""
+"""Evidence: the number of rows that a weighted table is worth."""
 
 from __future__ import annotations
 
@@ -18,6 +18,6 @@ def evidence(data: Table) -> Array:
     weights = data.weights
     if data.explicit_weights is None or data.is_counted or not weights.any():
         return weights
-    relative = weights / weights.max()
+    relative = weights / weights.max()  # so that no square overflows
     scaled: Array = relative * (relative.sum() / (relative * relative).sum())
     return scaled
