@@ -1,0 +1,3 @@
+"""Gradient-boosted trees. `learner.py` is the place to start."""
+
+from satsuma.boosting.learner import GradientBoostingLearner as GradientBoostingLearner
