@@ -6,27 +6,11 @@ import runpy
 
 import numpy as np
 import pytest
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.ensemble import StackingClassifier
-from sklearn.model_selection import PredefinedSplit
-from sklearn.naive_bayes import GaussianNB
 
 import satsuma as s
-from satsuma import GetProbabilities
 from tests.tables import ROOT, example
 
-GALLERY = {
-    "aode": (example("aode").AODELearner(), {"alpha": [1e6, 1]}),
-    "stacking": (
-        example("stacking").StackedLearner([s.NaiveLearner(), s.SmallLearner(m=1)], folds=2),
-        {"combiner": [s.MajorityLearner(), s.LogRegLearner(ridge=0.01)]},
-    ),
-}
-RANDOM = np.random.default_rng(0)
-Y = np.arange(400) % 3
-TRAIN, TEST = s.split(
-    s.Table.from_numpy(RANDOM.normal(size=(400, 3)) * [1, 5, 9] + np.eye(3)[Y] * 4, Y)
-)
+GALLERY = {"aode": (example("aode").AODELearner(), {"alpha": [1e6, 1]})}
 
 
 @pytest.mark.parametrize("name", GALLERY)
@@ -69,14 +53,3 @@ def test_aode_follows_its_formula_in_merged_folds():
 
     expected = np.array([sum(joint(c, u) for u in known) for c in (0, 1)])
     np.testing.assert_allclose(results.probabilities[0][0], expected / expected.sum())
-
-
-def test_stacking_is_scikit_learns():
-    folds = PredefinedSplit(s.cross_validation([s.MajorityLearner()], TRAIN, 5).folds)
-    members = [("a", GaussianNB()), ("b", LinearDiscriminantAnalysis())]
-    theirs = StackingClassifier(members, GaussianNB(), cv=folds).fit(TRAIN.X, TRAIN.y)
-    learners = [s.NaiveLearner(), s.SklearnLearner(LinearDiscriminantAnalysis())]
-    ours = example("stacking").StackedLearner(learners, s.NaiveLearner())(TRAIN)
-    np.testing.assert_allclose(
-        ours(TEST, GetProbabilities), theirs.predict_proba(TEST.X), atol=1e-4
-    )

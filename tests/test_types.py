@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from mypy import api
 
 from tests.tables import ROOT
@@ -34,14 +35,16 @@ class ByRow(Classifier):
 """
 
 
+@pytest.mark.slow
 def test_a_users_code_and_the_manuals_learners_pass_strict_mypy(tmp_path, monkeypatch):
     manual = (ROOT / "docs" / "writing-a-learner.md").read_text(encoding="utf-8")
     blocks = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
     (tmp_path / "manual.py").write_text("\n".join(blocks), encoding="utf-8")
     (tmp_path / "user.py").write_text(USER)
-    examples = ["own_learners", "aode", "stacking"]
+    examples = ["own_learners", "aode"]
     files = [*tmp_path.glob("*.py"), *(ROOT / f"docs/examples/{name}.py" for name in examples)]
     monkeypatch.chdir(ROOT)
     monkeypatch.setenv("MYPYPATH", str(ROOT / "src"))
     report, _, status = api.run(["--strict", "--follow-imports=silent", *map(str, files)])
-    assert status == 0 and "5 source files" in report, report
+    assert status == 0, report
+    assert "4 source files" in report

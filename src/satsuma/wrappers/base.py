@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Mapping
+from typing import Any
 
-from satsuma.data import Domain, Table, Variable
-from satsuma.errors import check_number
-from satsuma.evaluation import ForwardFolds, Learners, Results, inner_splits, named_learners, run
+from satsuma.data import Domain, Table
+from satsuma.evaluation import InnerFolds as InnerFolds
+from satsuma.evaluation import Learners, Results, inner_splits, named_learners, run, set_folds_aside
+from satsuma.evaluation import as_inner_folds as as_inner_folds
 from satsuma.protocol import (
     UNSTATED,
     Classifier,
@@ -19,9 +20,6 @@ from satsuma.protocol import (
     stated,
 )
 
-#: A number, a column's name, or `ForwardFolds`.
-InnerFolds: TypeAlias = int | str | ForwardFolds
-
 
 class _Inherited:
     """Reads an attribute from the base learner, unless the wrapper sets its own."""
@@ -30,7 +28,9 @@ class _Inherited:
         self.name = name
 
     def __get__(self, wrapper: Wrapper | None, owner: type) -> Any:
-        return self if wrapper is None else stated(wrapper.base, self.name)
+        if wrapper is None:
+            return self
+        return stated(wrapper.base, self.name)
 
 
 class Wrapper(Learner):
@@ -52,21 +52,15 @@ class Wrapper(Learner):
         return as_learner(getattr(self, name))
 
     def _prepared(self, data: Table) -> Table:
-        """A column that gives inner folds, here or further in, is a meta, and so stays as it is."""
-        learner: object = self
-        while isinstance(learner, Wrapper):
-            folds = getattr(learner, "folds", None)
-            if isinstance(folds, str | ForwardFolds):
-                column = folds if isinstance(folds, str) else folds.column
-                data = data.set_aside(column, "folds")
-            learner = getattr(learner, "learner", None) or getattr(learner, "base_learner", None)
-        return super()._prepared(data)
+        return super()._prepared(with_inner_folds_aside(self, data))
 
     def _task_with(self, *needs: str) -> str:
         """The base's task, narrowed to the one that a score or a scorer is made for."""
         task: str = stated(self.base, "task")
         narrow = [need for need in needs if need != "both"]
-        return narrow[0] if narrow and task in ("both", UNSTATED) else task
+        if narrow and task in ("both", UNSTATED):
+            return narrow[0]
+        return task
 
     def _require_weights(self, what: str, instead: str) -> None:
         """Refuse a base learner that cannot use weights."""
@@ -81,26 +75,38 @@ class Wrapper(Learner):
         return fit(self.base, data)
 
 
+def with_inner_folds_aside(learner: object, data: Table) -> Table:
+    """The table with each column that gives inner folds, here or further in, as a meta.
+
+    No step on the way in then changes such a column or drops it.
+    """
+    if not isinstance(learner, Learner):
+        return data
+    data = set_folds_aside(data, getattr(learner, "folds", None))
+    for inner in _learners_in(learner):
+        data = with_inner_folds_aside(inner, data)
+    return data
+
+
+def _learners_in(learner: Learner) -> list[object]:
+    """What a learner holds under the names that are usual for inner learners."""
+    found = []
+    for name in "learner", "base_learner", "learners":
+        held = getattr(learner, name, None)
+        if isinstance(held, Mapping):
+            found.extend(held.values())
+        elif isinstance(held, list | tuple):
+            found.extend(held)
+        else:
+            found.append(held)
+    return found
+
+
 def is_learner(_: object, __: object, value: LearnerLike) -> None:
     """An attrs validator for a base learner."""
-    if not (isinstance(value, type) and issubclass(value, Learner)):
+    is_learner_class = isinstance(value, type) and issubclass(value, Learner)
+    if not is_learner_class:
         as_learner(value)
-
-
-def as_inner_folds(folds: InnerFolds | Variable) -> InnerFolds:
-    """Checked `folds` of a wrapper, which does not know in advance which rows it will get."""
-    if isinstance(folds, Variable):
-        return folds.name
-    if isinstance(folds, str | ForwardFolds):
-        return folds
-    if isinstance(folds, Iterable) or hasattr(folds, "split"):
-        raise TypeError(
-            "Inner folds are a number, a column's name or ForwardFolds. Folds that are given row "
-            "by row would mean other rows in each training table. Put their labels in a column, "
-            "as in data.with_column('fold', labels), and pass folds='fold'."
-        )
-    check_number("folds", folds, 2)
-    return int(folds)
 
 
 def inner_cross_validation(
@@ -108,12 +114,17 @@ def inner_cross_validation(
 ) -> Results | None:
     """`cross_validation` for a `_fit`: with fewer folds if need be, or None if not even two."""
     splits = inner_splits(data, as_inner_folds(folds))
-    return None if isinstance(splits, str) else run(named_learners(learners), splits)
+    if isinstance(splits, str):
+        return None
+    return run(named_learners(learners), splits)
 
 
 def needed_by(models: Iterable[Classifier], data: Table) -> Domain:
     """The domain of a training table, with only the features that some of its models read."""
+    raw_columns_read = set()
+    for model in models:
+        for column in model.domain.columns:
+            raw_columns_read.update(column.roots())
     whole = data.domain
-    roots = {root for model in models for x in model.domain.columns for root in x.roots()}
-    features = [x for x in whole.features if not roots.isdisjoint(x.roots())]
+    features = [x for x in whole.features if not raw_columns_read.isdisjoint(x.roots())]
     return Domain(features, whole.class_var, whole.metas)
