@@ -84,11 +84,9 @@ class GradientBoostingLearner(Learner):
             boosters = problem.boosters(folds)
             fold_weights = [problem.weights[fold.test].sum() for fold in folds]
             rounds = best_rounds(boosters, fold_weights, self.most_rounds)
-            note = (
-                "More rounds might do better. Raise most_rounds."
-                if rounds == self.most_rounds
-                else ""
-            )
+            note = ""
+            if rounds == self.most_rounds:
+                note = "More rounds might do better. Raise most_rounds."
         held_out = _held_out_answers(problem, boosters, folds, rounds)
 
         # No forward fold trains on the latest rows, which a forecast needs most.
