@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from satsuma.cli import output, reading
-from satsuma.data import Domain, Table
+from satsuma.data import Domain, String, Table
 from satsuma.evaluation import predictions, progress
 from satsuma.protocol import Classifier
 from satsuma.saving import load
@@ -30,7 +30,7 @@ def run(given: argparse.Namespace) -> None:
         output.check_path(given.out, inputs=[given.model, given.data])
     model = load(given.model)
     with progress(1, "file"):
-        data = _with_unused_columns_kept(_new_rows(given), model)
+        data = _with_features_of(model, _new_rows(given))
         answers = predictions(model, data)
     if given.out:
         answers.save(given.out)
@@ -39,22 +39,22 @@ def run(given: argparse.Namespace) -> None:
 
 
 def _new_rows(given: argparse.Namespace) -> Table:
-    """The model knows its class and needs no weights or groups, so such columns are only kept."""
-    options = reading.options(given)
-    options["target"] = False
-    for role in ("weights", "groups"):
-        if column := options.pop(role, None):
-            options["metas"] = [*options.get("metas", []), column]
+    """The rows with every column as a meta, about which the reader asks no questions.
+
+    The model knows which columns it reads and how, so the flags that give roles are not needed.
+    """
+    options = reading.options(given) | {"target": False, "metas": True}
+    options.pop("weights", None)
+    options.pop("groups", None)
     return reading.table(given.data, options)
 
 
-def _with_unused_columns_kept(data: Table, model: Classifier) -> Table:
-    """Whatever the model was not trained on may be an id, so it becomes a meta."""
+def _with_features_of(model: Classifier, data: Table) -> Table:
+    """Any column that the model was not trained on may be an id, so it stays a meta, to be kept."""
     trained = model.training_domain or model.domain
     domain = data.domain
-    known = [*trained._raw_features, trained.require_class()]
-    used = {domain.find(variable.name) for variable in known}
-    features = [column for column in domain.features if column in used]
+    used = {domain.find(feature.name) for feature in trained._raw_features}
+    features = [x for x in domain.columns if x in used and not isinstance(x, String)]
     metas = [column for column in domain.columns if column not in features]
     return Table(Domain(features, None, metas), data)
 
