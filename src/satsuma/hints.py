@@ -3,10 +3,11 @@
 import inspect
 from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Class = TypeVar("Class", bound=type)
 
 #: By what was typed, what to type. A habit is an attribute, a keyword, or a whole call.
 HINTS = {
@@ -61,6 +62,44 @@ def attribute_hints(kind: str) -> Callable[[object, str], object]:
         raise AttributeError(f"A {kind} has no attribute {name!r}. {hint}", name=name)
 
     return missing_attribute
+
+
+class _Habit:
+    """Stands in a class for an attribute that it lacks, and gives the hint when it is read.
+
+    It raises `AttributeError`, so `hasattr` stays false and no library takes a model for an
+    estimator. A `__getattr__` would slow every attribute, and stop IPython's completion.
+    """
+
+    def __init__(self, cls: type, name: str, message: str) -> None:
+        self._cls: Any = cls
+        self._name = name
+        self.__doc__ = message
+
+    def __get__(self, instance: object, owner: type) -> object:
+        later_bases = super(self._cls, owner if instance is None else instance)
+        if hasattr(later_bases, self._name):  # a subclass may also inherit from an estimator
+            return getattr(later_bases, self._name)
+        raise AttributeError(self.__doc__, name=self._name)
+
+
+def with_hints(kind: str) -> Callable[[Class], Class]:
+    """A class decorator that gives the hints for a "learner", a "model" or a "table"."""
+
+    def listed_attributes(thing: object) -> list[str]:
+        """Completion offers a habit only if the thing really has that attribute."""
+        names = object.__dir__(thing)
+        return [name for name in names if f"{kind}.{name}" not in HINTS or hasattr(thing, name)]
+
+    def decorate(cls: Class) -> Class:
+        for habit, hint in HINTS.items():
+            if habit.startswith(f"{kind}."):
+                name = habit.removeprefix(f"{kind}.")
+                setattr(cls, name, _Habit(cls, name, f"A {kind} has no attribute {name!r}. {hint}"))
+        cls.__dir__ = listed_attributes  # type: ignore[method-assign, assignment]
+        return cls
+
+    return decorate
 
 
 def keyword_hints(function: Callable[P, T]) -> Callable[P, T]:

@@ -174,7 +174,8 @@ def write_entry(path: Path, job: Job) -> None:
         shapes = {name: array.shape for name, array in given.items()}
         unseen = outcome.prediction._unseen or Counter()
         far = [(column, Far(fate).value, rows) for (column, fate), rows in unseen.items()]
-        folds.append({"seconds": seconds, "shapes": shapes, "far": far})
+        metas = list(outcome.metas_used)
+        folds.append({"seconds": seconds, "shapes": shapes, "far": far, "metas": metas})
         numbers += [array.astype("<f8").tobytes("F") for array in given.values()]
     about = {"learner": job.name, "table": job.splits.table.name, "folds": folds}
     body = b"".join([json.dumps(about).encode(), b"\n", *numbers])
@@ -195,7 +196,7 @@ def read_entry(path: Path, job: Job) -> None:
             size = math.prod(shape)
             arrays[name] = numbers[:size].reshape(shape, order="F")
             numbers = numbers[size:]
-        prediction = job.restore(arrays, fold["seconds"])
+        prediction = job.restore(arrays, fold["seconds"], fold.get("metas", ()))
         prediction._unseen = _far_numbers(fold["far"])
 
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from satsuma.arrays import Array
 from satsuma.data import Continuous, Domain, Instance, Table, Value, as_table
 from satsuma.display import Grid, Printable
+from satsuma.hints import with_hints
 from satsuma.protocol.arguments import Call
 from satsuma.protocol.guard import call_of, guard_call
 from satsuma.protocol.predicting import checked_prediction, converted, domain_of
@@ -31,6 +32,7 @@ TOLD_BY_TRAINING = ("training_domain", "absent_labels")
 _KEPT_IN_COPIES = ("domain", "_belongs_to_user", *TOLD_BY_TRAINING)
 
 
+@with_hints("model")
 class Classifier(Printable):
     """A model. Call it with a row, a list, a dict, a table or a frame, and a mode.
 

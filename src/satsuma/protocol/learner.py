@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike
 
 from satsuma.data import Domain, Table, inner, is_frame, is_inner
 from satsuma.errors import did_you_mean, listing
+from satsuma.hints import hint_for_keyword, with_hints
 from satsuma.protocol.arguments import UNNAMED, WEIGHT_NAMES, Call
 from satsuma.protocol.classifier import Classifier, ClassifierLike, PyClassifier
 from satsuma.protocol.copying import fresh
@@ -65,7 +66,7 @@ def _check_setting_names(cls: type, names: Collection[str]) -> None:
     mistyped = sorted(name for name in names if name not in known)
     if mistyped and not takes_any_keyword(cls):
         name = mistyped[0]
-        hint = did_you_mean(name, known, cutoff=0.5)
+        hint = hint_for_keyword(name) or did_you_mean(name, known, cutoff=0.5)
         raise TypeError(
             f"{cls.__name__} has no setting {name!r}.{hint} Its settings are {listing(known)}."
         ) from None
@@ -87,6 +88,7 @@ class _Fits(Protocol[Model]):
     def _prepared(self, data: Table) -> Table: ...
 
 
+@with_hints("learner")
 class Learner(Configured, Facts, metaclass=_TrainsOnConstruction):
     """The base of all learners. Write `_fit(self, data)`, or override `__call__`.
 
