@@ -71,3 +71,13 @@ def test_a_comparison_and_a_cross_validation_use_the_same_names(iris):
 def test_a_table_in_the_place_of_the_learners_is_told_so(iris):
     with pytest.raises(TypeError, match="wrong place"):
         s.compare(iris, [NAIVE])
+
+
+def test_results_have_the_distinct_names(iris):
+    learners = [s.SmallLearner(m=1), s.SmallLearner(m=2), s.NaiveLearner, s.NaiveLearner()]
+    assert s.cross_validation(learners, iris, 2).names == [
+        "small (m=1)",
+        "small (m=2)",
+        "naive #1",
+        "naive #2",
+    ]
