@@ -1,11 +1,6 @@
 """Conversion of rows from one domain to another."""
 
-from __future__ import annotations
-
-from collections import Counter
-from collections.abc import Collection, Mapping
-from enum import Enum
-from typing import TypeAlias
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -14,22 +9,24 @@ from satsuma.data import matching
 from satsuma.data.building import stored_block
 from satsuma.data.cells import Cells
 from satsuma.data.domain import Domain
-from satsuma.data.matching import UNLISTED, WORDS, causes_of
+from satsuma.data.edits import refuse_raw_for_replaced
+from satsuma.data.matching import UNLISTED, causes_of
 from satsuma.data.rows import Rows
 from satsuma.data.variable import (
+    NEW_LABEL,
     Derivation,
     Discrete,
     Output,
+    StoredDerivation,
     Variable,
+    joint_of,
     same_derivation,
     sources_of,
 )
 from satsuma.errors import DataError, did_you_mean, listing
-from satsuma.labels import label_of
 
-#: The number of rows with each (column, label) that a model was not trained on. For a number
-#: that is far out, what the model did with it stands in the label's place.
-Unseen: TypeAlias = Counter[tuple[str, str | Enum]]
+# The user has to add every missing column, so all but a flood of them are named.
+_MOST_MISSING_NAMED = 200
 
 
 class _Missing(DataError):
@@ -38,162 +35,187 @@ class _Missing(DataError):
 
 def as_floats(variable: Variable, stored: Array) -> Array:
     """A stored column as users see it in `X`: NaN for an unknown value index."""
-    return np.where(stored < 0, np.nan, stored) if isinstance(variable, Discrete) else stored
+    if isinstance(variable, Discrete):
+        return np.where(stored < 0, np.nan, stored)
+    return stored
 
 
 def convert(rows: Rows, source: Domain, target: Domain) -> Rows:
     """Rows of the source domain, with a column for each variable of the target."""
-    if target is source or source._has_all(target.columns):
+    if target is source:
         return rows
-    return _Converter(rows, source).convert(target.columns, ())
+    refuse_raw_for_replaced(source, target.continuous_features)
+    if source._has_all(target.columns):
+        return rows
+    refuse_raw_for_replaced(source, target._raw_features)
+    return Converter(rows, source).convert(target.columns, ())
 
 
-class ForPrediction:
-    """The conversion of rows for a model, as far as it follows from the two domains alone."""
-
-    @staticmethod
-    def between(source: Domain, target: Domain) -> ForPrediction:
-        """The conversion, worked out once. It holds `source`, so that its id stays its own."""
-        return target._remember(id(source), ForPrediction, source, target)
-
-    def __init__(self, source: Domain, target: Domain) -> None:
-        self.source, self.target = source, target
-        self._suspects: tuple[object, list[tuple[Discrete, Variable]]] | None = None
-        self.hidden = _giving_the_class_away(source, target)
-        metas = [meta for meta in target.metas if meta.derivation or source.find(meta.name)]
-        needed = target.features + metas
-        self.is_selection = source is target or source._has_all(needed)
-        # Cells may hold more columns than their domain, and a meta must not be read from those.
-        self.hidden |= {meta.name for meta in target.metas if meta not in metas}
-
-    def suspects(self, absent: Collection[str]) -> list[tuple[Discrete, Variable]]:
-        """The raw features, with their columns, that have other labels there or `absent` ones."""
-        if self._suspects is None or self._suspects[0] is not absent:
-            pairs = []
-            for feature in self.target._raw_features:
-                column = self.source.find(feature.name)
-                if not isinstance(feature, Discrete) or column is None or column.derivation:
-                    continue
-                if column != feature or feature.name in absent:
-                    pairs.append((feature, column))
-            self._suspects = absent, pairs
-        return self._suspects[1]
-
-    def __call__(self, rows: Rows) -> Rows:
-        """The rows without their class and weights. A meta that they cannot give is unknown."""
-        cells = rows.cells.without(self.hidden)
-        if cells is not rows.cells or rows.weights is not None:
-            rows = Rows(cells, None, rows.groups, rows.index, guess=rows.guess)
-        if self.is_selection:
-            return rows
-        return _Converter(rows, self.source).convert(self.target.features, self.target.metas)
-
-
-def _giving_the_class_away(source: Domain, target: Domain) -> frozenset[str]:
-    """The columns that hold the target's class in any role, or that were computed from it."""
-    if target.class_var is None:
-        return frozenset()
-    name = target.class_var.name
-    hidden = {name}
-    if (own := source.find(name)) is not None and own.name not in target:
-        hidden.add(own.name)
-    if target.class_var.derivation:
-        hidden |= {v.name for v in target.class_var.roots() if v not in target._raw_features}
-    derived = (v.name for v in source._derived if any(x.name in hidden for x in v._lineage()))
-    return frozenset([*hidden, *derived])
-
-
-def unseen_labels(
-    rows: Rows, source: Domain, target: Domain, absent: Mapping[str, Collection[str]]
-) -> Unseen:
-    """The labels that the target's features do not list, or that are `absent` from training."""
-    unseen = Unseen()
-    for variable, column in ForPrediction.between(source, target).suspects(absent):
-        values, inverse = matching.as_written(rows, column)
-        never = set(absent.get(variable.name, ()))
-        for value, count in zip(values, np.bincount(inverse + 1)[1:].tolist()):
-            at = matching.position_of(variable, value)
-            if (value not in WORDS) if at < 0 else (variable.values[at] in never):
-                unseen[variable.name, label_of(value)] += count
-    return unseen
-
-
-class _Converter:
+class Converter:
     """Finds each column: as it is, or computed from its sources, or by name and label."""
 
-    def __init__(self, rows: Rows, source: Domain) -> None:
-        self.rows, self.source = rows, source
-        self.columns: dict[Variable, Array] = {}
-        self.causes: dict[Variable, Array] = {}
-        self.computed: dict[int, Array] = {}
+    def __init__(self, rows: Rows, source: Domain, withheld: Collection[str] = ()) -> None:
+        """The `withheld` columns were made unknown on purpose, and so are not missing."""
+        self._withheld = withheld
+        self._rows = rows
+        self._source = source
+        self._columns: dict[Variable, Array] = {}
+        #: The notes that say why cells of a recoded column are unknown.
+        self._causes: dict[Variable, Array] = {}
+        #: By the id of a derivation, what it computed, as columns by rows.
+        self._computed: dict[int, Array] = {}
+        #: By name, the number of rows in which a derived column is undefined, and so unknown.
+        self.undefined: dict[str, int] = {}
 
     def convert(self, needed: Collection[Variable], optional: Collection[Variable]) -> Rows:
-        missing: dict[str, None] = {}
+        """Rows with the needed columns, and with those optional ones that can be had."""
         columns = {}
-        for at, variable in enumerate([*needed, *optional]):
+        missing: list[str] = []
+        for variable in needed:
             try:
-                columns[variable] = self.column(variable)
+                columns[variable] = self._column(variable)
             except _Missing as error:
-                missing.update(dict.fromkeys(error.args if at < len(needed) else ()))
-            except DataError:
-                if at < len(needed):
-                    raise
+                missing += error.args
         if missing:
-            names = [variable.name for variable in self.source.columns]
-            unused = set(names) - {variable.name for variable in self.columns}
-            raise DataError(
-                f"Missing columns: {listing(missing, 200)}. The data has {listing(names)}."
-                f"{did_you_mean(next(iter(missing)), sorted(unused))} "
-                "Add or rename them; their values may be unknown."
-            )
-        kept = self.rows.cells.notes({x.name for x in columns if x in self.source})
-        notes = {x: self.rows.column(x) for x in kept} | self.causes
-        cells = Cells.from_columns(list(columns), list(columns.values()), self.rows.size)
-        lines, blocks = [[x.name] for x in notes], [column[None] for column in notes.values()]
-        return self.rows.on(Cells(cells.names + lines, cells.blocks + blocks, cells.size))
+            raise self._missing_error(missing)
 
-    def column(self, variable: Variable) -> Array:
-        if variable not in self.columns:
-            self.columns[variable] = self._find(variable)
-        return self.columns[variable]
+        undefined_in_needed = self.undefined.copy()
+        for variable in optional:
+            try:
+                columns[variable] = self._column(variable)
+            except DataError:
+                continue
+        self.undefined = undefined_in_needed
+        return self._rows.on(self._cells(columns))
+
+    def _missing_error(self, missing: list[str]) -> DataError:
+        names = [x.name for x in self._source.columns if not self._is_absent_meta(x)]
+        unused = set(names) - {variable.name for variable in self._columns}
+        return DataError(
+            f"Missing columns: {listing(dict.fromkeys(missing), _MOST_MISSING_NAMED)}. "
+            f"The data has {listing(names)}.{did_you_mean(missing[0], sorted(unused))} "
+            "Add or rename them; their values may be unknown."
+        )
+
+    def _cells(self, columns: dict[Variable, Array]) -> Cells:
+        """The columns with their notes. A block that was computed in stored form is not copied."""
+        copied = {}
+        names_in_block: dict[int, list[str]] = {}
+        for variable, column in columns.items():
+            output = variable.derivation
+            is_stored = isinstance(output, Output) and isinstance(output.joint, StoredDerivation)
+            if isinstance(output, Output) and is_stored and id(output.joint) in self._computed:
+                key = id(output.joint)
+                if key not in names_in_block:
+                    names_in_block[key] = [""] * len(self._computed[key])
+                names_in_block[key][output.index] = variable.name
+            else:
+                copied[variable] = column
+        cells = Cells.from_columns(list(copied), list(copied.values()), self._rows.size)
+        names = [*cells.names, *names_in_block.values()]
+        blocks = [*cells.blocks, *(self._computed[key] for key in names_in_block)]
+
+        unchanged = {variable.name for variable in columns if variable in self._source}
+        notes = {note: self._rows.column(note) for note in self._rows.cells.notes(unchanged)}
+        converted = {causes_of(x.name) for x in columns if self._causes and x.name not in unchanged}
+        notes |= {note: causes for note, causes in self._causes.items() if note in converted}
+        for note, column in notes.items():
+            names.append([note.name])
+            blocks.append(column[None])
+        return Cells(names, blocks, cells.size)
+
+    def _column(self, variable: Variable) -> Array:
+        if variable not in self._columns:
+            self._columns[variable] = self._find(variable)
+        return self._columns[variable]
 
     def _find(self, variable: Variable) -> Array:
-        if variable in self.source:
-            return self.rows.column(variable)
-        derivation = variable.derivation
-        if derivation is None:
+        if variable in self._source:
+            return self._rows.column(variable)
+        if variable.derivation is None:
             return self._by_name(variable)
-        joint = derivation.joint if isinstance(derivation, Output) else derivation
-        if id(joint) not in self.computed:
+        joint = joint_of(variable.derivation)
+        if id(joint) not in self._computed:
             try:
-                sources = [self._source(v, joint) for v in sources_of(joint)]
+                sources = self.sources_for(joint)
             except DataError as error:
                 # A derived column that went through a file has only its name and labels left.
                 try:
                     return self._by_name(variable, every_label=True)
                 except DataError:
                     raise error from None
-            self.computed[id(joint)] = np.asarray(joint.compute(*sources), dtype=float)
-        computed = self.computed[id(joint)]
-        if isinstance(derivation, Output) and computed.ndim == 2:
-            computed = computed[:, derivation.index : derivation.index + 1].ravel()
-        if computed.shape != (self.rows.size,):
+            self._computed[id(joint)] = self._compute(variable, joint, sources)
+        return self._own_column(variable, joint)
+
+    def sources_for(self, derivation: Derivation) -> list[Array]:
+        """The columns that a derivation reads, in the form that it takes them."""
+        columns = []
+        missing: list[str] = []
+        for variable in sources_of(derivation):
+            try:
+                columns.append(self._as_source(variable, derivation))
+            except _Missing as error:
+                missing += error.args
+        if missing:
+            raise _Missing(*dict.fromkeys(missing))
+        return columns
+
+    def _as_source(self, variable: Variable, derivation: Derivation) -> Array:
+        if self._is_absent_meta(variable):
+            raise _Missing(variable.name)
+        column = self._column(variable)
+        if not isinstance(variable, Discrete):
+            return column
+        if isinstance(derivation, StoredDerivation):
+            return self._with_unlisted(variable, column, NEW_LABEL)
+        if getattr(derivation, "_reads_unlisted", False):
+            return self._with_unlisted(variable, as_floats(variable, column), -1)
+        return as_floats(variable, column)
+
+    def _with_unlisted(self, variable: Discrete, column: Array, mark: int) -> Array:
+        """The column with a mark where it is unknown because its label is not listed."""
+        note = causes_of(variable.name)
+        if note in self._causes:
+            return np.where(self._causes[note] == UNLISTED, mark, column)
+        if note.name in self._rows.cells.places and variable in self._source:
+            return np.where(self._rows.column(note) == UNLISTED, mark, column)
+        return column
+
+    def _is_absent_meta(self, variable: Variable) -> bool:
+        """An outer model goes on without a meta that its rows lack. An inner one may need it."""
+        given = self._source.find(variable.name)
+        if given is None or given.name in self._rows.cells.places or given.name in self._withheld:
+            return False
+        return given in self._source.metas
+
+    def _compute(self, variable: Variable, joint: Derivation, sources: Sequence[Array]) -> Array:
+        if not isinstance(joint, StoredDerivation):
+            return np.asarray(joint.compute(*sources), dtype=float).T
+        computed = joint.compute_stored(*sources)
+        if computed.undefined:
+            self.undefined[variable.name] = computed.undefined
+        return computed.block
+
+    def _own_column(self, variable: Variable, joint: Derivation) -> Array:
+        """The variable's part of what its derivation computed, in stored form."""
+        computed = self._computed[id(joint)]
+        is_output = isinstance(variable.derivation, Output)
+        index = variable.derivation.index if isinstance(variable.derivation, Output) else 0
+        if isinstance(joint, StoredDerivation):
+            stored: Array = computed[index]
+            return stored
+        if is_output and computed.ndim == 2 and index < len(computed):
+            computed = computed[index]
+        if computed.shape != (self._rows.size,):
             raise DataError(
                 f"The derivation of {variable.name!r} must give one value for each row. For "
                 "several variables, return rows by columns, and give each derivation.output(i)."
             )
-        column: Array = stored_block([variable], computed[:, None], [0])[0]
-        return column
-
-    def _source(self, variable: Variable, derivation: Derivation) -> Array:
-        column, name = as_floats(variable, self.column(variable)), causes_of(variable.name)
-        if getattr(derivation, "_reads_unlisted", False):
-            causes = self.causes.get(name, self.rows.column(name))
-            column = np.where(causes == UNLISTED, -1.0, column)
-        return column
+        stored = stored_block([variable], computed[:, None], [0])[0]
+        return stored
 
     def _by_name(self, variable: Variable, every_label: bool = False) -> Array:
-        source = self.source.find(variable.name)
+        source = self._source.find(variable.name)
         if source is None:
             raise _Missing(variable.name)
         own = source.derivation
@@ -203,8 +225,8 @@ class _Converter:
                 "Pass the raw rows: a model applies its own preprocessing."
             )
         if not isinstance(variable, Discrete):
-            return matching.as_numbers_or_texts(self.rows, source, variable)
-        column, causes = matching.as_labels(self.rows, source, variable, every_label)
+            return matching.as_numbers_or_texts(self._rows, source, variable)
+        column, causes = matching.as_labels(self._rows, source, variable, every_label)
         if (causes >= 0).any():
-            self.causes[causes_of(variable.name)] = causes
+            self._causes[causes_of(variable.name)] = causes
         return column

@@ -132,6 +132,12 @@ class Domain(Printable, Immutable):
             found = self._remembered[key] = compute(*arguments)
         return found
 
+    def comes_from_class(self, column: Variable) -> bool:
+        """Whether a column is the class, or is computed from it."""
+        if self._class_var is None:
+            return False
+        return any(earlier.name == self._class_var.name for earlier in column._lineage())
+
     def require_class(self) -> Variable:
         """The class; it is an error to have none."""
         if self._class_var is None:
@@ -155,7 +161,7 @@ class Domain(Printable, Immutable):
         if isinstance(key, Variable):
             if self[key.name] != key:
                 raise DataError(f"The domain has {self[key.name]!r}, which differs from {key!r}.")
-            return key
+            return self[key.name]
         if isinstance(key, (int, np.integer, slice)):
             return self._variables[key]
         if key not in self._by_name:

@@ -16,6 +16,8 @@ from satsuma.data import building, conversion, description, frequencies
 from satsuma.data.cells import Cells, by_storage
 from satsuma.data.crosstab import Crosstab, crosstab
 from satsuma.data.domain import Domain
+from satsuma.data.edits import edited
+from satsuma.data.formula.derivation import derived_column
 from satsuma.data.instance import Instance, rows_of
 from satsuma.data.label_array import LabelArray
 from satsuma.data.matching import UNLISTED, causes_of
@@ -305,7 +307,11 @@ class Table(Printable, Immutable, Sequence[Instance]):
             return labelled.with_class(class_var.name)
         rest = self.drop(class_var).domain
         metas = rest.metas if old is None or old == class_var else [*rest.metas, old]
-        return Table(Domain(rest.features, class_var, metas), self)
+        # A feature that is computed from the class would give it away.
+        only_class = Domain([], class_var)
+        features = [x for x in rest.features if not only_class.comes_from_class(x)]
+        leaking = [x for x in rest.features if only_class.comes_from_class(x)]
+        return Table(Domain(features, class_var, [*metas, *leaking]), self)
 
     def with_column(self, name: str | Variable, values: Iterable[object]) -> Table:
         """The table with one more feature, or with the column of this name replaced in its role.
@@ -318,6 +324,24 @@ class Table(Printable, Immutable, Sequence[Instance]):
         Continuous('area')
         """
         variable, stored = building.new_column(name, values, len(self))
+        if variable.name in self.domain:
+            old = self.domain[variable.name]
+            if old != self.domain.class_var:
+                variable = edited(old, self.stored(old), variable, stored)
+        return self._with(variable, stored)
+
+    def derive(self, name: str, formula: str, *, day_first: bool | None = None) -> Table:
+        """The table with one more feature, which a model then computes from raw rows by itself.
+
+        The formula is in Python's syntax, with backticks around a name that needs them.
+        `day_first` is for dates such as 03/04/2024, if the table does not show their order.
+
+        >>> Table("iris").derive("area", "`petal length` * `petal width`")[50]["area"]
+        <satsuma.Value 'area'=6.58>
+        """
+        return self._with(*derived_column(name, formula, day_first, self.domain, self._rows))
+
+    def _with(self, variable: Variable, stored: Array) -> Table:
         old, rows = self.domain, self._rows
         features, class_var, metas = old.features, old.class_var, old.metas
         if variable.name not in old:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Final, Literal, NamedTuple, TypeAlias, TypeVar
 
 import attrs
 import numpy as np
@@ -16,6 +16,11 @@ from satsuma.display import quoted
 from satsuma.errors import DataError, NotFound, listing
 from satsuma.labels import Matcher, label_key, label_of
 from satsuma.tags import register
+
+#: What a `StoredDerivation` gets for a label that its source does not list.
+NEW_LABEL: Final = -2
+#: What `with_column` has done to a column's numbers; see edits.py.
+Edit: TypeAlias = Literal["raw", "unclear", "replaced"]
 
 
 class Derivation:
@@ -50,10 +55,37 @@ class Output(Derivation):
     index: int
 
 
+class Computed(NamedTuple):
+    """What a `StoredDerivation` gives."""
+
+    #: Columns by rows, in stored form.
+    block: Array
+    #: The number of rows that are unknown because their value is undefined.
+    undefined: int = 0
+
+
+class StoredDerivation(Derivation, Immutable):
+    """A built-in derivation that takes and gives columns as they are stored.
+
+    It spares the time and the memory of floats, for which a label would take 8 bytes, not 1.
+    """
+
+    def compute_stored(self, *columns: Any, **_: Any) -> Computed:
+        """The derived columns. A label that a source does not list comes as `NEW_LABEL`."""
+        raise NotImplementedError
+
+
+def joint_of(derivation: Derivation) -> Derivation:
+    """The derivation that does the computing: itself, unless it is one output of several."""
+    return derivation.joint if isinstance(derivation, Output) else derivation
+
+
 def sources_of(derivation: Any) -> Sequence[Variable]:
     """The variables that a derivation reads."""
-    joint: Any = derivation.joint if isinstance(derivation, Output) else derivation
-    return list(joint.sources) if hasattr(joint, "sources") else [joint.source]
+    joint: Any = joint_of(derivation)
+    if hasattr(joint, "sources"):
+        return list(joint.sources)
+    return [joint.source]
 
 
 def same_derivation(first: Derivation | None, second: Derivation | None) -> bool:
@@ -89,8 +121,16 @@ class Variable(Immutable):
 
     def _lineage(self) -> list[Variable]:
         """This variable, and all that it is derived from, however indirectly."""
-        sources = sources_of(self.derivation) if self.derivation else ()
-        return [self, *(earlier for source in sources for earlier in source._lineage())]
+        if self.derivation is None:
+            return [self]
+        lineage: dict[int, Variable] = {}  # by id: one that is reached twice is followed once
+        pending = [self]
+        while pending:
+            variable = pending.pop()
+            if id(variable) not in lineage and variable.derivation:
+                pending += reversed(sources_of(variable.derivation))
+            lineage[id(variable)] = variable
+        return list(lineage.values())
 
     def roots(self) -> list[Variable]:
         """The raw variables that this one comes from; itself if it is raw."""
@@ -129,8 +169,16 @@ class Variables(tuple[V, ...]):
 
 
 @register("continuous")
+@attrs.frozen(slots=False, repr=False, eq=False)
 class Continuous(Variable):
     """A variable whose values are numbers."""
+
+    #: It is saved with a model, but not compared: the column still answers to its old variable.
+    _edit: Edit = attrs.field(default="raw", kw_only=True)
+
+    @property
+    def _is_edited(self) -> bool:
+        return self._edit != "raw"
 
 
 @register("string")

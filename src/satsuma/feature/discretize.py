@@ -1,25 +1,27 @@
 """Cutting continuous features into intervals."""
 
 from itertools import pairwise
+from typing import ClassVar
 
 import attrs
 import numpy as np
 
 from satsuma.arrays import Array, ratio
-from satsuma.data import Discrete, Table, Variable
+from satsuma.data import Continuous, Discrete, Table, Variable
 from satsuma.errors import at_least
 from satsuma.feature.derivations import Binned
-from satsuma.feature.preprocessing import Preprocessor, one_of
 from satsuma.feature.quantiles import bin_ends
 from satsuma.feature.scoring import BINS, entropy_terms
+from satsuma.feature.step import OnColumns, one_of
 from satsuma.statistics import evidence
 
 
 @attrs.frozen(repr=False)
-class Discretize(Preprocessor):
+class Discretize(OnColumns):
     """Cuts continuous features into `bins` of equal "frequency" or "width", or by "entropy".
 
     "entropy" is Fayyad and Irani's method. It chooses the number of bins.
+    `columns` limits the step to some features.
 
     >>> from satsuma import Table
     >>> Discretize("entropy")(Table("iris")).domain["petal length"]
@@ -29,13 +31,13 @@ class Discretize(Preprocessor):
     method: str = one_of("frequency", "width", "entropy")
     bins: int = attrs.field(default=BINS, validator=at_least(2))
 
+    _kind: ClassVar[type[Variable]] = Continuous
+
     @property
     def weighs_evidence(self) -> bool:
         return self.method == "entropy"
 
     def _derive(self, feature: Variable, data: Table) -> list[Variable]:
-        if isinstance(feature, Discrete):
-            return [feature]
         weights = data.weights
         if self.method == "entropy":
             class_var = data.domain.require_discrete_class("Discretize('entropy')")

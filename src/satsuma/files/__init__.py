@@ -4,7 +4,9 @@
 role, `kinds` decides what it holds, and `roles` has the guesses that set a column aside.
 """
 
+from satsuma.files.dates import AmbiguousDates as AmbiguousDates
 from satsuma.files.dates import ranks_in_time as ranks_in_time
+from satsuma.files.dates import read_times as read_times
 from satsuma.files.formats import read_columns as read_columns
 from satsuma.files.formats import write_columns as write_columns
 from satsuma.files.frames import to_frame as to_frame

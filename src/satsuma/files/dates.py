@@ -1,14 +1,15 @@
-"""Dates and times: which texts and numbers are such, and their order.
+"""Dates and times: which texts and numbers are such, when they are, and their order.
 
 dateutil guesses for each value alone, so it mixes day-first and month-first dates in one column,
 and it takes 5 for a date. Here the day comes first in all of a column's values, or in none.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta
-from functools import cache, partial
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from satsuma.errors import listing
 from satsuma.labels import is_number, label_of
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+#: A layout is a string of these letters. Each stands for a pattern.
 _FIELDS = {
     "Y": r"(?P<year>(?:1\d|2[01])\d\d)",
     "C": r"(?P<year>(?:19|20)\d\d)",  # where only its century tells a date from a number
@@ -27,14 +29,15 @@ _FIELDS = {
     "F": r"(?P<month>[^\W\d]{3,})",  # a name in any language
     "D": r"(?P<day>0?[1-9]|[12]\d|3[01])(?:st|nd|rd|th)?",
     "d": r"(?P<day>0[1-9]|[12]\d|3[01])",
-    "Q": r"q(?P<month>[1-4])",  # read as a month, which keeps its order
+    "Q": r"q(?P<quarter>[1-4])",
     "W": r"w(?P<week>[0-5]\d)",
     " ": r"[-/., 年月] ?",
     "S": "(?: ?m|_)",  # as statistical offices write 2024M01
     "_": r"[-/., ]{0,2}",
 }
-_LAYOUTS = "Y M D|D_N_y|N_D y|Y_N_D|C M|CSM|M C|N_y|Y_N|Y_Q|Q_Y|Y_W|D F Y|Cmd|Cm|mC"
-_DAY_FIRST, _MONTH_FIRST = f"{_LAYOUTS}|D M y|dmC", f"{_LAYOUTS}|M D y|mdC"
+_CLEAR_LAYOUTS = "Y M D|D_N_y|N_D y|Y_N_D|C M|CSM|M C|N_y|Y_N|Y_Q|Q_Y|Y_W|D F Y|Cmd|Cm|mC"
+_DAY_FIRST = f"{_CLEAR_LAYOUTS}|D M y|dmC"
+_MONTH_FIRST = f"{_CLEAR_LAYOUTS}|M D y|mdC"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]* |[^\W\d]+, )?"
 _CLOCK = (
     r"(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?"
@@ -44,18 +47,48 @@ _END_OF_PERIOD = r"/\d{4}-\d\d-\d\d"  # as pandas prints a week
 # A clock time with seconds makes a timestamp of any layout, even if it cannot be put in order.
 _IS_STAMP = re.compile(r"(?<!\d)[0-2]\d:[0-5]\d:[0-5]\d(?![\d:])").search
 
+# So many cells are enough to tell what most of a column's cells are.
+_SAMPLE_SIZE = 25
+_EPOCH = datetime(1970, 1, 1)
+_EPOCH_IN_UTC = _EPOCH.replace(tzinfo=UTC)
+
+
+class Times(NamedTuple):
+    """Moments, in seconds since 1970."""
+
+    #: By the calendar and the clock as they were written.
+    local: Array
+    #: With the offset of any time zone taken off, so that a difference is the time that passed.
+    universal: Array
+    #: Whether the day came before the month; None if that made no difference.
+    day_first: bool | None
+
+
+class AmbiguousDates(ValueError):
+    """The dates can be read with the day first, and with the month first."""
+
+    @classmethod
+    def among(cls, texts: Sequence[str]) -> "AmbiguousDates":
+        """The error, with a few of the dates."""
+        return cls(f"in {listing(texts, 3)}, either the day or the month may come first")
+
 
 @cache
 def _patterns(layouts: str) -> list[re.Pattern[str]]:
-    days = ("".join(_FIELDS[field] for field in layout) for layout in layouts.split("|"))
-    dates = [rf"{_WEEKDAY}{day}[.月日]?(?:[t, ]+{_CLOCK}|{_END_OF_PERIOD})?" for day in days]
-    return [re.compile(pattern, re.IGNORECASE) for pattern in [*dates, _CLOCK]]
+    patterns = []
+    for layout in layouts.split("|"):
+        day = "".join(_FIELDS[letter] for letter in layout)
+        patterns.append(rf"{_WEEKDAY}{day}[.月日]?(?:[t, ]+{_CLOCK}|{_END_OF_PERIOD})?")
+    patterns.append(_CLOCK)
+    return [re.compile(pattern, re.IGNORECASE) for pattern in patterns]
 
 
 def _fields(layouts: str, text: str) -> dict[str, str]:
     """The parts of a date by the first layout that fits it. There are none if it is no date."""
-    found = next(filter(None, (pattern.fullmatch(text) for pattern in _patterns(layouts))), None)
-    return {name: part.lower() for name, part in found.groupdict().items() if part} if found else {}
+    for pattern in _patterns(layouts):
+        if found := pattern.fullmatch(text):
+            return {name: part.lower() for name, part in found.groupdict().items() if part}
+    return {}
 
 
 def is_date(text: str) -> bool:
@@ -65,7 +98,7 @@ def is_date(text: str) -> bool:
 
 def sample(cells: Array) -> Array:
     """A few cells from all over a column, which are enough to tell what most of them are."""
-    return cells[:: 1 + len(cells) // 25]
+    return cells[:: 1 + len(cells) // _SAMPLE_SIZE]
 
 
 def with_zeros(number: float) -> str:
@@ -76,27 +109,114 @@ def with_zeros(number: float) -> str:
     return text.zfill(len(text) + len(text) % 2)
 
 
-def _time(layouts: str, text: str) -> datetime:
-    parts = _fields(layouts, text)
-    if not parts or len(year := parts.get("year", "2000")) < 4:
+def _month(fields: dict[str, str]) -> int:
+    if "quarter" in fields:
+        return 3 * int(fields["quarter"]) - 2
+    month = fields.get("month", "1")
+    if month.isdecimal():
+        return int(month)
+    return _MONTHS.index(month[:3]) + 1
+
+
+def _days_to_week(new_year: datetime, week: int) -> int:
+    """From 1 January to the Monday of an ISO week. A week 0 is the day before week 1."""
+    first_monday = datetime.fromisocalendar(new_year.year, 1, 1)
+    days_to_first = first_monday.toordinal() - new_year.toordinal()
+    return days_to_first + max(7 * (week - 1), -1)
+
+
+def _time_of_day(fields: dict[str, str]) -> timedelta:
+    hours = int(fields.get("hour", 0))
+    if "half" in fields:
+        hours %= 12
+    if fields.get("half") == "p":
+        hours += 12
+    seconds = float(fields.get("second", "0").replace(",", "."))
+    return timedelta(hours=hours, minutes=int(fields.get("minute", 0)), seconds=seconds)
+
+
+def _moment(text: str, layouts: str) -> datetime:
+    """When a date or a period begins. Anything else raises a ValueError."""
+    with suppress(ValueError):
+        return datetime.fromisoformat(text)
+    if is_number(text):
+        text = with_zeros(float(text))
+    # A year alone is a date only where one is asked for, so `is_date` does not know that layout.
+    fields = _fields(f"{layouts}|Y", text)
+    year = fields.get("year", "2000")  # any day will do for a clock time alone
+    if not fields or len(year) < len("2000"):
         raise ValueError(text)
-    name = parts.get("month", "1")
-    month = int(name) if name.isdecimal() else _MONTHS.index(name[:3]) + 1
-    zone = re.sub("^[a-z]+", "Z", parts.get("zone", ""))
-    day = datetime.fromisoformat(f"{year}-{month:02}-{parts.get('day', '1'):0>2}T00:00{zone}")
-    hours = int(parts.get("hour", 0))
-    if "half" in parts:
-        hours = hours % 12 + (12 if parts["half"] == "p" else 0)
-    minutes, seconds = int(parts.get("minute", 0)), parts.get("second", "0").replace(",", ".")
-    weeks = int(parts.get("week", 0))
-    return day + timedelta(weeks=weeks, hours=hours, minutes=minutes, seconds=float(seconds))
+    day = int(fields.get("day", 1))
+    zone = re.sub("^[a-z]+", "Z", fields.get("zone", ""))
+    midnight = datetime.fromisoformat(f"{year}-{_month(fields):02}-{day:02}T00:00{zone}")
+    if "week" in fields:
+        midnight += timedelta(days=_days_to_week(midnight, int(fields["week"])))
+    return midnight + _time_of_day(fields)
+
+
+def _seconds(durations: Iterable[timedelta]) -> Array:
+    return np.fromiter(map(timedelta.total_seconds, durations), float)
+
+
+def _times(moments: list[datetime], day_first: bool | None) -> Times:
+    offsets = [offset for offset in map(datetime.utcoffset, moments) if offset is not None]
+    if not offsets:
+        local = _seconds(moment - _EPOCH for moment in moments)
+        return Times(local, local, day_first)
+    if len(offsets) < len(moments):
+        raise ValueError("some have a time zone, and some have none")
+    universal = _seconds(moment - _EPOCH_IN_UTC for moment in moments)
+    return Times(universal + _seconds(offsets), universal, day_first)
+
+
+def _readings(texts: Sequence[str], day_first: bool | None) -> list[Times]:
+    """The one or two ways to read all the texts. If there is none, a ValueError says why."""
+    moments: list[datetime] = []
+    with suppress(ValueError):  # the usual form, which is clear and quick to read
+        moments = list(map(datetime.fromisoformat, texts))
+    if len(moments) == len(texts):
+        return [_times(moments, day_first)]
+
+    readings = []
+    most_read = 0
+    for order, layouts in ((True, _DAY_FIRST), (False, _MONTH_FIRST)):
+        if day_first not in (None, order):
+            continue
+        moments = []
+        with suppress(ValueError):
+            for text in texts:
+                moments.append(_moment(text, layouts))
+        if len(moments) == len(texts):
+            readings.append(_times(moments, order))
+        most_read = max(most_read, len(moments))
+    if readings:
+        return readings
+    how = {None: "like the others", True: "with the day first", False: "with the month first"}
+    raise ValueError(f"{texts[most_read]!r:.60} cannot be read as a date {how[day_first]}")
+
+
+def read_times(texts: Sequence[str], day_first: bool | None = None) -> Times:
+    """When each date is. If there is no one answer, a ValueError says why."""
+    readings = _readings(texts, day_first)
+    if len(readings) == 1:
+        return readings[0]
+    differing = np.flatnonzero(readings[0].local != readings[1].local)
+    if len(differing):
+        raise AmbiguousDates.among([texts[at] for at in differing])
+    return readings[0]._replace(day_first=None)
 
 
 def _may_be_short_dates(texts: list[str]) -> bool:
     """Whether numbers may be days such as 030122, or months or weeks such as 01.22 and 40.2022."""
     if all(re.fullmatch(r"[0-5]?\d\.\d+", text) for text in texts):
-        return 1 < len({text.partition(".")[2] for text in texts}) <= len(texts) / 3
+        # As years, the digits after the point would recur; as fractions, they seldom do.
+        endings = {text.partition(".")[2] for text in texts}
+        return 1 < len(endings) <= len(texts) / 3
     return any(re.fullmatch(r"0\d{5}", text) for text in texts)
+
+
+def _ranks(numbers: Array) -> Array:
+    return np.unique(numbers, return_inverse=True)[1]
 
 
 def ranks_in_time(values: Sequence[float | str]) -> Array:
@@ -104,26 +224,12 @@ def ranks_in_time(values: Sequence[float | str]) -> Array:
     texts = [label_of(value).strip() for value in values]
     if all(map(is_number, texts)):
         numbers = np.array(texts, dtype=float)
-        if np.mean([is_date(with_zeros(number)) for number in sample(numbers)]) > 0.5:
+        share_of_dates = np.mean([is_date(with_zeros(number)) for number in sample(numbers)])
+        if share_of_dates > 0.5:
             texts = list(map(with_zeros, numbers))
         elif not _may_be_short_dates(texts):
-            return np.unique(numbers, return_inverse=True)[1]
-    readers: list[Callable[[str], datetime]] = [datetime.fromisoformat]
-    readers += [partial(_time, layouts) for layouts in (_DAY_FIRST, _MONTH_FIRST)]
-    orders, most_read = [], 0
-    for read in readers:
-        times: list[datetime] = []
-        # A TypeError comes from sorting times with a zone among times without one.
-        with suppress(ValueError, TypeError):
-            times.extend(map(read, texts))
-            orders.append(np.unique(np.array(times), return_inverse=True)[1])
-            if read is readers[0]:  # the usual form, which is clear and quick to read
-                break
-        most_read = max(most_read, len(times))
-    if orders and np.array_equal(orders[0], orders[-1]):
-        return orders[0]
-    if orders:
-        raise ValueError(f"in {listing(texts, 3)}, either the day or the month may come first")
-    if most_read == len(texts):
-        raise ValueError("some have a time zone, and some have none")
-    raise ValueError(f"{texts[most_read]!r:.60} cannot be read as a date like the others")
+            return _ranks(numbers)
+    orders = [_ranks(times.universal) for times in _readings(texts, None)]
+    if not np.array_equal(orders[0], orders[-1]):
+        raise AmbiguousDates.among(texts)
+    return orders[0]

@@ -1,0 +1,88 @@
+"""Whether a column that went through `with_column` is still the raw column of its name.
+
+A model cannot repeat such an edit. So if its training column was mostly replaced, as by its
+logarithm, it must not take the raw column; and if a few cells were corrected, it must.
+"""
+
+from collections.abc import Iterable
+
+import attrs
+import numpy as np
+
+from satsuma.arrays import Array
+from satsuma.data.domain import Domain
+from satsuma.data.variable import Continuous, Discrete, Edit, Variable
+from satsuma.errors import DataError
+from satsuma.labels import is_number
+
+_MOSTLY = 0.5
+# An edit that replaced most numbers in training may change fewer in the rows to predict, or none
+# in a single row. It is surely a mere correction only if it changed few, and kept enough to tell.
+_FEW = 0.25
+_ENOUGH_KEPT = 5
+
+
+def _numbers(variable: Variable, stored: Array) -> Array:
+    """A column's numbers, also if a reader took them for labels; NaN where it has none."""
+    if isinstance(variable, Continuous):
+        return stored
+    if isinstance(variable, Discrete) and all(map(is_number, variable.values)):
+        numbers: Array = np.array([*variable.values, np.nan], dtype=float)[stored]
+        return numbers
+    return np.full(len(stored), np.nan)
+
+
+def _edit(before: Array, after: Array) -> Edit:
+    # Filling or blanking a cell replaces no number. Zeros tell nothing, because a change of units,
+    # a root and log1p all keep them.
+    tells = ~np.isnan(before) & ~np.isnan(after) & ((before != 0) | (after != 0))
+    telling = np.count_nonzero(tells)
+    changed = np.count_nonzero(tells & (before != after))
+    if changed > _MOSTLY * telling:
+        return "replaced"
+    if changed <= _FEW * telling and telling - changed >= _ENOUGH_KEPT:
+        return "raw"
+    return "unclear"
+
+
+def _edit_so_far(column: Variable) -> Edit:
+    """A step such as `Impute` keeps the name, and with it what was done to the column before."""
+    for earlier in column._lineage():
+        if earlier.name == column.name and isinstance(earlier, Continuous) and earlier._is_edited:
+            return earlier._edit
+    return "raw"
+
+
+def edited(old: Variable, before: Array, new: Variable, after: Array) -> Variable:
+    """The new variable, marked with what `with_column` did to the old one's stored column."""
+    if not isinstance(new, Continuous) or new.derivation:
+        return new
+    edits = {_edit_so_far(old), _edit(_numbers(old, before), after)}
+    for edit in ("replaced", "unclear"):
+        if edit in edits:
+            return attrs.evolve(new, edit=edit)
+    return unedited(new)
+
+
+def unedited(variable: Variable) -> Variable:
+    """The variable for raw values of this name."""
+    if isinstance(variable, Continuous) and variable._is_edited:
+        return attrs.evolve(variable, edit="raw")
+    return variable
+
+
+def refuse_raw_for_replaced(source: Domain, needed: Iterable[Variable]) -> None:
+    """Refuse a raw column of `source` in the place of one that `with_column` replaced."""
+    for variable in needed:
+        if not (isinstance(variable, Continuous) and variable._edit == "replaced"):
+            continue
+        given = source.find(variable.name)
+        if given is not None and _edit_so_far(given) == "raw":
+            name = variable.name
+            raise DataError(
+                f"In training, with_column replaced most numbers of {name!r}, but these rows have "
+                f"the raw column, and the change could not be repeated. Train with derive, as in "
+                f"data.derive('log {name}', 'log(`{name}`)').drop({name!r}), which the model "
+                "computes by itself; or give the column a new name in training; or apply the "
+                "same with_column to the new rows."
+            )
