@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from numbers import Real
 from typing import Any, TypeVar
 
@@ -12,10 +12,15 @@ import numpy as np
 
 from satsuma.data.variable import Continuous, Discrete, Variable
 from satsuma.display import quoted
-from satsuma.errors import DataError, listing
+from satsuma.errors import DataError, did_you_mean, listing, warn
 from satsuma.labels import NO_NUMBER, is_number, label_of
 
 T = TypeVar("T")
+
+#: What can stand for a label: 1, 1.0 and "1" are one.
+LABEL_LIKE = (str, Real, np.bool_)
+#: What a word or a number means if it is no label. It equals no cell.
+NO_LABEL = object()
 
 
 def is_unknown(item: object) -> bool:
@@ -45,6 +50,26 @@ def number_of(item: object, variable: Variable) -> float:
     if math.isinf(number):
         raise DataError(f"{variable.name!r} has an infinite value. Correct it, or make it unknown.")
     return number
+
+
+def label_meant(variable: Discrete, item: object) -> object:
+    """The label that a word or a number is matched to; None for unknown; or else `NO_LABEL`."""
+    if is_unknown(item) and not (isinstance(item, str) and item in variable.values):
+        return None
+    at = variable.find(item)
+    return NO_LABEL if at is None else variable.values[at]
+
+
+def warn_of_no_label(variable: Discrete, items: Sequence[object]) -> None:
+    """Warn that a comparison with these items, if there are any, is false for every row."""
+    if not items:
+        return
+    words = [label_of(item) for item in items]
+    hint = did_you_mean(words[0], variable.values)
+    warn(
+        f"{variable.name!r} has no label {listing(words, 3)}, so no cell is equal to that.{hint} "
+        f"Its labels are {listing(variable.values)}."
+    )
 
 
 def _like_a_number(
@@ -124,13 +149,21 @@ class Value:
         return "?" if self._stored is None else self.native()
 
     def __eq__(self, other: object) -> Any:
+        variable = self._variable
+        own = self.native()
         if isinstance(other, Value):
-            return self.native() == other.native()
-        if self._stored is None and "?" in getattr(self._variable, "values", ()):
-            return False
-        if isinstance(self._variable, Discrete) and isinstance(other, Real):
-            other = label_of(other)  # 1, 1.0 and "1" are one label
-        return self._key() == other
+            theirs = other.native()
+            if isinstance(variable, Discrete) and isinstance(theirs, str) and own != theirs:
+                theirs = label_meant(variable, theirs)  # another file may spell it otherwise
+            return own == theirs
+        if not (isinstance(variable, Discrete) and isinstance(other, LABEL_LIKE)):
+            return self._key() == other
+        if own == other:
+            return True
+        label = label_meant(variable, other)
+        if label is NO_LABEL:
+            warn_of_no_label(variable, [other])
+        return own == label
 
     def __bool__(self) -> bool:
         return not isinstance(self._variable, Continuous) or bool(float(self))
