@@ -1,10 +1,12 @@
 """The facts that a learner states about itself, and the refusal of data that does not suit them."""
 
+import operator
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from satsuma.data import Discrete, Table
+from satsuma.data import Discrete, Table, is_inner
 from satsuma.errors import DataError, check_choice, listing
 from satsuma.protocol.settings import name_of
 
@@ -12,6 +14,8 @@ TASKS = ("classification", "regression", "both")
 #: The task of a learner that does not say: whatever it is given, it may try.
 UNSTATED = "unstated"
 WRONG_PLACE = "The table is in the wrong place. Type (learner, data) or (model, data)."
+# In fewer rows than this, weights may well equal the class by chance.
+_LEAST_ROWS_TO_TELL = 5
 
 
 class Facts:
@@ -20,6 +24,8 @@ class Facts:
     task: Any = UNSTATED
     #: True if continuous features are refused.
     discrete_only: Any = False
+    #: True if a continuous class must be above 0, so that the checker offers only such.
+    positive_only: Any = False
     #: False if weighted tables are refused.
     takes_weights: Any = True
     #: True if the learner draws folds or samples, so that the order of rows matters.
@@ -52,6 +58,39 @@ def require_table(data: object, weight: ArrayLike | None = None) -> Table:
     if weight is None or (isinstance(weight, int) and weight == 0):  # Orange 2 has 0 for none
         return data
     return data.with_weights(weight)
+
+
+def check_not_the_class(data: Table, weight: object) -> None:
+    """Refuse `learner(data, y)`, which is typed from habit and would take the class for weights."""
+    class_var = data.domain.class_var
+    if class_var is None or weight is None or weight is data.explicit_weights:
+        return
+    # Inside a learner, computed weights such as `data.y == 1` may equal the class on purpose.
+    if weight is data.y or (not is_inner() and _equals_the_class(data, weight)):
+        raise DataError(
+            "The argument after the table is for the rows' weights, but this is the class "
+            f"{class_var.name!r}. The table holds its class already, so leave that argument out, "
+            "as in learner(data). If these are meant as weights, use data.with_weights(...)."
+        )
+
+
+def _equals_the_class(data: Table, weight: Any) -> bool:
+    """Whether an argument has the class of each row, as labels, positions or numbers."""
+    given = np.asarray(weight)
+    if given.shape != (len(data),) or len(data) < _LEAST_ROWS_TO_TELL:
+        return False
+    if np.array_equal(given, data.weights):  # they change nothing
+        return False
+    is_known = ~np.isnan(data.y)
+    items = given[is_known]
+    y = data.y[is_known]
+    if not len(y):
+        return False
+    if np.array_equal(items, y):
+        return True
+    class_var = data.domain.class_var
+    # This stops at the first item that is not its row's label.
+    return isinstance(class_var, Discrete) and all(map(operator.eq, map(class_var.find, items), y))
 
 
 def check_suitable(learner: object, data: Table) -> None:

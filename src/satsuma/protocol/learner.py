@@ -21,7 +21,15 @@ from satsuma.hints import hint_for_keyword, with_hints
 from satsuma.protocol.arguments import UNNAMED, WEIGHT_NAMES, Call
 from satsuma.protocol.classifier import Classifier, ClassifierLike, PyClassifier
 from satsuma.protocol.copying import fresh
-from satsuma.protocol.facts import UNSTATED, WRONG_PLACE, Facts, check_suitable, require_table
+from satsuma.protocol.facts import (
+    UNSTATED,
+    WRONG_PLACE,
+    Facts,
+    check_not_the_class,
+    check_suitable,
+    require_table,
+    stated,
+)
 from satsuma.protocol.guard import call_of, guard_call
 from satsuma.protocol.predicting import domain_of
 from satsuma.protocol.prediction import Prediction
@@ -42,7 +50,8 @@ class _TrainsOnConstruction(type):
             data, *rest = arguments
             is_weight_next = rest and not callable(rest[0])  # a base learner can be called
             weight = rest.pop(0) if is_weight_next else settings.pop("weight", None)
-            return fit(cls(*rest, **settings), require_table(data, weight))
+            learner = cls(*rest, **settings)
+            return fit(learner, _weighted(learner, data, weight))
         try:
             return super().__call__(*arguments, **settings)
         except TypeError:
@@ -114,7 +123,7 @@ class Learner(Configured, Facts, metaclass=_TrainsOnConstruction):
             cls.task = UNSTATED
 
     def __call__(self: _Fits[Model], data: Table, weight: ArrayLike | None = None) -> Model:
-        rows = require_table(data, weight).usable()
+        rows = _weighted(self, data, weight).usable()
         model: Model = _train(self, rows, lambda: self._fit(self._prepared(rows)))
         return model
 
@@ -134,6 +143,13 @@ class Learner(Configured, Facts, metaclass=_TrainsOnConstruction):
 PyLearner = Learner
 
 
+def _weighted(learner: object, data: Table, weight: ArrayLike | None) -> Table:
+    """The table with the weights that came beside it."""
+    if weight is not None and stated(learner, "takes_weights"):  # otherwise any will be refused
+        check_not_the_class(require_table(data), weight)
+    return require_table(data, weight)
+
+
 def _around_own_call(
     learner: Learner,
     method: Callable[..., object],
@@ -149,7 +165,7 @@ def _around_own_call(
         is_the_weight_parameter = call.weight is not None and name == call.weight.name
         could_be_weights = name in WEIGHT_NAMES or name == UNNAMED.name
         if is_the_weight_parameter or (could_be_weights and _is_column(value, data)):
-            weighted = require_table(data, value)
+            weighted = _weighted(learner, data, value)
     return _train(learner, weighted, lambda: method(data, *rest, **keywords))
 
 
