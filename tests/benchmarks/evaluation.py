@@ -1,4 +1,4 @@
-"""AUC with many classes against scikit-learn's, and tuning on forward folds."""
+"""AUC and intervals with many classes against scikit-learn's, and tuning on forward folds."""
 
 import time
 
@@ -26,17 +26,31 @@ def report(name, ours, peer):
     print(f"{name:44}{took:8.3f}s{peer:8.3f}s{took / peer:8.2f}", flush=True)
 
 
+def with_many_classes(rows, classes):
+    random = np.random.default_rng(0)
+    y = np.arange(rows) % classes
+    X = random.normal(size=(classes, 5))[y] + random.normal(size=(rows, 5))
+    return cross_validation([NaiveLearner()], Table.from_numpy(X, y))
+
+
 def many_classes(rows, classes=300):
     """The peer scores the same probabilities in one call, where Satsuma goes fold by fold."""
-    random, y = np.random.default_rng(0), np.arange(rows) % classes
-    X = random.normal(size=(classes, 5))[y] + random.normal(size=(rows, 5))
-    results = cross_validation([NaiveLearner()], Table.from_numpy(X, y))
+    results = with_many_classes(rows, classes)
+    y = results.actual
     probabilities = results.probabilities[0]
     peer = best_of_three(lambda: roc_auc_score(y, probabilities, multi_class="ovr"))
     size = f"{rows:,} rows, {classes} classes"
     report(f"AUC of pairs, {size}", lambda: AUC(results), peer)
     report(f"AUC one vs rest, {size}", lambda: AUC(results, method="one vs rest"), peer)
     report(f"printing, {size}", lambda: repr(results), peer)
+
+
+def summary(rows, classes=100):
+    """The intervals of the usual scores, against the peer's AUC alone on 120 draws of the rows."""
+    results = with_many_classes(rows, classes)
+    answers = results.actual, results.probabilities[0]
+    peer = 120 * best_of_three(lambda: roc_auc_score(*answers, multi_class="ovr"))
+    report(f"summary, {rows:,} rows, {classes} classes", results.summary, peer)
 
 
 def forward_tuning():
@@ -54,4 +68,5 @@ def main():
     print(f"{'':44}{'Satsuma':>9}{'peer':>9}{'share':>8}")
     many_classes(6_000)
     many_classes(30_000)
+    summary(5_000)
     forward_tuning()

@@ -33,6 +33,7 @@ from satsuma.evaluation import (
     make_splits,
     named_learners,
 )
+from satsuma.hints import keyword_hints
 
 if TYPE_CHECKING:
     import pandas
@@ -91,7 +92,8 @@ class Comparison(Standings, Printable):
         return paper.table_of_scores([self, *others])
 
     def _grids(self) -> list[Grid]:
-        return [report.score_table(self, self._store_note), *report.pair_tables(self)]
+        scores = report.score_table(self, self._store_note)
+        return [scores, *report.guess_tables(self), *report.pair_tables(self)]
 
 
 @attrs.define
@@ -173,6 +175,7 @@ def _names_to_rerun(rerun: bool | str | Iterable[str], learners: list[str]) -> l
     return names
 
 
+@keyword_hints
 def compare(
     learners: Learners,
     tables: Tables,

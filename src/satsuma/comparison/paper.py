@@ -87,6 +87,7 @@ class _Marks:
             f"{_BETTER} better and {_WORSE} worse than {self._control}, by the two-sided "
             f"{' or '.join(methods) or 't-test'} at {ALPHA}, for each cell alone."
         ]
+        sentences += each_once(note for test in self._tests.values() for note in test.notes)
         if self._obstacles:
             sentences.append(f"{_UNTESTED} not tested: {self._obstacles[0]}")
         return " ".join(sentences)

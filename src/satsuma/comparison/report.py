@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from itertools import combinations
+from itertools import combinations, zip_longest
 
 import attrs
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from satsuma.comparison.significance import DEFAULT_ROPE
 from satsuma.comparison.standings import Standings
 from satsuma.display import Figure, Grid, Printable, counted
-from satsuma.errors import UndefinedScore, listing
+from satsuma.errors import UndefinedScore
 
 #: The level of significance in reports.
 ALPHA = 0.05
@@ -82,13 +82,15 @@ def footer(found: Standings) -> list[list[object]]:
     return [rank_row, record_row]
 
 
-def _guess_notes(found: Standings) -> list[str]:
-    """One line for the columns that a reader took for no features."""
-    parts = []
-    for table, results in found.results.items():
-        if names := [x.name for x in results._splits.table.domain.metas if x._reason]:
-            parts.append(f"{listing(names)} of {table}")
-    return [f"Set aside by a guess, and not learned from: {'; '.join(parts)}."] if parts else []
+def guess_tables(found: Standings) -> list[Grid]:
+    """What was guessed about the tables, such as the class or the groups, if anything was."""
+    by_table = [
+        [f"{table}: {note}" for note in results._guesses()]
+        for table, results in found.results.items()
+    ]
+    # A screen shows only the first few notes, so each table's first one goes before any second.
+    notes = [note for turn in zip_longest(*by_table) for note in turn if note]
+    return [Grid("", notes=notes)] if notes else []
 
 
 def _failure_notes(found: Standings) -> list[str]:
@@ -109,7 +111,6 @@ def _failure_notes(found: Standings) -> list[str]:
 def score_table(found: Standings, store_note: str) -> Grid:
     """The scores, and what a reader of them should know."""
     notes = [store_note] if store_note else []
-    notes += _guess_notes(found)
     notes += _failure_notes(found)
     for table, results in found.results.items():
         notes += [f"{table}: {note}" for note in results._notes([found.score])]
@@ -149,6 +150,7 @@ def _tests_on_one_table(found: Standings, names: list[str]) -> Grid:
             continue
         test = difference.t_test()
         methods.append(test.method)
+        notes += test.notes
         row: list[object] = [f"{first} - {second}", test.difference, *test.interval, test.p]
         if shows_chances:
             bayesian = difference.bayesian_test()

@@ -33,13 +33,15 @@ class TTest(Printable):
     p: float
     #: "corrected t-test", which is Nadeau and Bengio's, or "bootstrap t-test".
     method: str
+    #: What to do, if the test can show little.
+    notes: tuple[str, ...] = ()
 
     def _grids(self) -> list[Grid]:
         low, high = map(figure, self.interval)
         difference = f"{' - '.join(self.names)}: {figure(self.difference)}"
         interval = f"{100 * self.level:g}% interval {low} to {high}"
         test = f"{self.method.removesuffix('-test')} = {figure(self.t)}, p = {figure(self.p)}"
-        return [Grid(f"{difference}, {interval}; {test}")]
+        return [Grid(f"{difference}, {interval}; {test}", notes=list(self.notes))]
 
 
 @attrs.frozen(repr=False)
@@ -54,14 +56,15 @@ class BayesianTest(Printable):
     worse: float
     #: The t-test whose error it uses.
     method: str
+    #: What to do, if the test can show little.
+    notes: tuple[str, ...] = ()
 
     def _grids(self) -> list[Grid]:
-        return [
-            Grid(
-                f"{' against '.join(self.names)}: better {self.better:.3f}, equivalent within "
-                f"{self.rope:g} {self.equivalent:.3f}, worse {self.worse:.3f} ({self.method})"
-            )
-        ]
+        title = (
+            f"{' against '.join(self.names)}: better {self.better:.3f}, equivalent within "
+            f"{self.rope:g} {self.equivalent:.3f}, worse {self.worse:.3f} ({self.method})"
+        )
+        return [Grid(title, notes=list(self.notes))]
 
 
 @attrs.frozen(repr=False)
@@ -88,6 +91,7 @@ class Difference:
             self._estimate = score._difference(results, first, second)
         except UndefinedScore as error:
             raise UndefinedScore(f"The t-test of {score.name} is undefined: {error}") from None
+        self._notes = (self._estimate.advice,) if self._estimate.advice else ()
 
     def t_test(self, level: float = 0.95) -> TTest:
         """The two-sided test of no difference."""
@@ -104,7 +108,9 @@ class Difference:
             interval = estimate.interval(level)
         p = 2 * float(stats.t.sf(abs(t), estimate.freedom))
         p = max(p, sys.float_info.min)  # however small, it is not 0
-        return TTest(self._names, estimate.value, interval, level, t, p, estimate.method)
+        return TTest(
+            self._names, estimate.value, interval, level, t, p, estimate.method, self._notes
+        )
 
     def bayesian_test(self, rope: float = DEFAULT_ROPE) -> BayesianTest:
         """The chances of a gain or a loss beyond `rope`."""
@@ -120,7 +126,9 @@ class Difference:
             better = float(posterior.sf(rope))
             worse = float(posterior.cdf(-rope))
         equivalent = max(0.0, 1 - better - worse)
-        return BayesianTest(self._names, rope, better, equivalent, worse, estimate.method)
+        return BayesianTest(
+            self._names, rope, better, equivalent, worse, estimate.method, self._notes
+        )
 
 
 def ranks_of(merits: Array) -> Array:

@@ -1,5 +1,7 @@
 """The built-in scores. Each takes results, and gives a weighted score for each learner."""
 
+from functools import partial
+
 import numpy as np
 
 from satsuma.data import Discrete, Variable
@@ -14,6 +16,7 @@ from satsuma.evaluation.scores.confusion import MCC as MCC
 from satsuma.evaluation.scores.confusion import Precision as Precision
 from satsuma.evaluation.scores.confusion import Recall as Recall
 from satsuma.evaluation.scores.confusion import confusion_matrices as confusion_matrices
+from satsuma.evaluation.scores.squared_errors import OfSquaredErrors
 
 
 @score(higher_is_better=True, by_fold=True, bounds=(0, 1))
@@ -44,16 +47,20 @@ def logloss(tested: Tested, clip: float = 0) -> float:
     return tested.mean(0 - logs)  # a plain minus would make a perfect score -0.0
 
 
-@score(higher_is_better=False, task="regression", bounds=(0, np.inf))
-def MSE(tested: Tested) -> float:
-    """The mean squared error."""
+def _mean_squared_error(tested: Tested) -> float:
     return tested.mean((tested.actual - tested.predicted) ** 2)
 
 
-@score(higher_is_better=False, task="regression", bounds=(0, np.inf))
+@partial(OfSquaredErrors, higher_is_better=False, task="regression", bounds=(0, np.inf))
+def MSE(tested: Tested) -> float:
+    """The mean squared error."""
+    return _mean_squared_error(tested)
+
+
+@partial(OfSquaredErrors, higher_is_better=False, task="regression", bounds=(0, np.inf))
 def RMSE(tested: Tested) -> float:
     """The root of the mean squared error."""
-    return float(np.sqrt(MSE._function(tested)))
+    return float(np.sqrt(_mean_squared_error(tested)))
 
 
 @score(higher_is_better=False, task="regression", bounds=(0, np.inf))
@@ -62,13 +69,13 @@ def MAE(tested: Tested) -> float:
     return tested.mean(abs(tested.actual - tested.predicted))
 
 
-@score(higher_is_better=True, task="regression", bounds=(-np.inf, 1))
+@partial(OfSquaredErrors, higher_is_better=True, task="regression", bounds=(-np.inf, 1))
 def R2(tested: Tested) -> float:
     """The share of the class's variance that the predictions explain."""
     if tested.actual.min() == tested.actual.max():
         raise UndefinedScore("the class has the same value in all tested rows.")
     deviations = tested.actual - tested.mean(tested.actual)
-    return 1 - MSE._function(tested) / tested.mean(deviations**2)
+    return 1 - _mean_squared_error(tested) / tested.mean(deviations**2)
 
 
 def usual_scores(class_var: Variable) -> list[Score]:

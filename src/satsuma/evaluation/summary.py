@@ -27,6 +27,8 @@ def summarize(results: Answers, scores: list[Score], plain: Grid, level: float) 
             header += ["low", "high"]
             for row, interval in zip(rows, intervals):
                 row += interval or (_BLANK, _BLANK)
+        with_interval = [at for at, interval in enumerate(intervals) if interval]
+        notes |= dict.fromkeys(score._interval_notes(results, with_interval))
         tables.append(Grid("", header, rows))
     title = plain.title
     if any(len(table.header) > 2 for table in tables):

@@ -7,7 +7,7 @@ import inspect
 import math
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TypeAlias, TypeVar
+from typing import Any, Never, TypeAlias, TypeVar
 
 import attrs
 import numpy as np
@@ -17,7 +17,7 @@ from satsuma.data import Discrete, Variable
 from satsuma.display import Figure
 from satsuma.errors import DataError, UndefinedScore, check_choice
 from satsuma.evaluation.scores.answers import Answers, Tested
-from satsuma.evaluation.scores.bootstrap import Bootstrap, Rescorer
+from satsuma.evaluation.scores.bootstrap import Bootstrap, FunctionRescorer, Rescorer
 from satsuma.evaluation.scores.intervals import (
     UNBOUNDED,
     Bounds,
@@ -26,6 +26,7 @@ from satsuma.evaluation.scores.intervals import (
     corrected_estimate,
     has_spread,
 )
+from satsuma.hints import HINTS
 from satsuma.protocol import TASKS, name_of, source_of
 
 T = TypeVar("T")
@@ -41,7 +42,7 @@ _SIGNIFICANT_DIGITS = 12
 class Score:
     """Called with results, returns a number for each learner. Make one with `@score`."""
 
-    _function: Callable[..., float]
+    _function: Callable[..., Any]
     higher_is_better: bool
     task: str = "classification"
     by_fold: bool = False
@@ -56,7 +57,11 @@ class Score:
         self.name = name_of(self._function)
         self.__doc__ = self._function.__doc__
 
-    def __call__(self, results: Answers, **options: object) -> list[float]:
+    def __call__(self, results: Answers, *predicted: Never, **options: object) -> list[float]:
+        if predicted and isinstance(results, Answers):
+            raise TypeError(
+                f"{self.name} takes its options by name, as in F1(results, target=...)."
+            )
         return self._for_each(results, self.using(**options)._of_learner)
 
     def per_fold(self, results: Answers, **options: object) -> list[list[float]]:
@@ -66,7 +71,7 @@ class Score:
     def interval(
         self, results: Answers, level: float = 0.95, **options: object
     ) -> list[tuple[float, float]]:
-        """For each learner, (low, high) around its score, from a bootstrap of the tested rows."""
+        """For each learner, (low, high) for what its model of this table scores on new rows."""
         compute = partial(self.using(**options)._interval_of, level=level)
         return self._for_each(results, compute, "The interval of ")
 
@@ -80,6 +85,11 @@ class Score:
         fixed = copy.copy(self)
         fixed._options = {**self._options, **options}
         return fixed
+
+    @property
+    def _is_pooled(self) -> bool:
+        """Whether a score that is a mean over folds was told to take all rows together."""
+        return bool(self._options.get("pooled"))
 
     def _check(self, class_var: Variable) -> None:
         """Refuse a class of the wrong kind."""
@@ -115,6 +125,10 @@ class Score:
 
     def _notes(self, results: Answers) -> list[str]:
         """What a reader should know about how the score was computed on these results."""
+        return []
+
+    def _interval_notes(self, results: Answers, learners: list[int]) -> list[str]:
+        """What a reader should know about these learners' intervals."""
         return []
 
     def _of_learner(self, results: Answers, learner: int) -> float:
@@ -153,7 +167,7 @@ class Score:
 
     def _differences_by_fold(self, results: Answers, first: int, second: int) -> Array | None:
         """The difference in each fold, if the score is their mean and their spread can be told."""
-        if not self.by_fold or self._options.get("pooled"):
+        if not self.by_fold or self._is_pooled:
             return None
         try:
             pairs = zip(self._of_folds(results, first), self._of_folds(results, second))
@@ -166,7 +180,7 @@ class Score:
 
     def _rescorer(self, results: Answers, learner: int) -> Rescorer:
         """What the bootstrap asks for one learner's score on other rows."""
-        return Rescorer(results._pooled[learner], partial(self._value, results))
+        return FunctionRescorer(results._pooled[learner], partial(self._value, results))
 
     def _merit(self, value: float) -> float:
         """A value of this score, so that more is better and what differs only by rounding ties."""
@@ -174,12 +188,12 @@ class Score:
 
     def _apply(self, results: Answers, tested: Tested) -> float:
         """Call the function on some of the rows of these results."""
-        return self._function(tested, **self._options_for(results))
+        return float(self._function(tested, **self._options_for(results)))
 
     def _value(self, results: Answers, tested: Tested, where: str = "") -> float:
         """The score of some rows. If there is none, the error says `where` they are."""
         try:
-            value = float(self._apply(results, tested))
+            value = self._apply(results, tested)
         except UndefinedScore as error:
             raise UndefinedScore(f"{str(error).rstrip('.')}{where}.") from None
         if math.isnan(value):
@@ -190,11 +204,7 @@ class Score:
         self, results: Answers, compute: Callable[[Answers, int], T], what: str = ""
     ) -> list[T]:
         """What `compute` gives for each learner. An error names the learner."""
-        if not isinstance(results, Answers):
-            raise TypeError(
-                f"{self.name} takes the results of a test, such as cross_validation, not this "
-                f"{type(results).__name__}."
-            )
+        require_results(self.name, results)
         self._check(results.class_var)
         values = []
         for at, name in enumerate(results.names):
@@ -235,6 +245,13 @@ def score(
     [0.04...]
     """
     return lambda function: Score(function, higher_is_better, task, by_fold, bounds)
+
+
+def require_results(caller: str, given: object) -> None:
+    """Refuse anything but results, such as the arrays that scikit-learn's scores take."""
+    if not isinstance(given, Answers):
+        hint = HINTS["score(y, predicted)"].format(score=caller)
+        raise TypeError(f"{caller} got this {type(given).__name__}. {hint}")
 
 
 def as_score(given: ScoreLike) -> Score:

@@ -17,6 +17,7 @@ as 47% or 68% of the time.
 import math
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from typing import Protocol
 
 import attrs
 import numpy as np
@@ -40,9 +41,26 @@ _MOST_CLASSES = 16
 _LONGEST_STEP = 10
 
 
-@attrs.frozen(eq=False)
-class Rescorer:
+class Rescorer(Protocol):
     """Scores one learner's answers again, as they might have been. NaN stands for no score."""
+
+    @property
+    def tested(self) -> Tested:
+        """The answers as they were."""
+
+    def in_draws(self, draws: Draws) -> Array:
+        """The score in each draw."""
+
+    def effect_of_intercept(self, at: int, step: float) -> float:
+        """The change in the score when a class's log odds rise by `step`."""
+
+    def effects_of_rows(self, invented: Sequence[InventedRow]) -> Array:
+        """The change in the score from each invented row."""
+
+
+@attrs.frozen(eq=False)
+class FunctionRescorer:
+    """The `Rescorer` for any function of tested rows. It calls it on all folds' rows together."""
 
     tested: Tested
     score: Callable[[Tested], float]

@@ -13,7 +13,7 @@ from satsuma.data import Discrete
 from satsuma.display import Grid, Printable
 from satsuma.errors import UndefinedScore, check_choice
 from satsuma.evaluation.scores.answers import Answers, Tested
-from satsuma.evaluation.scores.base import Score, score
+from satsuma.evaluation.scores.base import Score, require_results, score
 
 # So many matrices fit a screen.
 _MOST_PRINTED = 4
@@ -99,6 +99,7 @@ class _Matrices(Printable, list[ConfusionMatrix]):
 
 def confusion_matrices(results: Answers) -> _Matrices:
     """For each learner, the matrix of all tested rows."""
+    require_results("confusion_matrices", results)
     pairs = zip(results._pooled, results.names)
     return _Matrices(_matrix(tested, name, results._splits.repeats) for tested, name in pairs)
 

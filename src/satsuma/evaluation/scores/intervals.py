@@ -15,6 +15,12 @@ UNBOUNDED = (-math.inf, math.inf)
 
 # Numbers that differ by less than this share of their size differ only by rounding.
 _ROUNDING = 1e-12
+# With 2 degrees of freedom, t must pass 4.3 to be significant, and with 1 it must pass 12.7.
+_TOO_LITTLE_FREEDOM = 2
+_USE_MORE_FOLDS = (
+    "With so few folds the test can hardly find a difference, and repeats do not help. "
+    "Use more folds, such as 10."
+)
 
 
 class Estimate(NamedTuple):
@@ -25,6 +31,8 @@ class Estimate(NamedTuple):
     error_above: float
     freedom: float
     method: str
+    #: What the user should do, if a test of the value can show little.
+    advice: str = ""
 
     def interval(self, level: float, bounds: Bounds = UNBOUNDED) -> tuple[float, float]:
         """Student's interval, cut off at the bounds."""
@@ -51,10 +59,7 @@ def has_spread(values: Array) -> bool:
 def check_applies(splits: Splits) -> None:
     """Refuse a design for which no method holds."""
     if splits.objection:
-        raise UndefinedScore(
-            f"the method does not apply to {splits.objection}. Use cross_validation with 5 or 10 "
-            "folds, or a single test set."
-        )
+        raise UndefinedScore(f"the method does not apply to {splits.objection}. {splits.remedy}")
     if splits.data.is_counted:
         raise UndefinedScore("the rows are the cells of a frequency table. Test on data.repeat().")
 
@@ -64,14 +69,17 @@ def corrected_estimate(differences: Array, splits: Splits) -> Estimate:
 
     Splits share training rows, so the variance of the mean of n differences is not s² / n, but
     s² (1 / n + tested rows / training rows).
+
+    Repeats deal the same rows again. They make s² steadier but bring no new evidence, so n counts
+    only as many splits as it takes to test each row once: k, however often k folds are repeated.
     """
     shares = splits.fold_weights / splits.fold_weights.sum()
     tested = sum(len(truth.rows) for truth in splits.truths)
     trained = len(splits) * len(splits.data) - tested
-    one_over_n = shares @ shares
+    times_tested = max(1, tested / len(splits.data))
+    one_over_n = (shares @ shares) * times_tested  # for splits of unequal weight too
     variance = np.cov(differences, aweights=shares) * (one_over_n + tested / trained)
-    freedom = len(splits) - 1
-    if splits.table.groups is not None:  # repeats deal the same groups again, and add none
-        freedom = min(freedom, max(1, round(trained / tested)))
+    freedom = max(1, round(len(splits) / times_tested) - 1)
     error = math.sqrt(variance)
-    return Estimate(float(shares @ differences), error, error, freedom, "corrected t-test")
+    advice = _USE_MORE_FOLDS if freedom <= _TOO_LITTLE_FREEDOM else ""
+    return Estimate(float(shares @ differences), error, error, freedom, "corrected t-test", advice)

@@ -67,3 +67,32 @@ def weights_by_rank(odds: Array, positive: Array, weights: Array | None) -> tupl
     is_higher = odds[1:] != odds[:-1]
     is_higher.cumsum(out=ranks[1:])
     return np.bincount(ranks, positive * weight), np.bincount(ranks, ~positive * weight)
+
+
+def area_under_roc(odds: Array, positive: Array, weights: Array | None) -> float:
+    """The chance that a positive row has the higher odds, with a tie counting half."""
+    if weights is None:  # sorting values is several times as quick as sorting positions
+        positives = odds.compress(positive)
+        negatives = odds.compress(~positive)
+        positives.sort()
+        negatives.sort()
+        below = negatives.searchsorted(positives, "left")
+        below_or_tied = negatives.searchsorted(positives, "right")
+        half_wins = int(np.add.reduce(below + below_or_tied))
+        return half_wins / (2 * len(positives) * len(negatives))
+    positives, negatives = weights_by_rank(odds, positive, weights)
+    positives_so_far = positives.cumsum()
+    negatives_so_far = negatives.cumsum()
+    wins = positives[1:] @ negatives_so_far[:-1]
+    losses = negatives[1:] @ positives_so_far[:-1]
+    # Going by wins less losses gives exactly a half when all rows tie.
+    lead = float(wins - losses) / float(positives_so_far[-1] * negatives_so_far[-1])
+    return min(max(0.5 + lead / 2, 0.0), 1.0)
+
+
+def average_precision(odds: Array, positive: Array, weights: Array | None) -> float:
+    """The mean over positive rows of the precision among the rows ranked at least as high."""
+    positives, negatives = weights_by_rank(odds, positive, weights)
+    hits = positives[::-1].cumsum()
+    chosen = (positives + negatives)[::-1].cumsum()
+    return float(np.average(hits / chosen, weights=positives[::-1]))

@@ -172,16 +172,26 @@ def with_one_more(tested: Tested, invented: Sequence[InventedRow]) -> Iterator[T
     except UndefinedScore:  # labels are all equally sure
         surest = np.zeros(len(tested.discrete_class.values), int)
     for row in invented:
-        more = _Taken(tested, [slice(None), surest[row.predicted].repeat(row.copies)])
-        added = slice(-row.copies, None)
-        more.actual[added] = row.actual
-        more.predicted[added] = row.predicted
-        if tested.explicit_weights is not None and row.actual in tested.actual:
-            more.explicit_weights[added] = typical_weight(tested, row.actual)
+        patterns = surest[row.predicted].repeat(row.copies)
+        more = with_copies_of(tested, patterns, np.full(row.copies, row.actual))
+        more.predicted[-row.copies :] = row.predicted
         yield more
 
 
-def typical_weight(tested: Tested, at: int) -> float:
-    """The weighted mean of the weights of a class's rows, since heavy rows move a score most."""
-    weights = tested.weights[tested.actual == at]
-    return float(np.average(weights, weights=weights / weights.max()))
+def with_copies_of(tested: Tested, patterns: Array, actual: Array) -> Tested:
+    """The tested rows, and then more: of the classes `actual`, answered as the rows `patterns`."""
+    more = _Taken(tested, [slice(None), patterns])
+    added = slice(len(tested.actual), None)
+    more.actual[added] = actual
+    if tested.explicit_weights is not None:
+        typical = _typical_weights(tested)[actual]
+        more.explicit_weights[added] = np.where(typical > 0, typical, tested.weights[patterns])
+    return more
+
+
+def _typical_weights(tested: Tested) -> Array:
+    """For each class, the weighted mean of its weights, since heavy rows move a score most."""
+    classes = len(tested.discrete_class.values)
+    totals = np.bincount(tested.actual, tested.weights, classes)
+    shares = tested.weights / totals[tested.actual]
+    return np.bincount(tested.actual, shares * tested.weights, classes)
