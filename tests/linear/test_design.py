@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import satsuma as s
-from satsuma.linear import design_matrix
+from satsuma.linear import axes
+from satsuma.linear import columns as encoding
 from tests.tables import ROOT
 
 pytestmark = pytest.mark.filterwarnings("ignore:.* that training never saw")
@@ -335,7 +336,7 @@ def test_sparse_indicators_give_the_model_that_turned_ones_do(classes, monkeypat
         y = y.argsort().argsort() * classes // 900
     data = s.Table.from_numpy(X, y, s.Domain(features, class_var))
     turned = kind(data)
-    monkeypatch.setattr(design_matrix, "MOST_LABELS", 100)
+    monkeypatch.setattr(encoding, "MOST_LABELS", 100)
     sparse = kind(data, ridge=turned.ridge)
     np.testing.assert_allclose(sparse.coefficients.values, turned.coefficients.values, atol=1e-5)
     assert "133 labels" in repr(sparse)
@@ -343,7 +344,7 @@ def test_sparse_indicators_give_the_model_that_turned_ones_do(classes, monkeypat
 
 
 def test_a_table_past_the_limit_is_refused(iris, monkeypatch):
-    monkeypatch.setattr(design_matrix, "MOST_AXES", 3)
+    monkeypatch.setattr(axes, "MOST_AXES", 3)
     with pytest.raises(s.DataError, match="150 rows and 4 encoded columns"):
         s.LogRegLearner(iris)
 

@@ -47,7 +47,7 @@ def test_leaving_one_out_equals_refitting_without_the_whole_row(weights):
     for at, weight in enumerate(weights):
         rest = weights - (np.arange(12) == at) * weight
         misses.append(y[at] - Ridge(0.1 * weights.sum()).fit(Z, y, rest).predict(Z)[at])
-    squares = LeastSquares(Design(s.Table.from_numpy(X, y).with_weights(weights)))
+    squares = LeastSquares(Design.of(s.Table.from_numpy(X, y).with_weights(weights)))
     expected = np.average(np.square(misses), weights=weights)
     assert squares.losses_on_new_rows(np.array([0.1])) == pytest.approx(expected)
 

@@ -10,6 +10,9 @@ from sklearn.linear_model import LogisticRegression
 import satsuma as s
 from satsuma.linear import curvature, logistic
 from satsuma.linear.design_matrix import Design
+from satsuma.linear.log_loss import Fit
+from satsuma.linear.logistic_ridge import loss_on_new_rows
+from satsuma.linear.newton import penalised_optimum
 
 
 @pytest.mark.parametrize("classes", [2, 4])
@@ -75,9 +78,9 @@ def test_the_estimate_for_new_rows_is_near_to_leaving_one_out(classes, is_exact,
     random = np.random.default_rng(0)
     y = np.arange(90) % classes
     data = s.Table.from_numpy(random.normal(size=(90, 8)) + y[:, None] / 3, y)
-    fit = logistic.Fit.of_priors(Design(data)).converged(0.02)
+    fit = penalised_optimum(Fit.of_priors(Design.of(data)), 0.02)
     (refitted,) = s.logloss(s.leave_one_out([s.LogRegLearner(ridge=0.02)], data))
-    gap = fit.loss_on_new_rows(0.02, 90) - fit.loss
+    gap = loss_on_new_rows(fit, 0.02, 90) - fit.loss
     assert gap == pytest.approx(refitted - fit.loss, rel=0.15)
 
 

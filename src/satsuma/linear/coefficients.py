@@ -6,11 +6,8 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.data import Discrete
 from satsuma.display import Cell, Figure, Grid, Printable
 from satsuma.errors import DataError, check_choice, check_level
-from satsuma.feature import most_frequent
-from satsuma.linear.design_matrix import Design
 from satsuma.tags import register
 
 
@@ -82,57 +79,3 @@ def _figure(value: float, spread: float | None = None) -> Figure:
     numbers = [value] if spread is None else [value, spread]
     texts = (f"{x:.3f}" if 0.01 <= abs(x) < 1000 else f"{x:.4g}" for x in numbers)
     return Figure(value, " ± ".join(texts), spread)
-
-
-class Terms:
-    """The terms that are reported. Each is a contrast of the encoded columns' slopes."""
-
-    def __init__(self, design: Design) -> None:
-        self.design = design
-        # A term is one column less another, and a last column of zeros stands for "none".
-        self.scales = np.ones(design.dense + len(design.slots) + 1)
-        self.scales[: len(design.scales)], self.scales[-1] = design.scales, 0
-        #: The row that the intercept is for: numbers at 0, all known, and the reference labels.
-        self.origin = np.concatenate(
-            [-design.survey.moments.mean, 1 - design.known_shares, -design.label_shares, [0]]
-        )
-        named = self._named()
-        self.pairs = np.array(list(named.values()), dtype=np.intp).reshape(-1, 2).T
-        self.origin *= self.scales
-        self.names = ("(intercept)" if "intercept" in named else "intercept", *named)
-
-    def _named(self) -> dict[str, tuple[int, int]]:
-        """Each term's column, and the one that it is compared with."""
-        design, domain = self.design, self.design.data.domain
-        columns = dict(zip(design.slots.tolist(), range(design.dense, len(self.scales))))
-        marks = dict(zip(design.with_gaps.tolist(), range(len(design.scales), design.dense)))
-        starts, numbers = iter(design.numbering.starts.tolist()), iter(range(len(design.scales)))
-        named: dict[str, tuple[int, int]] = {}
-
-        def add(name: str, column: int, reference: int) -> None:
-            while name in named:
-                name += "'"
-            named[name] = column, reference
-
-        for feature in domain.features:
-            if not isinstance(feature, Discrete):
-                add(feature.name, at := next(numbers), -1)
-                if at in marks:
-                    add(f"{feature.name}=?", -1, marks[at])
-                continue
-            unknown = next(starts)
-            labels = {**dict(enumerate(feature.values, unknown + 1)), unknown: "?"}
-            counts = design.survey.counts[unknown + 1 : unknown + len(labels)]
-            reference = unknown + 1 + most_frequent(feature, counts) if counts.any() else unknown
-            self.origin[columns[reference]] += 1
-            for slot, label in labels.items():
-                if slot in columns and slot != reference:
-                    add(f"{feature.name}={label}", columns[slot], columns[reference])
-        return named
-
-    def of(self, parameters: Array) -> Array:
-        """Terms by lines of parameters."""
-        slopes = np.vstack([self.design.slopes(parameters).T, np.zeros(len(parameters))])
-        intercept = parameters[:, 0] + self.origin @ slopes
-        slopes *= self.scales[:, None]
-        return np.vstack([intercept, slopes[self.pairs[0]] - slopes[self.pairs[1]]])

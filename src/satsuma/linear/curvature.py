@@ -1,90 +1,145 @@
-"""A stand-in for the Hessian of logistic regression, which can be inverted for any ridge."""
+"""A stand-in for the Hessian of logistic regression, which can be inverted for any ridge.
 
+It is the Hessian's blocks X'W diag(v) X, with nothing between them. Each block is for one direction
+in the space of classes, and v is the variance of each row's class in that direction: p (1 - p) for
+a single class. Two classes have one block, which is the Hessian itself. In a large table all rows
+get the mean variance, so that the blocks are diagonal.
+"""
+
+from __future__ import annotations
+
+import attrs
 import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.linear.design_matrix import Design
 
-# Multiplications that exact blocks may take. They tell most where there are few rows to an axis.
-_CHEAP, _AFFORDABLE = 2e7, 2e9
+# The multiplications that exact blocks may take. They are worth more where an axis has few rows.
+_CHEAP = 2e7
+_AFFORDABLE = 2e9
 _FEW_ROWS_EACH = 30
+# An eigendecomposition costs about as much as this many rows for each axis.
+_ROWS_FOR_EIGENVECTORS = 10
+# Floors that keep a block invertible: an absolute one, and one as a share of the diagonal.
+_TINY = 1e-30
+_ROUNDING = 1e-16
 
 
+@attrs.frozen(eq=False)
 class Curvature:
-    """The Hessian as blocks X'W diag(doubt) X, with nothing between them.
+    """The blocks, by their eigenvalues. The first axis of each array runs over the blocks."""
 
-    Each block is for one direction in the space of classes, and a row's `doubt` is the variance
-    of its class in that direction: p (1 - p) for a single class. Two classes have one block,
-    which is exact. In a large table all rows get the mean doubt, so that blocks are diagonal.
-    """
+    design: Design
+    #: Each block's direction in the space of classes, and the same in the fit's basis.
+    directions: Array
+    in_basis: Array
+    #: The variance of each row's class, and its weighted sum, as a column.
+    variances: Array
+    totals: Array
+    #: The intercept is eliminated by centring the other columns of X at these means.
+    means: Array
+    eigenvalues: Array
+    #: None if the blocks are diagonal.
+    eigenvectors: Array | None
 
-    def __init__(self, design: Design, p: Array, basis: Array) -> None:
-        self.design, turned = design, design.axes.shape[1]
-        work = len(basis) * turned**2 * (len(design.data) + 10 * turned)
-        has_few_rows = len(design.data) <= _FEW_ROWS_EACH * turned
-        is_exact = not design.loose and work < (_AFFORDABLE if has_few_rows else _CHEAP)
-        is_exact = is_exact and np.ptp(p, axis=1).any()  # or the diagonal is exact as well
-        if len(p) > 2 and (is_exact or design.loose):
+    @classmethod
+    def at(cls, design: Design, p: Array, basis: Array) -> Curvature:
+        """The curvature where the probabilities are `p`, as classes by rows."""
+        # If all rows have the same probabilities, the diagonal is exact already.
+        is_exact = _can_afford_blocks(design, len(basis)) and np.ptp(p, axis=1).any()
+        looks_at_rows = is_exact or design.columns.unrotated > 0
+        if len(p) > 2 and looks_at_rows:
             directions = np.eye(len(p))
-        else:  # those that are uncorrelated on average
-            between = np.diag(p @ design.shares) - p * design.shares @ p.T
-            directions = np.linalg.eigh(basis @ between @ basis.T)[1].T @ basis
-        self.directions: Array = directions
-        #: Turns lines in the basis into a line for each block.
-        self.mix = directions @ basis.T
-        #: The share of the blocks that counts, since scores add up to 0.
-        self.free = len(basis) / len(directions)
-        self.doubt = np.maximum(directions**2 @ p - (directions @ p) ** 2, 1e-30) / self.free
-        weights = self.doubt * design.shares
-        self.totals = weights.sum(axis=1, keepdims=True)
-        #: The blocks' eigenvalues, and their eigenvectors unless they are diagonal.
-        self.values = self.totals * design.variances[1:]
-        self.axes: Array | None = None
-        #: The intercept is eliminated by centring the columns under the weights.
-        self.means = np.zeros_like(self.values)
-        if is_exact or design.loose:
-            self.means = design.sums(weights)[:, 1:] / self.totals
-            # A loose indicator's own weight is its centred sum, with the centring undone.
-            own = self.values[:, turned:] + self.means[:, turned:] * self.totals
-            self.values[:, turned:] = np.maximum(own, 1e-30)
+        else:
+            directions = _uncorrelated_directions(design, p, basis)
+        variances = np.maximum(directions**2 @ p - (directions @ p) ** 2, _TINY)
+        variances /= len(basis) / len(directions)  # see `_free_share`
+        weights = variances * design.shares
+        totals = weights.sum(axis=1, keepdims=True)
+        eigenvalues = totals * design.diagonal[1:]
+        means = np.zeros_like(eigenvalues)
+        eigenvectors = None
+        if looks_at_rows:
+            means = design.sums(weights)[:, 1:] / totals
+            # An unrotated indicator's own weight is its centred sum, with the centring undone.
+            unrotated = slice(design.rotated_width - 1, None)
+            own_weights = eigenvalues[:, unrotated] + means[:, unrotated] * totals
+            eigenvalues[:, unrotated] = np.maximum(own_weights, _TINY)
         if is_exact:
-            rooted = (self._centred(at) * np.sqrt(line) for at, line in enumerate(weights))
-            values, self.axes = np.linalg.eigh([lines @ lines.T for lines in rooted])
-            self.values = np.maximum(values, 1e-16 * self.values)
+            rooted = (_centred(design, mean) * np.sqrt(w) for mean, w in zip(means, weights))
+            exact, eigenvectors = np.linalg.eigh([matrix @ matrix.T for matrix in rooted])
+            eigenvalues = np.maximum(exact, _ROUNDING * eigenvalues)
+        in_basis = directions @ basis.T
+        return cls(
+            design, directions, in_basis, variances, totals, means, eigenvalues, eigenvectors
+        )
 
-    def _centred(self, block: int) -> Array:
-        return np.asarray(self.design.lines[1:] - self.means[block, :, None])
+    @property
+    def _free_share(self) -> float:
+        """Scores add up to 0, so a block for each of K classes counts only (K - 1) / K times."""
+        blocks, free = self.in_basis.shape
+        return float(free / blocks)
 
-    def along_axes(self, gradient: Array) -> Array:
-        """A gradient for each block, less its intercept's part, on the block's axes."""
-        gradient = self.mix @ gradient
+    def _along_eigenvectors(self, gradient: Array) -> Array:
+        """A gradient for each block, less its intercept's part, in the block's eigenvectors."""
+        gradient = self.in_basis @ gradient
         slopes: Array = gradient[:, 1:] - self.means * gradient[:, :1]
-        return slopes if self.axes is None else (slopes[:, None] @ self.axes)[:, 0]
+        if self.eigenvectors is None:
+            return slopes
+        return np.asarray((slopes[:, None] @ self.eigenvectors)[:, 0])
 
     def solve(self, gradient: Array, ridge: float) -> Array:
         """Roughly the inverse Hessian times a gradient."""
-        slopes = self.along_axes(gradient) / (self.values + ridge)
-        if self.axes is not None:
-            slopes = (self.axes @ slopes[:, :, None])[:, :, 0]
-        intercepts = self.mix @ gradient[:, 0] / self.totals[:, 0] - np.vecdot(self.means, slopes)
-        return np.asarray(self.mix.T @ np.concatenate([intercepts[:, None], slopes], axis=1))
+        slopes = self._along_eigenvectors(gradient) / (self.eigenvalues + ridge)
+        if self.eigenvectors is not None:
+            slopes = (self.eigenvectors @ slopes[:, :, None])[:, :, 0]
+        intercepts = self.in_basis @ gradient[:, 0] / self.totals[:, 0]
+        intercepts -= np.vecdot(self.means, slopes)
+        return np.asarray(self.in_basis.T @ np.concatenate([intercepts[:, None], slopes], axis=1))
 
-    def reach(self, ridge: float) -> Array:
-        """x' inverse(block) x for each block and row: how far a row's gradient moves its score."""
-        inverses = 1 / (self.values + ridge)
-        if self.axes is None:
-            return np.asarray(1 / self.totals + (inverses @ self.design.variances[1:])[:, None])
-        squares = ((axes.T @ self._centred(at)) ** 2 for at, axes in enumerate(self.axes))
-        return np.asarray(1 / self.totals + list(map(np.matmul, inverses, squares)))
+    def sensitivities(self, ridge: float) -> Array:
+        """x' inverse(block) x for each block and row: how far a row's gradient moves its score.
 
-    def forecasts(self, theta: Array, gradient: Array, ridges: Array, amount: float) -> Array:
-        """For each ridge, roughly the loss on new rows less the loss at `theta`.
-
-        It takes the loss to be quadratic, and adds parameters / rows, as Akaike does.
+        With diagonal blocks, all rows get the mean.
         """
-        slopes, gradient = self.along_axes(theta * self.design.penalised), self.along_axes(gradient)
-        values, ridges = self.values, ridges[:, None, None]
-        step = -(gradient + ridges * slopes) / (values + ridges)
-        used = self.free * values / (values + ridges)
-        changes = gradient * step + values * step**2 / 2 + used / amount
+        inverses = 1 / (self.eigenvalues + ridge)
+        if self.eigenvectors is None:
+            return np.asarray(1 / self.totals + (inverses @ self.design.diagonal[1:])[:, None])
+        of_slopes = [
+            inverse @ (vectors.T @ _centred(self.design, mean)) ** 2
+            for inverse, vectors, mean in zip(inverses, self.eigenvectors, self.means)
+        ]
+        return np.asarray(1 / self.totals + of_slopes)
+
+    def forecasts(self, parameters: Array, gradient: Array, ridges: Array, rows: float) -> Array:
+        """For each ridge, roughly the loss on new rows less the loss at `parameters`.
+
+        It takes the loss to be quadratic, and adds degrees of freedom / `rows`, as Akaike does.
+        """
+        slopes = self._along_eigenvectors(parameters * self.design.is_slope)
+        gradient = self._along_eigenvectors(gradient)
+        ridges = ridges[:, None, None]
+        step = -(gradient + ridges * slopes) / (self.eigenvalues + ridges)
+        freedom = self._free_share * self.eigenvalues / (self.eigenvalues + ridges)
+        changes = gradient * step + self.eigenvalues * step**2 / 2 + freedom / rows
         return np.asarray(changes.sum(axis=(1, 2)))
+
+
+def _can_afford_blocks(design: Design, blocks: int) -> bool:
+    if design.columns.unrotated:
+        return False
+    rows = len(design.data)
+    axes = design.width - 1
+    work = blocks * axes**2 * (rows + _ROWS_FOR_EIGENVECTORS * axes)
+    return work < (_AFFORDABLE if rows <= _FEW_ROWS_EACH * axes else _CHEAP)
+
+
+def _uncorrelated_directions(design: Design, p: Array, basis: Array) -> Array:
+    """The directions in which the classes are uncorrelated, on average over the rows."""
+    covariances = np.diag(p @ design.shares) - p * design.shares @ p.T
+    _, vectors = np.linalg.eigh(basis @ covariances @ basis.T)
+    return np.asarray(vectors.T @ basis)
+
+
+def _centred(design: Design, means: Array) -> Array:
+    return np.asarray(design.whole[1:] - means[:, None])

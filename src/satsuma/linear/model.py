@@ -9,15 +9,12 @@ import numpy as np
 from satsuma.arrays import Array
 from satsuma.data import Discrete, Domain, Table
 from satsuma.errors import check_number
-from satsuma.linear.coefficients import Coefficients, Terms
-from satsuma.linear.design_matrix import Design
+from satsuma.linear.coefficients import Coefficients
 from satsuma.linear.predictor import Predictor
-from satsuma.linear.screening import fenced, sift
+from satsuma.linear.screening import Screened
 from satsuma.linear.standard_errors import Spread, errors
+from satsuma.linear.terms import Terms
 from satsuma.protocol import Classifier, Learner
-
-#: The plain fit is kept unless its estimated loss on new rows is this many times the ridge's.
-CLEARLY = 1.02
 
 Model = TypeVar("Model", bound="LinearClassifier")
 
@@ -38,34 +35,40 @@ class LinearLearner(Learner):
         """Choosing a ridge takes judging how much data there is."""
         return self.ridge == "auto"
 
-    def _design(self, data: Table, may_fence: bool = True) -> Design:
-        design = fenced(data) if may_fence and self.ridge != 0 else Design(data)
-        if self.ridge == "auto":
-            sift(design)
-        return design
+    def _screened(self, data: Table) -> Screened:
+        return Screened.of(
+            data, seeks_wild_values=self.ridge != 0, seeks_noise=self.ridge == "auto"
+        )
+
+    def _unfenced(self, data: Table) -> Screened:
+        """The design for the plain fit that "auto" considers."""
+        return Screened.of(data, seeks_wild_values=False, seeks_noise=True)
 
     def _model(
         self,
         kind: type[Model],
         domain: Domain,
-        design: Design,
+        screened: Screened,
         ridge: float,
         parameters: Array,
         spread: Callable[[], Spread | str],
     ) -> Model:
         """From a line of parameters for each score. `spread` may say why there are no errors."""
+        design = screened.design
         terms, present = Terms(design), np.flatnonzero(np.isfinite(parameters[:, 0]))
         outcomes, mix = ("coefficient",), np.ones((1, 1))
         if isinstance(domain.class_var, Discrete):  # each class against the first
             outcomes = tuple(domain.class_var.labels(present[1:]))
             mix = np.eye(len(present))[1:] - np.eye(len(present))[0]
         notes = [f"Penalised, with ridge={ridge:g}." if ridge else "The plain fit, with no ridge."]
-        if (terms.pairs[1] >= design.dense).any():
+        if terms.has_labels:
             notes.append("A discrete value is compared with its feature's most frequent one.")
         values = terms.of(mix @ parameters[present])
-        own = Coefficients(terms.names, values, outcomes, "coefficient", (*notes, *design.notes))
-        predictor = Predictor.of(design, parameters, follows=self.ridge == 0)
-        spreads = errors(own, terms, mix, ridge, spread)
+        own = Coefficients(
+            terms.names, values, outcomes, "coefficient", (*notes, *screened.notes())
+        )
+        predictor = Predictor.of(screened, parameters, "followed" if self.ridge == 0 else "ignored")
+        spreads = errors(own, terms, mix, ridge, spread, bool(screened.combinations.is_noise.any()))
         return kind(domain, self.name, ridge, predictor, own, spreads)
 
 
@@ -84,10 +87,11 @@ class LinearClassifier(Classifier):
     @property
     def limits(self) -> dict[str, tuple[float, float]]:
         """The range of each number that the model follows without a warning."""
-        if self._predictor.limits is None:
+        bounds = self._predictor.bounds
+        if bounds is None:
             return {}
         names = (feature.name for feature in self.domain.continuous_features)
-        return dict(zip(names, zip(*self._predictor.limits[:2].tolist())))
+        return dict(zip(names, zip(bounds.lows.tolist(), bounds.highs.tolist())))
 
     def interval(self, term: str, level: float = 0.95) -> tuple[float | Array, float | Array]:
         """The low and the high end of a coefficient's interval; arrays for several outcomes.

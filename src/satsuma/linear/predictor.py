@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from itertools import compress
 
 import attrs
 import numpy as np
 
 from satsuma.arrays import Array, ratio
-from satsuma.data import Discrete, Table, Variable
+from satsuma.data import Discrete, Table
+from satsuma.linear.bounds import Bounds, Treatment
+from satsuma.linear.columns import Columns, features_at
 from satsuma.linear.design_matrix import Design
-from satsuma.linear.screening import within
+from satsuma.linear.screening import Screened
 from satsuma.protocol import report_unseen
 from satsuma.statistics import Slots
 from satsuma.tags import register
@@ -35,94 +36,115 @@ class Predictor:
     slopes: Array
     unknowns: Array
     centres: Array
-    #: See `within`. A predictor that `follows` numbers beyond them only reports those.
-    limits: Array | None = None
-    follows: bool = False
+    bounds: Bounds | None = None
     fallback: Fallback | None = None
 
     @classmethod
-    def of(cls, design: Design, parameters: Array, follows: bool) -> Predictor:
-        """A model's predictor. A number that is far out is ignored, by taking the mean."""
-        found, features = design.survey, design.data.domain.continuous_features
-        room, mean = _ROOM * (found.highs - found.lows), found.moments.mean
-        limits = np.nan_to_num([found.lows - room, found.highs + room, mean, mean])
-        for feature, fences in design.fences.items():
-            limits[:, features.index(feature)] = fences
-        predictor = attrs.evolve(cls.bare(design, parameters), limits=limits, follows=follows)
-        if not design.is_fragile.any():
-            return predictor
-        sturdy = cls.bare(design, np.where(design.is_faint, 0, parameters))
-        x = design.data.block(features).T
-        added = _less(predictor._scores(design.data, x), sturdy._scores(design.data, x))
-        room = _ROOM * np.ptp(added, axis=0)
-        reach = np.array([added.min(axis=0) - room, added.max(axis=0) + room])
-        return attrs.evolve(predictor, fallback=Fallback(sturdy, design.is_fragile, reach))
+    def of(cls, screened: Screened, parameters: Array, far_out: Treatment) -> Predictor:
+        """A model's predictor. `far_out` is for numbers far beyond the range of training."""
+        bare = cls.bare(screened.design, parameters)
+        fallback = None
+        if screened.combinations.is_needed.any():
+            fallback = Fallback.of(screened, parameters, bare)
+        return attrs.evolve(bare, bounds=_bounds(screened, far_out), fallback=fallback)
 
     @classmethod
     def bare(cls, design: Design, parameters: Array) -> Predictor:
-        """The line alone, with a line of parameters for each class, or for each ridge."""
+        """The linear function alone, with a set of parameters for each class, or for each ridge."""
+        columns = design.columns
         slopes = design.slopes(parameters).T
-        numbers, known, seen = np.split(slopes, [len(design.scales), design.dense])
-        unknowns = np.zeros_like(numbers)
-        unknowns[design.with_gaps] = -known
-        starts, counts = design.numbering.starts, design.survey.counts[:, None].copy()
-        counts[starts] = 0
-        labels = np.zeros((design.numbering.total, len(parameters)))
-        labels[design.slots] = seen
-        means = ratio(np.add.reduceat(counts * labels, starts), np.add.reduceat(counts, starts))
-        features = design.features_at(design.slots)
-        labels[design.slots] -= means[features]
-        if isinstance(design.data.domain.class_var, Discrete) and len(parameters) > 2:
-            labels[design.slots] -= _mixed(labels, counts, starts, parameters[:, 0])[features]
-        offsets = parameters[:, 0] + (1 - design.known_shares) @ known
+        of_numbers, of_known, of_labels = np.split(slopes, [len(columns.scales), columns.dense])
+        unknowns = np.zeros_like(of_numbers)
+        unknowns[columns.with_gaps] = -of_known
+        labels = _label_effects(columns, of_labels, intercepts=parameters[:, 0])
+        # The intercepts are for a row in which every column has its mean.
+        offsets = parameters[:, 0] + (1 - columns.known_shares) @ of_known
+        offsets -= columns.survey.counts @ labels / columns.data.weights.sum()
         return cls(
-            offsets=offsets - design.label_shares @ labels[design.slots],
+            offsets=offsets,
             labels=labels,
-            slopes=numbers * design.scales[:, None],
+            slopes=of_numbers * columns.scales[:, None],
             unknowns=unknowns,
-            centres=design.survey.moments.mean,
+            centres=columns.survey.moments.mean,
         )
 
     def __call__(self, data: Table) -> Array:
         """Rows by outcomes."""
         features = data.domain.continuous_features
-        x = given = data.block(features).T if features else np.empty((len(data), 0))
-        if features and self.limits is not None:
-            x = self._limited(x, self.limits, features)
-        scores = self._scores(data, x)
+        given = data.block(features).T if features else np.empty((len(data), 0))
+        x = given
+        if features and self.bounds is not None:
+            x = self.bounds.apply(given, features, self.centres)
+        scores = self.scores(data, x)
         if self.fallback is None:
             return scores
-        # NaN differs from itself, and a label that training never saw has no effect.
+        # An unknown number differs from itself, and a label that training never saw has no effect.
+        lacks_number = x != given
         is_new = np.count_nonzero(self.labels, axis=1) == 0
-        labels = (is_new[slots.T] for _, slots in Slots.of(data.domain).of_cells(data))
-        return self.fallback(data, x, np.hstack([x != given, *labels]), scores)
+        lacks_label = (is_new[slots.T] for _, slots in Slots.of(data.domain).of_cells(data))
+        return self.fallback(data, x, np.hstack([lacks_number, *lacks_label]), scores)
 
-    def _limited(self, x: Array, limits: Array, features: Sequence[Variable]) -> Array:
-        is_beyond = (x < limits[0]) | (x > limits[1])
-        if not np.count_nonzero(is_beyond):
-            return x
-        for feature, rows, (low, high, below, _) in zip(features, is_beyond.sum(axis=0), limits.T):
-            if self.follows:
-                report_unseen(feature.name, rows, "followed")
-            else:
-                report_unseen(feature.name, rows, "capped" if below == low < high else "ignored")
-        return x if self.follows else within(x, limits)
-
-    def _scores(self, data: Table, x: Array) -> Array:
+    def scores(self, data: Table, x: Array) -> Array:
+        """The linear function of the table's labels and of the numbers `x`, as rows by outcomes."""
         slots = Slots.of(data.domain)
         scores: Array = slots.add_up(data, self.labels) + self.offsets
-        if unlisted := data.unlisted:  # a new label is stored as unknown, but is no such evidence
-            for feature, unknown in zip(data.domain.discrete_features, slots.starts):
-                if feature.name in unlisted:
-                    scores[unlisted[feature.name]] -= self.labels[unknown]
+        if data.unlisted:  # a new label is stored as unknown, but is no such evidence
+            is_discrete = [isinstance(feature, Discrete) for feature in data.domain.features]
+            is_unlisted = data.X_with_unlisted()[:, is_discrete] < 0
+            scores -= is_unlisted @ self.labels[slots.starts]
         if not x.size:
             return scores
         x = x - self.centres
-        if np.count_nonzero(gaps := np.isnan(x)):
-            x[gaps] = 0
-            scores += gaps @ self.unknowns
+        is_unknown = np.isnan(x)
+        if np.count_nonzero(is_unknown):
+            x[is_unknown] = 0
+            scores += is_unknown @ self.unknowns
         scores += x @ self.slopes
         return scores
+
+
+def _bounds(screened: Screened, far_out: Treatment) -> Bounds:
+    """A feature's fences if it has them, and otherwise far beyond its range."""
+    found = screened.design.columns.survey
+    features = screened.design.data.domain.continuous_features
+    room = _ROOM * (found.highs - found.lows)
+    lows = np.nan_to_num(found.lows - room)
+    highs = np.nan_to_num(found.highs + room)
+    treatments = [far_out] * len(features)
+    for fence in screened.fences:
+        at = features.index(fence.feature)
+        lows[at] = fence.low
+        highs[at] = fence.high
+        treatments[at] = fence.treatment
+    return Bounds(lows, highs, tuple(treatments))
+
+
+def _label_effects(columns: Columns, slopes: Array, intercepts: Array) -> Array:
+    """The effect at each slot, measured from the average of its feature's known labels."""
+    starts = columns.numbering.starts
+    seen = np.flatnonzero(columns.survey.counts)
+    features = features_at(columns.numbering, seen)
+    known_counts = columns.survey.counts[:, None].copy()
+    known_counts[starts] = 0
+    effects = columns.label_effects(slopes)
+    totals = np.add.reduceat(known_counts * effects, starts)
+    effects[seen] -= ratio(totals, np.add.reduceat(known_counts, starts))[features]
+    if isinstance(columns.data.domain.class_var, Discrete) and len(intercepts) > 2:
+        effects[seen] -= _effect_of_mixture(effects, known_counts, starts, intercepts)[features]
+    return effects
+
+
+def _effect_of_mixture(effects: Array, counts: Array, starts: Array, intercepts: Array) -> Array:
+    """For each feature, the effect that averages its labels' probabilities in the average row.
+
+    In any other row it gives a weighted average of them too. With three or more classes the mean
+    effect would not: it can favour a class that comes second under every label.
+    """
+    log_totals = np.logaddexp.reduce(intercepts + effects, axis=1, keepdims=True)
+    with np.errstate(divide="ignore", invalid="ignore"):  # labels without rows
+        mixture = np.logaddexp.reduceat(np.log(counts) + (effects - log_totals), starts)
+        mixture -= mixture.mean(axis=1, keepdims=True)
+    return np.nan_to_num(mixture)
 
 
 @register("fallback")
@@ -131,36 +153,38 @@ class Fallback:
     """Leaves the nearly constant combinations out for the rows in which they do not cancel."""
 
     #: The predictor without them.
-    sturdy: Predictor
+    without: Predictor
     #: The features that they need, the continuous ones first.
-    is_fragile: Array
+    is_needed: Array
     #: For each outcome, the least and the most that they may add.
-    reach: Array
+    least: Array
+    most: Array
 
-    def __call__(self, data: Table, x: Array, gaps: Array, scores: Array) -> Array:
-        lacks = gaps[:, self.is_fragile].any(axis=1)
-        added = _less(scores, without := self.sturdy._scores(data, x))
-        is_far = ((added < self.reach[0]) | (added > self.reach[1])).any(axis=1) & ~lacks
+    @classmethod
+    def of(cls, screened: Screened, parameters: Array, full: Predictor) -> Fallback:
+        """The fallback for the predictor `full`, which has these parameters."""
+        reduced = parameters.copy()
+        reduced[:, screened.real_combinations()] = 0
+        without = Predictor.bare(screened.design, reduced)
+        data = screened.design.data
+        x = data.block(data.domain.continuous_features).T
+        added = _difference(full.scores(data, x), without.scores(data, x))
+        room = _ROOM * np.ptp(added, axis=0)
+        is_needed = screened.combinations.is_needed
+        return cls(without, is_needed, added.min(axis=0) - room, added.max(axis=0) + room)
+
+    def __call__(self, data: Table, x: Array, is_lacking: Array, scores: Array) -> Array:
+        """The scores, corrected. `is_lacking` marks the cells that are unknown or ignored."""
+        is_incomplete = np.asarray(is_lacking[:, self.is_needed].any(axis=1))
+        without = self.without.scores(data, x)
+        added = _difference(scores, without)
+        is_far = ((added < self.least) | (added > self.most)).any(axis=1) & ~is_incomplete
         features = data.domain.continuous_features + data.domain.discrete_features
-        names = ", ".join(feature.name for feature in compress(features, self.is_fragile))
+        names = ", ".join(feature.name for feature in compress(features, self.is_needed))
         report_unseen(f"difference of {names}", is_far.sum(), "ignored")
-        return np.where((lacks | is_far)[:, None], without, scores)
+        return np.where((is_incomplete | is_far)[:, None], without, scores)
 
 
-def _less(scores: Array, others: Array) -> Array:
-    """The difference, which is 0 for a class that has no rows, and so scores of -inf."""
+def _difference(scores: Array, others: Array) -> Array:
+    """It is 0 for a class that has no rows, and so has scores of -inf."""
     return np.subtract(scores, others, out=np.zeros_like(scores), where=scores != others)
-
-
-def _mixed(labels: Array, counts: Array, starts: Array, typical: Array) -> Array:
-    """For each feature, the effect that averages its labels' probabilities in a `typical` row.
-
-    In any other row it gives a weighted average of them too. With three or more classes the mean
-    effect would not: it can favour a class that comes second under every label.
-    """
-    add = np.logaddexp
-    logs = labels - add.reduce(typical + labels, axis=1, keepdims=True)
-    with np.errstate(divide="ignore", invalid="ignore"):  # labels without rows
-        mixed = add.reduceat(np.log(counts) + logs, starts)
-        mixed -= mixed.mean(axis=1, keepdims=True)
-    return np.nan_to_num(mixed)

@@ -6,9 +6,10 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.linear.coefficients import Coefficients, Terms
-from satsuma.linear.design_matrix import MOST_LABELS, Design
-from satsuma.linear.products import runs
+from satsuma.linear.coefficients import Coefficients
+from satsuma.linear.columns import MOST_LABELS, batches
+from satsuma.linear.design_matrix import Design
+from satsuma.linear.terms import Terms
 
 #: For some rows: a square root of each one's curvature of the loss, and its Pearson residuals.
 ByRow = Callable[[Array], tuple[Array, Array]]
@@ -18,7 +19,12 @@ Spread = tuple[Array, float, float, ByRow]
 
 
 def errors(
-    own: Coefficients, terms: Terms, mix: Array, ridge: float, spread: Callable[[], Spread | str]
+    own: Coefficients,
+    terms: Terms,
+    mix: Array,
+    ridge: float,
+    spread: Callable[[], Spread | str],
+    has_dropped: bool,
 ) -> Coefficients:
     """The errors of the coefficients, whose outcomes `mix` makes of the scores."""
     design, notes = terms.design, []
@@ -26,15 +32,15 @@ def errors(
         note = f"There are no standard errors, because {found}."
         return attrs.evolve(own, values=None, kind="std. error", notes=(note,))
     root, noise, freedom, by_row = found
-    contrasts = terms.of(np.eye(len(design.variances)))
+    contrasts = terms.of(np.eye(design.width))
     rooted = contrasts @ np.tensordot(mix, root, 1)
     lengths = np.vecdot(rooted, rooted)
     variances = noise * lengths
     if design.groups is not None:
         freedom = float(design.groups.max())
         notes.append(f"Errors are clustered by {freedom + 1:,.0f} groups.")
-    elif design.amount < (1 - 1e-12) * len(design.data):
-        freedom = max(1, min(freedom, design.amount - 1))
+    elif design.effective_rows < (1 - 1e-12) * len(design.data):
+        freedom = max(1, min(freedom, design.effective_rows - 1))
         notes.append("The weights differ, so errors come from leaving out each row.")
     if notes and root.size:
         covariance, lost = _jackknife(design, root, by_row)
@@ -43,9 +49,9 @@ def errors(
         variances = abs(np.vecdot(rooted @ covariance, rooted))
         variances[np.vecdot(rooted @ lost, rooted) > 1e-9 * lengths] = np.inf
     # The data do not determine a contrast that sticks out of the axes, nor a constant's slope.
-    whole = np.append(terms.origin @ terms.origin, (terms.scales[terms.pairs] ** 2).sum(axis=0))
+    whole = terms.squared_lengths()
     outside = whole - (contrasts[:, 1:] ** 2).sum(axis=1)
-    sticks_out = outside > max(1e-9, design.dropped) * whole
+    sticks_out = outside > (1e-3 if has_dropped else 1e-9) * whole
     prior = noise * (mix[:1] ** 2).sum() / ridge if ridge else np.inf
     variances[:, sticks_out] += prior * outside[sticks_out]
     variances[:, 1:][:, whole[1:] == 0] = np.inf
@@ -60,8 +66,9 @@ def errors(
 
 
 def _why_none(design: Design) -> str:
-    if design.loose:
-        return f"the features have {len(design.slots):,} labels, and the limit is {MOST_LABELS:,}"
+    if design.columns.unrotated:
+        labels = np.count_nonzero(design.columns.survey.counts)
+        return f"the features have {labels:,} labels, and the limit is {MOST_LABELS:,}"
     if design.groups is not None and not design.groups.any():
         return "all rows are in one group"
     return ""
@@ -77,10 +84,10 @@ def _jackknife(design: Design, root: Array, by_row: ByRow) -> tuple[Array, Array
     covariance, lost = np.zeros((2, width, width))
     for members in _of_one_size(units, len(root) * width):
         zr = np.empty((len(members), 0, width + 1))
-        for some in runs(members.shape[1], width):
+        for some in batches(members.shape[1], width):
             rows = members[:, some].ravel()
             roots, residuals = by_row(rows)
-            more = np.einsum("rck,krw->rcw", roots, design.lines_at(rows).T @ root)
+            more = np.einsum("rck,krw->rcw", roots, design.at(rows).T @ root)
             more = np.dstack([more, residuals]) * np.sqrt(design.shares[rows])[:, None, None]
             zr = np.hstack([zr, more.reshape(len(members), -1, width + 1)])
             if zr.shape[1] > width + 1:  # fewer lines with the same Z'Z and Z'r
@@ -100,5 +107,5 @@ def _of_one_size(units: Array, width: int) -> Iterator[Array]:
     order, sizes = units.argsort(kind="stable"), np.bincount(units)
     for size in np.unique(sizes):
         members = order[sizes[units[order]] == size].reshape(-1, size)
-        for batch in runs(len(members), size * width, least=1):
+        for batch in batches(len(members), size * width, least=1):
             yield members[batch]

@@ -1,20 +1,21 @@
-"""The linear models of format 1, in today's terms."""
+"""The linear models of earlier formats, in today's terms."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, Literal
 
 import attrs
 import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.data import Domain
-from satsuma.linear import Predictor
+from satsuma.linear import Bounds, Predictor
 from satsuma.statistics import Slots
 from satsuma.tags import TAGS
 
 Fields = dict[str, Any]
+Step = Callable[[Fields], tuple[str | None, Any]]
 
-_NOTES = (
+_NOTES_OF_FORMAT_1 = (
     "Stored by Satsuma 0.1.0, where an unknown value takes the training mean.",
     "A discrete value is compared with its feature's most frequent one.",
 )
@@ -26,56 +27,103 @@ def _slot(domain: Domain, column: Any) -> int:
         return -1
     feature = column.derivation.source
     index: int = column.derivation.index
-    if feature not in domain and TAGS.get(type(seen := feature.derivation)) == "restricted":
-        feature, index = seen.source, seen.kept[index]
+    if feature not in domain and TAGS.get(type(feature.derivation)) == "restricted":
+        index = feature.derivation.kept[index]
+        feature = feature.derivation.source
     return int(Slots.of(domain).firsts[domain.discrete_features.index(feature), 0]) + index
 
 
-def _model(fields: Fields, offsets: Array, slopes: Array, ridge: float, outcomes: Any) -> Fields:
+def _predictor_of_format_1(fields: Fields, offsets: Array, slopes: Array) -> Predictor:
     """Scores were offsets + (columns - means) @ slopes, with 0 for an unknown or unseen value."""
-    domain, encoding = fields["domain"], fields["encoding"]
-    places = np.array([_slot(domain, column) for column in encoding["domain"].features], dtype=int)
-    slots, is_label, means = Slots.of(domain), places >= 0, encoding["means"]
-    owners = slots.starts.searchsorted(places[is_label]) - 1
+    domain = fields["domain"]
+    columns = fields["encoding"]["domain"].features
+    means = fields["encoding"]["means"]
+    slots = Slots.of(domain)
+    places = np.array([_slot(domain, column) for column in columns], dtype=int)
+    is_label = places >= 0
+    features = slots.starts.searchsorted(places[is_label]) - 1
     mean_effects = np.zeros((len(slots.starts), len(offsets)))
-    np.add.at(mean_effects, owners, means[is_label, None] * slopes[is_label])
+    np.add.at(mean_effects, features, means[is_label, None] * slopes[is_label])
     labels = np.zeros((slots.total, len(offsets)))
-    labels[places[is_label]] = slopes[is_label] - mean_effects[owners]
+    labels[places[is_label]] = slopes[is_label] - mean_effects[features]
     of_numbers = slopes[~is_label]
-    predictor = Predictor(offsets, labels, of_numbers, 0 * of_numbers, means[~is_label], None)
-    named = {"outcomes": tuple(outcomes)}
+    return Predictor(offsets, labels, of_numbers, np.zeros_like(of_numbers), means[~is_label])
+
+
+def _model_of_format_1(
+    fields: Fields, predictor: Predictor, ridge: float, outcomes: Iterable[str]
+) -> Fields:
+    named = tuple(outcomes)
+    coefficients = attrs.evolve(fields["coefficients"], notes=_NOTES_OF_FORMAT_1, outcomes=named)
+    errors = attrs.evolve(fields["standard_errors"], kind="std. error", outcomes=named)
     return {
-        "domain": domain,
+        "domain": fields["domain"],
         "name": fields["name"],
         "ridge": ridge,
         "predictor": predictor,
-        "coefficients": attrs.evolve(fields["coefficients"], notes=_NOTES, **named),
-        "standard_errors": attrs.evolve(fields["standard_errors"], kind="std. error", **named),
+        "coefficients": coefficients,
+        "standard_errors": errors,
     }
 
 
-def _linear(fields: Fields) -> tuple[str, Fields]:
-    offsets, slopes = np.array([fields["offset"]]), fields["slopes"][:, None]
-    return "linear", _model(fields, offsets, slopes, 0.0, ["coefficient"])
+def _linear_of_format_1(fields: Fields) -> tuple[str, Fields]:
+    offsets = np.array([fields["offset"]])
+    predictor = _predictor_of_format_1(fields, offsets, fields["slopes"][:, None])
+    return "linear", _model_of_format_1(fields, predictor, 0.0, ["coefficient"])
 
 
-def _logistic(fields: Fields) -> tuple[str, Fields]:
+def _logistic_of_format_1(fields: Fields) -> tuple[str, Fields]:
     """Format 1 holds scores only for the classes that had rows, and does not hold the ridge."""
-    class_var, present = fields["domain"].class_var, fields["classes"]
+    class_var = fields["domain"].class_var
+    present = fields["classes"]
     offsets = np.full(len(class_var.values), -np.inf)
+    offsets[present] = fields["offsets"]
     slopes = np.zeros((len(fields["slopes"]), len(offsets)))
-    offsets[present], slopes[:, present] = fields["offsets"], fields["slopes"]
-    return "logistic", _model(fields, offsets, slopes, np.nan, class_var.labels(present[1:]))
+    slopes[:, present] = fields["slopes"]
+    predictor = _predictor_of_format_1(fields, offsets, slopes)
+    return "logistic", _model_of_format_1(fields, predictor, np.nan, class_var.labels(present[1:]))
 
 
-FROM_FORMAT_1: dict[str, Callable[[Fields], tuple[str | None, Any]]] = {
+def _coefficients_of_format_1(fields: Fields) -> tuple[str, Fields]:
+    return "coefficients", fields | {"outcomes": (), "kind": "coefficient"}
+
+
+FROM_FORMAT_1: dict[str, Step] = {
     "encoding": lambda fields: (None, fields),
-    "coefficients": lambda fields: (
-        "coefficients",
-        fields | {"outcomes": (), "kind": "coefficient"},
-    ),
-    "linear": _linear,
-    "logistic": _logistic,
+    "coefficients": _coefficients_of_format_1,
+    "linear": _linear_of_format_1,
+    "logistic": _logistic_of_format_1,
 }
 
-FROM_FORMAT_3: dict[str, Callable[[Fields], tuple[str | None, Any]]] = {}
+
+def _treatment(
+    low: float, high: float, stand_in: float, follows: bool
+) -> Literal["followed", "capped", "ignored", "unknown"]:
+    """Formats 2 and 3 tell the treatment by the number that stands in for one below `low`."""
+    if follows:
+        return "followed"
+    if np.isnan(stand_in):
+        return "unknown"
+    return "capped" if stand_in == low < high else "ignored"
+
+
+def _predictor_of_format_3(fields: Fields) -> tuple[str, Fields]:
+    limits = fields.pop("limits")
+    follows = fields.pop("follows", False)
+    if limits is not None:
+        lows, highs, stand_ins, _ = limits
+        treatments = (_treatment(*each, follows) for each in zip(lows, highs, stand_ins))
+        fields["bounds"] = Bounds(lows, highs, tuple(treatments))
+    return "predictor", fields
+
+
+def _fallback_of_format_3(fields: Fields) -> tuple[str, Fields]:
+    least, most = fields["reach"]
+    renamed = {"without": fields["sturdy"], "is_needed": fields["is_fragile"]}
+    return "fallback", renamed | {"least": least, "most": most}
+
+
+FROM_FORMAT_3: dict[str, Step] = {
+    "predictor": _predictor_of_format_3,
+    "fallback": _fallback_of_format_3,
+}
