@@ -38,6 +38,7 @@ class Wrapper(Learner):
 
     task = _Inherited()
     discrete_only = _Inherited()
+    positive_only = _Inherited()
     takes_weights = _Inherited()
     draws_samples = _Inherited()
     weighs_evidence = _Inherited()

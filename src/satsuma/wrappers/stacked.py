@@ -102,6 +102,10 @@ class StackedLearner(Learner):
         return any(self._stated("discrete_only"))
 
     @property
+    def positive_only(self) -> bool:
+        return any(self._stated("positive_only"))
+
+    @property
     def takes_weights(self) -> bool:
         return all(self._stated("takes_weights"))
 

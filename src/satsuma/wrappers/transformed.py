@@ -152,6 +152,7 @@ class TransformedLearner(Wrapper):
     name: str = attrs.field(default="transformed", kw_only=True)
 
     task = "regression"
+    positive_only = True
     draws_samples = True
 
     def __call__(self, data: Table, weight: ArrayLike | None = None) -> TransformedModel:
