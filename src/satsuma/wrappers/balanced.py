@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from satsuma.arrays import ratio
+from satsuma.arrays import Array, ratio
 from satsuma.data import Table
 from satsuma.display import Grid, quoted
 from satsuma.errors import check_number
@@ -45,18 +45,24 @@ class BalancedLearner(Wrapper):
 
     def _fit(self, data: Table) -> BalancedClassifier:
         self._require_weights("Balancing", "ThresholdLearner")
-        data = data.repeat() if data.is_counted else data  # counts would not survive reweighting
-        class_var, y = data.domain.require_discrete_class(), data.y.astype(np.intp)
-        factors = np.ones(len(class_var.values))
-        if self.weights is None:
-            totals = np.bincount(y, data.weights, len(factors))
-            factors = ratio(totals.sum() / np.count_nonzero(totals), totals)
-        else:
-            for label, weight in self.weights.items():
-                factors[class_var.index(label)] = weight
-        model = self.fit_base(data.reweighted(data.weights * factors[y]))
-        weights = dict(zip(class_var.values, factors.tolist()))
+        if data.is_counted:  # counts would not survive reweighting
+            data = data.repeat()
+        factors = self._class_weights(data)
+        model = self.fit_base(data.reweighted(data.weights * factors[data.y.astype(np.intp)]))
+        weights = dict(zip(data.domain.classes, factors.tolist()))
         return BalancedClassifier(model, self.name, data.domain, weights=weights)
+
+    def _class_weights(self, data: Table) -> Array:
+        """For each class, what the weights of its rows are multiplied by."""
+        class_var = data.domain.require_discrete_class()
+        if self.weights is None:
+            totals = np.bincount(data.y.astype(np.intp), data.weights, len(class_var.values))
+            even_total = totals.sum() / np.count_nonzero(totals)
+            return ratio(even_total, totals)
+        factors = np.ones(len(class_var.values))
+        for label, weight in self.weights.items():
+            factors[class_var.index(label)] = weight
+        return factors
 
 
 @register("balanced")
