@@ -132,6 +132,25 @@ class Domain(Printable, Immutable):
             found = self._remembered[key] = compute(*arguments)
         return found
 
+    def narrowed_for(self, readers: Iterable[Domain]) -> Domain:
+        """This domain with only the features that models with those domains read.
+
+        Labels that one of them reads as text or numbers become a meta of text, which keeps the
+        labels that are new.
+        """
+        read = {root for reader in readers for x in reader.columns for root in x.roots()}
+        other_kinds = {root.name for root in read if not isinstance(root, Discrete)}
+
+        def is_read_as_text(column: Variable) -> bool:
+            is_raw_labels = isinstance(column, Discrete) and column.derivation is None
+            return is_raw_labels and column.name in other_kinds
+
+        labelled = [x for x in self._features if not is_read_as_text(x)]
+        features = [x for x in labelled if not read.isdisjoint(x.roots())]
+        metas = [x for x in self._metas if not is_read_as_text(x)]
+        texts = [String(x.name) for x in self._features + self._metas if is_read_as_text(x)]
+        return Domain(features, self._class_var, metas + texts)
+
     def comes_from_class(self, column: Variable) -> bool:
         """Whether a column is the class, or is computed from it."""
         if self._class_var is None:

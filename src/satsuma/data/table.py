@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Never, Protocol, TypeVar, overload
+from typing import Any, Never, Protocol, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,7 +26,7 @@ from satsuma.data.scope import current_cache
 from satsuma.data.variable import Discrete, String, Variable
 from satsuma.display import Grid, Printable
 from satsuma.errors import DataError
-from satsuma.hints import attribute_hints
+from satsuma.hints import with_hints
 
 
 class _Sized(Protocol):
@@ -53,6 +53,7 @@ def _places_by_storage(domain: Domain) -> list[tuple[tuple[Variable, ...], Array
     return [(tuple(kind), np.array([places[x.name] for x in kind])) for kind in kinds]
 
 
+@with_hints("table")
 class Table(Printable, Immutable, Sequence[Instance]):
     """Immutable rows of values, with weights and groups that follow them everywhere.
 
@@ -154,9 +155,6 @@ class Table(Printable, Immutable, Sequence[Instance]):
         raise AttributeError(
             f"A table cannot be changed, so {name!r} cannot be set. Make a new one."
         )
-
-    if not TYPE_CHECKING:  # or type checkers would accept any name
-        __getattr__ = attribute_hints("table")
 
     def __len__(self) -> int:
         return self._rows.size
