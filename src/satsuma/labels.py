@@ -66,14 +66,31 @@ class Matcher:
     @cached_property
     def _by_key(self) -> dict[object, int | None]:
         """The position for each key; None if several words have it."""
-        positions: dict[object, int | None] = {}
-        for word, at in self.exact.items():
-            key = self._key(word)
-            positions[key] = None if key in positions else at
-        return positions
+        return _positions_by(self._key, self.exact)
 
     def find(self, word: str) -> int | None:
         """The position of `word`, or None."""
         if word in self.exact:
             return self.exact[word]
         return self._by_key.get(self._key(word))
+
+    @cached_property
+    def _by_size(self) -> dict[object, int | None]:
+        """The position of each number or code of digits, by its size; None if several have it."""
+        numbers = {word: at for word, at in self.exact.items() if is_number(word)}
+        return _positions_by(Decimal, numbers)
+
+    def find_label_or_code(self, word: str) -> int | None:
+        """As `find`; and a number finds the one code, such as 007, whose zeros it has lost."""
+        at = self.find(word)
+        if at is None and is_number(word) and not _is_code(word):
+            return self._by_size.get(Decimal(word))
+        return at
+
+
+def _positions_by(key: Callable[[str], object], words: dict[str, int]) -> dict[object, int | None]:
+    positions: dict[object, int | None] = {}
+    for word, at in words.items():
+        found = key(word)
+        positions[found] = None if found in positions else at
+    return positions

@@ -8,16 +8,18 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.data.domain import Domain, kind_of
+from satsuma.data.guesses import guessed_metas, remark_on, step_for
 from satsuma.data.matching import distinct_values
 from satsuma.data.rows import Rows, positions
 from satsuma.data.variable import Continuous, Discrete, Variable
 from satsuma.display import Cell, Figure, Grid, Printable, counted, quoted, shorten_apart
-from satsuma.errors import check_choice
+from satsuma.errors import check_choice, listing
 
 _ROWS_SHOWN = 6
 _COLUMNS_SHOWN = 20
 _LABELS_SHOWN = 3
 _LONGEST_LABEL = 16
+_ROLES_IN_WORDS = {"meta": "is a meta:", "class": "is the class:", "feature": "is a feature, but"}
 
 
 def headline(name: str, domain: Domain, rows: Rows) -> str:
@@ -26,7 +28,10 @@ def headline(name: str, domain: Domain, rows: Rows) -> str:
     if rows.weights is not None:
         parts.append(f"weighted (total {rows.weights.sum():,.6g})")
     if rows.groups is not None:
-        parts.append(counted(len(np.unique(rows.groups)), "group"))
+        groups = counted(len(np.unique(rows.groups)), "group")
+        if rows.guess and rows.guess.column:
+            groups += f" by {quoted(rows.guess.column)}"
+        parts.append(groups)
     return f"{name or 'Table'}: {', '.join(parts)}"
 
 
@@ -83,6 +88,8 @@ class Description(Printable):
 
     title: str
     columns: dict[str, dict[str, Any]]
+    #: What the reader guessed about the table as a whole.
+    notes: Sequence[str] = ()
 
     def __getitem__(self, name: str) -> dict[str, Any]:
         check_choice("column", name, self.columns)
@@ -97,9 +104,17 @@ class Description(Printable):
         notes = []
         for name, column in self.columns.items():
             rows.append([*_first_cells(name, column), _in_words(column)])
-            if "why" in column:
-                notes.append(f"{quoted(name)} is a meta: {column['why']}")
-        return [Grid(self.title, header, rows, notes, most_rows=_COLUMNS_SHOWN)]
+            notes += _notes_on(name, column)
+        notes += self.notes
+        return [Grid(self.title, header, rows, notes, _COLUMNS_SHOWN, shown=self._shown())]
+
+    def _shown(self) -> list[int]:
+        """The first columns, and the class wherever it is."""
+        roles = [column["role"] for column in self.columns.values()]
+        shown = list(range(min(len(roles), _COLUMNS_SHOWN)))
+        if "class" in roles[_COLUMNS_SHOWN:]:
+            shown[-1] = roles.index("class")
+        return shown
 
     def _exported(self) -> list[Grid]:
         """As printed, but with a column for each figure."""
@@ -110,12 +125,37 @@ class Description(Printable):
         for name, column in self.columns.items():
             numbers = [column.get(statistic, blank) for statistic in statistics]
             values = "" if "mean" in column else _in_words(column)
-            rows.append([*_first_cells(name, column), *numbers, values, column.get("why", "")])
+            why = "; ".join(filter(None, [_why(column), _merges(column)]))
+            rows.append([*_first_cells(name, column), *numbers, values, why])
         return [Grid(self.title, header, rows)]
 
 
 def _first_cells(name: str, column: dict[str, Any]) -> list[Cell]:
     return [name, column["role"], column["kind"], column["unknown"]]
+
+
+def _notes_on(name: str, column: dict[str, Any]) -> list[str]:
+    """What the reader guessed about a column."""
+    notes = []
+    if "why" in column:
+        notes.append(f"{quoted(name)} {_ROLES_IN_WORDS[column['role']]} {_why(column)}")
+    if "merged" in column:
+        notes.append(f"{quoted(name)}: {_merges(column)}")
+    return notes
+
+
+def _why(column: dict[str, Any]) -> str:
+    if "step" in column:
+        return f"{column['why']}; the step {column['step']} would use it"
+    return str(column.get("why", ""))
+
+
+def _merges(column: dict[str, Any]) -> str:
+    if "merged" not in column:
+        return ""
+    pairs = [f"{spelling!r:.24} into {label!r:.24}" for spelling, label in column["merged"].items()]
+    listed = listing(pairs, _LABELS_SHOWN, quote=str)
+    return f"labels that differ only in case or a final period were merged: {listed}"
 
 
 def _in_words(column: dict[str, Any]) -> str:
@@ -134,6 +174,7 @@ def _in_words(column: dict[str, Any]) -> str:
 def describe(name: str, domain: Domain, rows: Rows) -> Description:
     """See `Table.describe`."""
     weights = np.ones(rows.size) if rows.weights is None else rows.weights
+    unused = {meta.name for meta in guessed_metas(domain)}
     columns = {}
     for variable, role in zip(domain.columns, domain._column_roles()):
         column: dict[str, Any] = {"role": role, "kind": kind_of(variable)}
@@ -141,10 +182,15 @@ def describe(name: str, domain: Domain, rows: Rows) -> Description:
             column |= _summary_of_numbers(rows.column(variable), weights)
         else:
             column |= _summary_of_labels(variable, rows.column(variable), weights)
-        if role == "meta" and variable._reason:
-            column["why"] = variable._reason
+        if remark := remark_on(variable, role):
+            column["why"] = remark
+        if variable.name in unused and (step := step_for(variable)):
+            column["step"] = step
+        if variable._merged:
+            column["merged"] = dict(variable._merged)
         columns[variable.name] = column
-    return Description(headline(name, domain, rows), columns)
+    notes = rows.guess.notes() if rows.guess else []
+    return Description(headline(name, domain, rows), columns, notes)
 
 
 def _summary_of_numbers(numbers: Array, weights: Array) -> dict[str, Any]:

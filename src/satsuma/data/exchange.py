@@ -18,13 +18,13 @@ from satsuma.data.variable import Continuous, Discrete, String, Variable
 from satsuma.errors import DataError
 from satsuma.files import Column, read_columns, to_frame, write_columns
 
-# How a file describes weights or groups, by the letter for their NumPy type.
+# How a file describes groups, by the letter for their NumPy type.
 _KINDS = {"f": "continuous", "i": "whole", "O": "string"}
 
 
 def read(source: object, options: dict[str, Any]) -> tuple[Domain, Rows, str]:
     """The domain, the rows and the name of a data set, a file or a frame."""
-    columns, name = read_columns(source, options)
+    columns, name, guess = read_columns(source, options)
     size = len(columns[0].cells) if columns else 0
     weights = _weights_or_groups(columns, "weight", name)
     groups = _weights_or_groups(columns, "group", name)
@@ -42,12 +42,14 @@ def read(source: object, options: dict[str, Any]) -> tuple[Domain, Rows, str]:
     class_var = next(iter(by_role["class"]), None)
     domain = Domain(by_role["feature"], class_var, by_role["meta"])
     cells = Cells.from_columns(list(stored), list(stored.values()), size)
-    return domain, judged(domain, Rows(cells, weights, groups)), name
+    rows = Rows(cells, weights, groups, guess=guess)
+    ignored = [column.cells for column in columns if column.role == "ignore"]
+    return domain, judged(domain, rows, ignored), name
 
 
 def _variable(column: Column) -> Variable:
     if column.kind == "discrete":
-        return Discrete(column.name, column.values, reason=column.reason)
+        return Discrete(column.name, column.values, reason=column.reason, merged=column.merged)
     if column.kind == "continuous":
         return Continuous(column.name, reason=column.reason)
     return String(column.name, reason=column.reason)
@@ -88,9 +90,11 @@ def _weights_or_groups(columns: list[Column], role: str, name: str) -> Array | N
 def _columns(domain: Domain, rows: Rows) -> list[Column]:
     """Everything in a table: weights, groups and metas, then the features, then the class."""
     columns = []
-    for role, array in (("weight", rows.weights), ("group", rows.groups)):
-        if array is not None:
-            columns.append(Column(_free_name(role, domain), _KINDS[array.dtype.kind], role, array))
+    if rows.weights is not None:
+        columns.append(Column(_free_name("weight", domain), "continuous", "weight", rows.weights))
+    if rows.groups is not None:
+        name = _free_name(rows.guess.stored_name if rows.guess else "group", domain)
+        columns.append(Column(name, _KINDS[rows.groups.dtype.kind], "group", rows.groups))
     columns += [_column(meta, "meta", rows) for meta in domain.metas]
     columns += [_column(feature, "feature", rows) for feature in domain.features]
     if domain.class_var is not None:

@@ -4,6 +4,8 @@ The mark of one is whole weights on rows that are all different, though many dif
 class: so many that single observations would have had twins.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from satsuma.arrays import Array
@@ -21,27 +23,31 @@ _EXPECTED_TWINS_PER_ROW = 1 / 8
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def judged(domain: Domain, rows: Rows) -> Rows:
-    """Newly weighted rows, marked if they are a frequency table."""
-    if len(domain) and may_be_counts(rows.weights) and _has_the_mark(domain, rows):
+def judged(domain: Domain, rows: Rows, ignored: Sequence[Array] = ()) -> Rows:
+    """Newly weighted rows, marked if they are a frequency table.
+
+    `ignored` has the columns that were left out in reading, with a number for each value.
+    """
+    if len(domain) and _may_be_counts(rows.weights) and _has_the_mark(domain, rows, ignored):
         rows.are_counts = True
     return rows
 
 
-def may_be_counts(weights: Array | None) -> bool:
+def _may_be_counts(weights: Array | None) -> bool:
     """Whether weights are whole, and not all equal."""
     if weights is None or not len(weights):
         return False
     return not (weights % 1).any() and bool(weights.min() < weights.max())
 
 
-def _has_the_mark(domain: Domain, rows: Rows) -> bool:
+def _has_the_mark(domain: Domain, rows: Rows, ignored: Sequence[Array]) -> bool:
     *features, y = [rows.column(variable) for variable in domain]
     keys = np.zeros(rows.size, np.uint64)
     for column in features:
         keys = _hashed_with(keys, column)
-    # Rows that the features do not tell apart may differ in their metas and groups.
-    further_columns = iter(_other_columns(domain, rows))
+    # Rows that the features do not tell apart may differ in other columns. Those with the fewest
+    # values are tried first, because an id would tell any rows apart.
+    further_columns = iter(sorted([*_metas_and_groups(domain, rows), *ignored], key=np.max))
     while _equal_pairs(_hashed_with(keys, y)):
         further = next(further_columns, None)
         if further is None:
@@ -54,12 +60,12 @@ def _has_the_mark(domain: Domain, rows: Rows) -> bool:
     return expected_twins >= min(_EXPECTED_TWINS, _EXPECTED_TWINS_PER_ROW * rows.size)
 
 
-def _other_columns(domain: Domain, rows: Rows) -> list[Array]:
-    """The metas and the groups, as numbered values. Those with the fewest values come first."""
+def _metas_and_groups(domain: Domain, rows: Rows) -> list[Array]:
+    """The metas and the groups, with a number for each value."""
     columns = [distinct_values(meta, rows.column(meta))[1] for meta in domain.metas]
     if rows.groups is not None:
         columns.append(np.unique(rows.groups, return_inverse=True)[1])
-    return sorted(columns, key=np.max)
+    return columns
 
 
 def _hashed_with(keys: Array, column: Array) -> Array:
@@ -94,5 +100,4 @@ def repeated(rows: Rows) -> Rows:
             f"{MOST_REPEATED_ROWS:,}. Divide the counts by one number, and round them."
         )
     chosen = np.arange(rows.size).repeat(rows.weights.astype(np.intp))
-    unweighted = Rows(rows.cells, None, rows.groups, rows.index)
-    return unweighted.choose(chosen)
+    return rows.with_weights(None).choose(chosen)

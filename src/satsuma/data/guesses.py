@@ -47,7 +47,7 @@ def reader_notes(domain: Domain, used: Collection[str] = ()) -> list[str]:
         notes.append(f"Set aside by a guess, and not learned from: {names}.")
     steps = [step for step in map(step_for, unused) if step]
     if steps:
-        calls = listing(steps, _MOST_STEPS, quote=str)
+        calls = ", ".join(steps[:_MOST_STEPS])
         notes.append(f"To learn from dates or text, preprocess with {calls}.")
     for feature in domain._raw_features:
         if remark_on(feature, "feature"):

@@ -1,7 +1,8 @@
 """Reads one table's column as another's variable: by label, and as its file spelled it."""
 
-import re
+from collections import Counter
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Final
 
 import numpy as np
@@ -12,7 +13,7 @@ from satsuma.data.cells import note_on
 from satsuma.data.rows import Rows
 from satsuma.data.variable import Continuous, Discrete, String, Variable
 from satsuma.errors import DataError, listing
-from satsuma.labels import CODE, is_number, label_key, label_of
+from satsuma.labels import is_number, label_of
 
 #: An unknown cell had a label that its variable does not list.
 UNLISTED: Final = 0
@@ -30,7 +31,7 @@ def causes_of(name: str) -> Discrete:
 
 
 def spellings_of(name: str) -> String:
-    """The note with the texts that a reader took for a column's numbers."""
+    """The note with a column's cells as they were written, before they became numbers or merged."""
     return String(note_on(name, "spellings"))
 
 
@@ -58,7 +59,7 @@ def _for_each_row(
 
 
 def as_written(rows: Rows, source: Variable) -> tuple[list[float | str], Array]:
-    """`distinct_values`, with numbers as their file spelled them if that was kept."""
+    """`distinct_values`, with the cells as their file spelled them if that was kept."""
     spellings = spellings_of(source.name)
     if spellings.name in rows.cells.places:
         source = spellings
@@ -66,10 +67,10 @@ def as_written(rows: Rows, source: Variable) -> tuple[list[float | str], Array]:
 
 
 def position_of(variable: Discrete, value: object) -> int:
-    """The place of a value among the labels, or -1."""
+    """The place of a value among the labels, or -1. A code may have lost its leading zeros."""
     if value == "NA" and value not in variable.values:  # it is not the label Na
         return -1
-    at = variable.find(value)
+    at = variable._matcher.find_label_or_code(label_of(value))
     return -1 if at is None else at
 
 
@@ -123,20 +124,18 @@ def _has_another_coding(
         return False
     # Variables that share a label use one coding, whichever rows happen to be here.
     source_labels = source.values if isinstance(source, Discrete) else ()
-    return all(variable.find(label) is None for label in source_labels)
+    return all(position_of(variable, label) < 0 for label in source_labels)
 
 
 def _check_spelling(
     source: Variable, variable: Discrete, values: list[float | str], has_unmatched: bool
 ) -> None:
-    """Refuse labels that are lost when they are read as numbers, as 1.1 and 1.10, 007 or 1,5."""
+    """Refuse labels that are lost when they are read as numbers, as 1.1 and 1.10, or 1,5."""
     labels = variable.values
-    numbers = [label_key(label) for label in labels if is_number(label)]
-    has_equal_numbers = len(set(numbers)) < len(numbers)
-    codes = {float(label) for label in labels if re.fullmatch(CODE, label)}
-    may_be_codes = not codes.isdisjoint(values)
+    sizes = Counter(Decimal(label) for label in labels if is_number(label))
+    fits_two_labels = any(sizes[Decimal(label_of(value))] > 1 for value in values)
     has_commas = any("," in label and is_number(label.replace(",", ".")) for label in labels)
-    if has_equal_numbers or may_be_codes or (has_unmatched and has_commas):
+    if fits_two_labels or (has_unmatched and has_commas):
         raise DataError(
             f"Column {source.name!r} was read as numbers, which lost the spelling of "
             f"{listing(labels)}. Pass types={{{source.name!r}: 'discrete'}}."

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import attrs
 import pyarrow as pa
@@ -9,10 +10,13 @@ import pyarrow as pa
 from satsuma.errors import listing
 from satsuma.files.choices import apply_options
 from satsuma.files.kinds import interpret
+from satsuma.files.labelled import Labelled
 from satsuma.files.numbers import are_whole
 from satsuma.files.options import Options
-from satsuma.files.roles import why_not_numbers
+from satsuma.files.roles import counts_the_rows, why_not_numbers
+from satsuma.files.slips import refuse_a_code_in_the_class
 from satsuma.files.source import Column, RawColumn, Source
+from satsuma.remarks import COUNTS_THE_ROWS, IS_LAST, NUMBERS_THE_ROWS
 
 _ROWS_WORTH_THREADS = 50_000
 # Each thread holds a column both as text and as numbers, so more would cost memory.
@@ -20,15 +24,22 @@ _MOST_THREADS = 4
 
 
 def assemble(source: Source, options: Options) -> list[Column]:
-    """Apply the options, read every column, and set aside those that number the rows."""
+    """Apply the options, read every column, and settle its role."""
     _refuse_duplicate_names(source)
     givers = apply_options(source, options)
     raw_columns = [column for column in source.columns if column.role != "ignore"]
     columns = _read_all(raw_columns, source, options)
     columns = _settle_roles(columns, raw_columns)
+    for column, raw in zip(columns, raw_columns):
+        # The type in a three-line header counts as given, so a saved table always opens.
+        is_given = raw.has_given_type or source.declares_roles
+        if column.role == "class" and column.kind == "continuous" and not is_given:
+            refuse_a_code_in_the_class(column.cells, raw, source, options)
     by_name = {column.name: column for column in columns}
     for role, name in givers.items():
         columns.append(attrs.evolve(by_name[name], role=role))
+    if any(column.role == "weight" for column in columns):
+        columns += _ignored_columns(source)
     return columns
 
 
@@ -65,21 +76,46 @@ def _weights_or_groups(raw: RawColumn, source: Source, options: Options) -> Colu
     return attrs.evolve(column, role=raw.role, kind=kind)
 
 
+def _ignored_columns(source: Source) -> list[Column]:
+    """These may be what tells the cells of a frequency table apart. Nothing in them is an error."""
+    columns = []
+    for raw in source.columns:
+        if raw.role == "ignore":
+            with suppress(pa.ArrowException):  # lists and their like have no text
+                as_text = attrs.evolve(raw, cells=raw.cells.cast(pa.string()))
+                columns.append(Column(raw.name, "whole", "ignore", Labelled.of(as_text, []).rows))
+    return columns
+
+
 def _settle_roles(columns: list[Column], raw_columns: list[RawColumn]) -> list[Column]:
-    """Make the guesses that had to wait until the kind of the class was known."""
-    has_classes = any(
-        column.role in ("class", "last") and column.kind == "discrete" for column in columns
-    )
-    settled = []
-    for at, (column, raw) in enumerate(zip(columns, raw_columns)):
-        role = column.role
-        reason = column.reason or raw.reason or ""
-        is_undeclared = raw.kind is None and role in ("feature", "last")
-        if is_undeclared and column.kind == "continuous" and are_whole(column.cells):
-            reason = why_not_numbers(column.name, column.cells, at == 0, has_classes)
-            if reason:
-                role = "meta"
-        if role == "last":
-            role = "class"
-        settled.append(attrs.evolve(column, role=role, reason=reason))
-    return settled
+    """Make the guesses that depend on the other columns, and note the reason for each guess."""
+    columns = [_with_own_role(column, raw) for column, raw in zip(columns, raw_columns)]
+    has_classes = any(column.role == "class" and column.kind == "discrete" for column in columns)
+    features = [at for at, column in enumerate(columns) if column.role == "feature"]
+    for at in features:
+        column = columns[at]
+        if not _has_guessed_whole_numbers(column, raw_columns[at]):
+            continue
+        leads_others = at == features[0] and len(features) > 1
+        if not counts_the_rows(column.name, column.cells, at == 0, leads_others):
+            continue
+        if has_classes:  # in a sorted file it would give the class away
+            columns[at] = attrs.evolve(column, role="meta", reason=NUMBERS_THE_ROWS)
+        else:  # it may be a trend
+            columns[at] = attrs.evolve(column, reason=COUNTS_THE_ROWS)
+    return columns
+
+
+def _with_own_role(column: Column, raw: RawColumn) -> Column:
+    """The column with the role that its own name and values give it."""
+    if column.role in ("feature", "last") and _has_guessed_whole_numbers(column, raw):
+        reason = why_not_numbers(column.name, column.cells)
+        if reason:
+            return attrs.evolve(column, role="meta", reason=reason)
+    if column.role == "last":
+        return attrs.evolve(column, role="class", reason=IS_LAST)
+    return attrs.evolve(column, reason=column.reason or raw.reason or "")
+
+
+def _has_guessed_whole_numbers(column: Column, raw: RawColumn) -> bool:
+    return raw.kind is None and column.kind == "continuous" and are_whole(column.cells)

@@ -1,6 +1,7 @@
 """Giving a source's columns the kinds and roles that the user chose."""
 
 from satsuma.errors import NotFound, listing, locate
+from satsuma.files.groups import holds_guessed_groups
 from satsuma.files.options import Options
 from satsuma.files.roles import names_the_index
 from satsuma.files.source import RawColumn, Source
@@ -41,6 +42,9 @@ def apply_options(source: Source, options: Options) -> dict[str, str]:
         if name is None:
             _refuse_several(source, role)
             continue
+        if role == "group" and name is False:
+            _decline_groups(source)
+            continue
         giver = named[name]
         if giver is target or (giver.role == "class" and may_guess):
             raise source.error(f"the class cannot give the {role}s. Choose another.", giver)
@@ -62,6 +66,7 @@ def _apply_types(source: Source, named: _Columns, options: Options) -> None:
     for name, kind in options.types.items():
         column = named[name]
         column.reason = None
+        column.has_given_type = True
         if isinstance(kind, str):
             column.kind = kind
         else:
@@ -88,10 +93,23 @@ def _refuse_several(source: Source, role: str) -> None:
         raise source.error(f"{listing(names)} are all {role}s. Keep one.")
 
 
+def _decline_groups(source: Source) -> None:
+    for column in _with_role(source, "group"):
+        # Guessed groups are a copy of an id, which the table has as well.
+        column.role = "ignore" if holds_guessed_groups(column) else "meta"
+        _as_ordinary_kind(column)
+
+
+def _as_ordinary_kind(column: RawColumn) -> None:
+    if column.kind == "whole":  # only groups are stored so
+        column.kind = None
+
+
 def _make_giver(source: Source, giver: RawColumn, role: str) -> None:
     """The named column replaces any that the file marks as weights or groups. All become metas."""
     for column in [*_with_role(source, role), giver]:
         column.role = "meta"
+        _as_ordinary_kind(column)
     if role == "weight":
         giver.kind = "continuous"
 

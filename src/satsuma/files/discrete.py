@@ -5,11 +5,12 @@ from collections import defaultdict
 
 import numpy as np
 
-from satsuma.errors import listing
+from satsuma.errors import DataError, listing
 from satsuma.files.labelled import Labelled
-from satsuma.files.source import Column, RawColumn, Source
-from satsuma.labels import Matcher, label_key, name_key, sort_labels
+from satsuma.files.source import Column, RawColumn, Source, to_numpy
+from satsuma.labels import Matcher, is_number, label_key, name_key, sort_labels
 
+_LONGEST_CODE = 2
 _whole_with_a_point = re.compile(r"(-?\d+)\.0+").fullmatch
 
 
@@ -18,14 +19,19 @@ def discrete_column(raw: RawColumn, texts: Labelled, source: Source) -> Column:
     labels = texts.labels.to_pylist()
     if raw.is_typed:
         labels = _as_declared(labels, raw.values)
-    # Where no label recurs, two spellings may well be two names.
-    if raw.kind is None and np.count_nonzero(texts.rows >= 0) > len(labels):
-        _refuse_case_twins(raw, texts, labels, source)
+    merged = _spellings_to_merge(labels, texts) if raw.kind is None else {}
+    labels = [merged.get(label, label) for label in labels]
     values = (*raw.values, *sort_labels(set(labels) - set(raw.values)))
+    if merged and len(values) == 1:
+        raise _question_on_one_label(raw, texts, source)
+
     positions = {value: at for at, value in enumerate(values)}
     smallest_type = np.min_scalar_type(-1 - len(values))
     cells = texts.spread([positions[label] for label in labels], -1, smallest_type)
-    return Column(raw.name, "discrete", raw.role, cells, values)
+    # A model whose training file kept the spellings apart must still get them apart.
+    written = texts.spread(to_numpy(texts.labels), None, object) if merged else None
+    pairs = tuple(sorted(merged.items()))
+    return Column(raw.name, "discrete", raw.role, cells, values, written=written, merged=pairs)
 
 
 def _as_declared(labels: list[str], declared: tuple[str, ...]) -> list[str]:
@@ -34,7 +40,7 @@ def _as_declared(labels: list[str], declared: tuple[str, ...]) -> list[str]:
     found = set(labels)
 
     def respelled(label: str) -> str:
-        position = matcher.find(label)
+        position = matcher.find_label_or_code(label)
         if position is not None:
             return declared[position]
         whole = _whole_with_a_point(label)
@@ -43,18 +49,45 @@ def _as_declared(labels: list[str], declared: tuple[str, ...]) -> list[str]:
     return [respelled(label) for label in labels]
 
 
-def _refuse_case_twins(raw: RawColumn, texts: Labelled, labels: list[str], source: Source) -> None:
-    spellings = defaultdict(set)
-    for label in labels:
-        # In a feature, short codes such as the genotypes Aa and AA differ by case on purpose.
-        if raw.role != "feature" or len(label) > 2:
-            spellings[name_key(label).removesuffix(".")].add(label)
-    for twins in (twins for twins in spellings.values() if len(twins) > 1):
-        rows = [texts.first(np.array([label == twin for label in labels]))[0] for twin in twins]
-        raise source.error(
-            f"the labels {listing(sorted(twins))} differ only in case or style. Spell them alike; "
-            f"pass types={{{raw.name!r}: 'discrete'}} to keep them apart; or, if they are "
-            f"names, pass metas=[{raw.name!r}].",
-            raw,
-            sorted(rows)[1],
-        )
+def _spellings_to_merge(labels: list[str], texts: Labelled) -> dict[str, str]:
+    """For each label that differs from a commoner one only in case or a final period, that one."""
+    # Where no label recurs, two spellings may well be two names.
+    nothing_recurs = np.count_nonzero(texts.rows >= 0) == len(labels)
+    if nothing_recurs or all(map(_is_short_code, labels)):
+        return {}
+    variants = defaultdict(list)
+    for at, label in enumerate(labels):
+        if not is_number(label):  # 1E3 and 1e3 may be two codes
+            variants[name_key(label).removesuffix(".")].append(at)
+    twins = [places for places in variants.values() if len(places) > 1]
+    if not twins:
+        return {}
+
+    counts = texts.counts()
+
+    def preference(at: int) -> tuple[int, int, str]:
+        # A tie goes to the shorter spelling and then to lower case, whatever the order of rows.
+        return counts[at], -len(labels[at]), labels[at]
+
+    merged = {}
+    for places in twins:
+        commonest = max(places, key=preference)
+        merged.update({labels[at]: labels[commonest] for at in places if at != commonest})
+    return merged
+
+
+def _is_short_code(label: str) -> bool:
+    """Such codes differ by case on purpose, as the genotypes Aa and AA do."""
+    return len(label) <= _LONGEST_CODE and not label.endswith(".")
+
+
+def _question_on_one_label(raw: RawColumn, texts: Labelled, source: Source) -> DataError:
+    """If case is all that varies in a column, it may well be what the column means."""
+    row, _ = texts.first(np.arange(len(texts.labels)) > 0)
+    return source.error(
+        f"the labels {listing(sorted(texts.labels.to_pylist()))} differ only in case or a final "
+        "period, and there is no other. Spell them alike, or pass "
+        f"types={{{raw.name!r}: 'discrete'}} to keep them apart.",
+        raw,
+        row,
+    )

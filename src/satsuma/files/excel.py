@@ -21,6 +21,9 @@ from satsuma.limits import check_limit
 _MUCH_LARGER = 3
 # A formula's end, and then no result. One that gives empty text is marked t="str".
 _UNCOMPUTED = rb'<c (?![^>]*t="str")[^>]*><f\b[^>]*(/>|>[^<]*</f>)(<v ?/>|<v></v>|</c>)'
+# A cell with a formula: the letters of its column, and its saved result.
+_FORMULA_AND_RESULT = rb'<c [^>]*?\br="([A-Z]+)\d+"[^>]*><f\b[^>]*(?:/>|>[^<]*</f>)<v>([^<]*)</v>'
+_FULL_CALCULATION = rb'fullCalcOnLoad="(1|true)"'
 # The letters, and the digits, in the address of a cell that holds something.
 _COLUMN_OF_CELL = rb'c [^>]*?\br="([A-Z]{1,3})\d+"[^>]*(?<!/)>'
 _ROW_OF_CELL = rb'c [^>]*?\br="[A-Z]{1,3}(\d+)"[^>]*(?<!/)>'
@@ -46,7 +49,7 @@ def _rows(path: Path, sheet: str | int | None) -> list[list[object]]:
             _check_limits(path.name, archive)
             chosen = _chosen_sheet(path, sheet)
             rows: list[list[object]] = chosen.to_python(skip_empty_area=False)
-            lacks_results = re.search(_UNCOMPUTED, _xml_of(chosen.name, archive))
+            lacks_results = _lacks_results(chosen.name, archive)
     except (DataError, NotFound, ImportError):
         raise
     except Exception as error:
@@ -105,6 +108,22 @@ def _chosen_sheet(path: Path, sheet: str | int | None) -> Any:
 
 def _area(sheet: Any) -> int:
     return int(sheet.height * sheet.width)
+
+
+def _lacks_results(sheet: str, archive: ZipFile) -> bool:
+    """Whether a formula has no result, or a column has only placeholders for them.
+
+    XlsxWriter saves 0 for each formula, and asks the program that opens the file to compute them.
+    """
+    xml = _xml_of(sheet, archive)
+    if re.search(_UNCOMPUTED, xml):
+        return True
+    if not re.search(_FULL_CALCULATION, archive.read("xl/workbook.xml")):
+        return False
+    results = re.findall(_FORMULA_AND_RESULT, xml)
+    with_formulas = {column for column, _ in results}
+    computed = {column for column, result in results if result != b"0"}
+    return with_formulas != computed
 
 
 def _xml_of(sheet: str, archive: ZipFile) -> bytes:

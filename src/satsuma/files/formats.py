@@ -15,9 +15,10 @@ from satsuma.files.assembly import assemble
 from satsuma.files.delimited import read_delimited
 from satsuma.files.excel import read_excel
 from satsuma.files.frames import read_frame
+from satsuma.files.groups import GroupGuess, with_guessed_groups
 from satsuma.files.options import Options
 from satsuma.files.parquet import read_parquet, write_parquet
-from satsuma.files.source import Column
+from satsuma.files.source import Column, Source
 from satsuma.files.text import split_name
 from satsuma.files.writing import check_readable, write_csv, write_tab
 from satsuma.limits import check_limit
@@ -61,22 +62,33 @@ def _find(name: str | PathLike[str]) -> Path:
     )
 
 
-def read_columns(source: object, given: dict[str, Any]) -> tuple[list[Column], str]:
-    """The columns and the name of a data set, a file or a frame."""
+def read_columns(
+    origin: object, given: dict[str, Any]
+) -> tuple[list[Column], str, GroupGuess | None]:
+    """The columns of a data set, a file or a frame; its name; and what its recurring ids gave."""
     options = Options.of(given)
-    if not isinstance(source, str | PathLike):
-        return assemble(read_frame(source, options), options), ""
-    path = _find(source)
-    name = split_name(path)
-    if name.extension in _UNREAD:
+    if isinstance(origin, str | PathLike):
+        path = _find(origin)
+        name = split_name(path).stem
+        source = _reader_for(path, options)(path, options)
+    else:
+        name = ""
+        source = read_frame(origin, options)
+    columns, guess = with_guessed_groups(assemble(source, options), source, options)
+    return columns, name, guess
+
+
+def _reader_for(path: Path, options: Options) -> Callable[[Path, Options], Source]:
+    extension = split_name(path).extension
+    if extension in _UNREAD:
         raise DataError(
             f"{path.name} is not a format that Satsuma reads. "
             "Save it as .csv, .tsv, .tab, .xlsx, .arff or .parquet."
         )
-    read = _READERS.get(name.extension, read_delimited)
+    read = _READERS.get(extension, read_delimited)
     if options.sheet is not None and read is not read_excel:
         raise DataError(f"{path.name} has no sheets. Leave out sheet={options.sheet!r}.")
-    return assemble(read(path, options), options), name.stem
+    return read
 
 
 def write_columns(columns: list[Column], path: str | PathLike[str]) -> None:

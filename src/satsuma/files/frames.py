@@ -25,13 +25,11 @@ def to_frame(columns: list[Column]) -> Any:
 
 def read_frame(frame: Any, options: Options) -> Source:
     """The columns of anything that offers Arrow's stream interface."""
-    # Ignored columns are emptied first, because Arrow may be unable to hold them.
-    ignored = set(map(name_key, options.ignore))
     try:
         if _is_frame_of("pandas", frame):
-            table = _from_pandas(frame, ignored, options.decimal)
-        elif hasattr(frame, "with_columns"):
-            table = _from_polars(frame, ignored)
+            table = _from_pandas(frame, options)
+        elif _is_frame_of("polars", frame):
+            table = _from_polars(frame, options)
         else:
             table = pa.table(frame)
     except (pa.ArrowException, ValueError, TypeError, OverflowError) as error:
@@ -48,29 +46,44 @@ def _is_frame_of(library: str, frame: object) -> bool:
     return isinstance(frame, getattr(sys.modules.get(library), "DataFrame", ()))
 
 
-def _from_polars(frame: Any, ignored: set[str]) -> pa.Table:
-    emptied = {name: None for name in frame.columns if name_key(name) in ignored}
-    return pa.table(frame.with_columns(**emptied))
+def _from_polars(frame: Any, options: Options) -> pa.Table:
+    ignored = set(map(name_key, options.ignore))
+    # Arrow may be unable to hold an ignored column, and all that matters is which rows differ.
+    hashes = [frame[name].hash() for name in frame.columns if name_key(name) in ignored]
+    return pa.table(frame.with_columns(hashes))
 
 
-def _from_pandas(frame: Any, ignored: set[str], decimal: str | None) -> pa.Table:
+def _from_pandas(frame: Any, options: Options) -> pa.Table:
     """An Arrow table, with text for what Arrow would refuse or would show by its inner numbers."""
     from pandas import SparseDtype
-    from pandas.api.types import infer_dtype
 
     notes = frame.attrs.get("satsuma")
+    ignored = set(map(name_key, options.ignore))
+    may_have_weights = options.weights is not None or bool(notes)
     frame = frame.copy(deep=False)
     frame.attrs = {}
     for at, (name, column) in enumerate(frame.items()):
         if name_key(label_of(name)) in ignored:
-            frame.isetitem(at, float("nan"))
+            # Arrow may be unable to hold it. Only beside weights does it matter which rows differ.
+            stand_in = column.astype(object).map(ascii) if may_have_weights else float("nan")
+            frame.isetitem(at, stand_in)
         elif column.dtype == "category":
             labels = list(map(label_of, column.cat.categories.array))  # which keeps float32 short
             frame.isetitem(at, column.cat.rename_categories(labels))
-        elif column.dtype == object and infer_dtype(column) in _MIXED_OBJECTS:
-            texts = as_text(column.tolist(), decimal)
+        elif column.dtype == object and _is_mixed(column):
+            texts = as_text(column.tolist(), options.decimal)
             frame.isetitem(at, column.where(column.isna(), texts))
         elif isinstance(column.dtype, SparseDtype):
             frame.isetitem(at, column.sparse.to_dense())
     table = pa.Table.from_pandas(frame, preserve_index=any(frame.index.names))
     return table.replace_schema_metadata({**table.schema.metadata, "satsuma": json.dumps(notes)})
+
+
+def _is_mixed(column: Any) -> bool:
+    """Whether Arrow, which takes the type of the first object, may refuse or cut the others."""
+    from pandas.api.types import infer_dtype
+
+    inferred = infer_dtype(column)
+    if inferred == "date":  # to pandas, a time is a day too
+        return len(set(map(type, column.dropna().to_numpy()))) > 1
+    return inferred in _MIXED_OBJECTS

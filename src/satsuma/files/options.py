@@ -34,7 +34,7 @@ class Options:
     target: str | bool | None = None
     types: Mapping[str, str | Sequence[object]] = attrs.field(factory=dict)
     weights: str | None = None
-    groups: str | None = None
+    groups: str | bool | None = None
     metas: list[str] | Literal[True] = attrs.field(default=(), converter=_words_or_all)
     ignore: list[str] = attrs.field(default=(), converter=_words)
     unknown: list[str] = attrs.field(default=(), converter=_words)
@@ -56,6 +56,8 @@ class Options:
         for name in ("weights", "groups"):
             if not isinstance(given.get(name), str | int | None):
                 raise TypeError(f"{name} must name a column. For an array, use with_{name}.")
+        if options.groups is True:
+            raise TypeError("groups must name a column, or be False for no groups.")
         check_choice("decimal mark", options.decimal or ".", (".", ","))
         if options.header is not None and options.header is not False:
             check_number("header, the line that has the names,", options.header, 1)

@@ -1,4 +1,4 @@
-"""The guesses that keep a column out of learning. Each gives its reason, or "" if it has none.
+"""The guesses that keep a column out of learning. `why_not_...` gives a reason, or "".
 
 Every rule goes by a share of the rows, so that one repeated or missing row does not decide.
 """
@@ -10,7 +10,7 @@ import numpy as np
 from satsuma.arrays import Array
 from satsuma.files.dates import is_date, sample, with_zeros
 from satsuma.files.labelled import Labelled
-from satsuma.remarks import HOLDS_DATES, IS_AN_ID, NUMBERS_THE_ROWS
+from satsuma.remarks import HOLDS_DATES, IS_AN_ID, NUMBERS_THE_ROWS, SELDOM_RECURS
 
 # Fewer different values than this can be learned from, whatever they stand for.
 _MANY_VALUES = 10
@@ -18,7 +18,8 @@ _MANY_VALUES = 10
 _MOST = 0.75
 # In fewer rows, numbers may be in order by chance.
 _ROWS_TO_SHOW_AN_ORDER = 5
-_ROWS_TO_SHOW_AN_UNNAMED_COUNT = 20
+# In this many, even a count with gaps is no chance.
+_ROWS_OF_A_LONG_TABLE = 20
 # As numbers, days such as 1012024 and 20240131 have seven or eight digits.
 _LEAST_DAY = 1e6
 _GREATEST_DAY = 1e8
@@ -106,21 +107,17 @@ def why_not_texts(name: str, texts: Labelled) -> str:
         return HOLDS_DATES
     if len(with_digits) > len(sampled) / 2 and _is_id(name, distinct, texts.counts().sum()):
         return IS_AN_ID
-    return "it holds names or codes that seldom recur" if are_names(texts) else ""
+    return SELDOM_RECURS if are_names(texts) else ""
 
 
-def why_not_numbers(name: str, numbers: Array, is_first: bool, has_classes: bool) -> str:
-    """The reason to set whole numbers aside, which in a sorted file would give the class away."""
-    known = numbers[~np.isnan(numbers)]
+def why_not_numbers(name: str, numbers: Array) -> str:
+    """The reason to set whole numbers aside whose name says that they are no amounts."""
     words = _words(name)
+    known = numbers[~np.isnan(numbers)]
     if names_an_id(name):
         return IS_AN_ID if _is_id(name, len(np.unique(known)), len(known)) else ""
-    if _is_name_of_rows(words) or _is_name_of_number(words):
-        return NUMBERS_THE_ROWS if _are_row_numbers(known, words) else ""
-    # Under another name, a count may be a scale, and in regression a trend.
-    if has_classes and not _is_name_of_scale(words) and _count_the_rows(known, is_first):
-        return NUMBERS_THE_ROWS
-    return ""
+    is_named = _is_name_of_rows(words) or _is_name_of_number(words)
+    return NUMBERS_THE_ROWS if is_named and _are_row_numbers(known, words) else ""
 
 
 def _are_row_numbers(numbers: Array, words: str) -> bool:
@@ -133,11 +130,23 @@ def _are_row_numbers(numbers: Array, words: str) -> bool:
     return bool(are_ordinal) and _are_distinct(numbers)
 
 
-def _count_the_rows(numbers: Array, is_first: bool) -> bool:
-    """Whether a first column, or one that starts at 0 or 1, rises mostly by one."""
-    if len(numbers) < _ROWS_TO_SHOW_AN_UNNAMED_COUNT or not (is_first or numbers[0] in (0, 1)):
+def counts_the_rows(name: str, numbers: Array, is_first: bool, leads_others: bool) -> bool:
+    """Whether whole numbers count the rows, under a name that does not make them a scale.
+
+    They must be the first column, or start at 0 or 1. A short table shows less, so there they must
+    also be the first of several features (`leads_others`), and keep more strictly to steps of one.
+    """
+    known = numbers[~np.isnan(numbers)]
+    if len(known) < _ROWS_TO_SHOW_AN_ORDER or _is_name_of_scale(_words(name)):
         return False
-    return _are_sorted(numbers) and np.median(np.diff(numbers)) == 1 and _are_distinct(numbers)
+    if not is_first and known[0] not in (0, 1):
+        return False
+    steps = np.diff(known)
+    if len(known) < _ROWS_OF_A_LONG_TABLE:
+        rises_by_one = leads_others and np.mean(steps == 1) > _MOST
+    else:
+        rises_by_one = _are_sorted(known) and np.median(steps) == 1
+    return bool(rises_by_one) and _are_distinct(known)
 
 
 def _are_sorted(numbers: Array) -> bool:

@@ -1,10 +1,15 @@
 """Columns of numbers with slips in them, which a reader asks about rather than guess."""
 
+import numpy as np
+
 from satsuma.arrays import Array
+from satsuma.errors import listing
 from satsuma.files.labelled import Labelled
 from satsuma.files.notation import ANY_NUMBER, WITH_UNIT
+from satsuma.files.options import Options
 from satsuma.files.roles import are_names
 from satsuma.files.source import RawColumn, Source
+from satsuma.labels import label_of
 
 INFINITE = "the value is infinite. Correct it, or leave it empty."
 
@@ -19,6 +24,39 @@ _ROWS_OF_AN_ESTABLISHED_WORD = 3
 # A list of labels such as 1 to 12 and A to F has more numbers, but also many words.
 _MOST_NUMBERED_LABELS = 20
 _MANY_WORDS = 5
+# A class value is taken for a code if it lies this many times the others' range away from them.
+_RANGES_TO_A_CODE = 100
+# Of three values, two lie that close together by chance in one table of fifty.
+_ROWS_TO_SHOW_A_CODE = 4
+
+
+def refuse_a_code_in_the_class(
+    numbers: Array, column: RawColumn, source: Source, options: Options
+) -> None:
+    """One value such as 999999 would move every prediction of a line, so it is asked about."""
+    known = numbers[~np.isnan(numbers)]
+    if len(known) < _ROWS_TO_SHOW_A_CODE or known.min() == known.max():
+        return
+    for extreme in (float(known.max()), float(known.min())):
+        others = known[known != extreme]
+        least = float(others.min())
+        greatest = float(others.max())
+        distance = max(extreme - greatest, least - extreme)
+        if least == greatest or distance < _RANGES_TO_A_CODE * (greatest - least):
+            continue
+        rows = np.flatnonzero(numbers == extreme)
+        code = label_of(extreme)
+        fault = f"{code} lies far from the class's other values, {least:g} to {greatest:g}"
+        if len(rows) > 1:
+            lines = rows if source.lines is None else source.lines[rows]
+            fault += f". It is in {source.unit}s {listing(lines, quote=str)}"
+        marks = ", ".join([*map(repr, options.unknown), code])
+        raise source.error(
+            f"{fault}. If it is a code for no value, pass unknown=[{marks}]. "
+            f"To keep it, pass types={{{column.name!r}: 'continuous'}}.",
+            column,
+            int(rows[0]),
+        )
 
 
 def refuse_near_numbers(

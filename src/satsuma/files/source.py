@@ -24,17 +24,21 @@ class Column:
     name: str
     #: "discrete", "continuous" or "string"; for groups also "whole".
     kind: str
-    #: "feature", "class", "meta", "weight" or "group".
+    #: "feature", "class", "meta", "weight" or "group". Beside weights, a reader also gives the
+    #: columns to "ignore", with a whole number for each value.
     role: str
     #: Positions in `values`, with -1 for unknown; numbers, with NaN; or texts, with None.
     cells: Array
     values: tuple[str, ...] = ()
-    #: Why the reader guessed that it is a meta.
+    #: The reader's remark on a guess about its role, from `remarks`.
     reason: str = ""
     #: The rows that are unknown because they held a word such as NA, by that word.
     lost: Mapping[str, Array] = attrs.field(factory=dict)
-    #: In a short file, the texts that were guessed to be these numbers. They may be labels.
+    #: The cells as they were spelled, which another table may have as labels. They are kept
+    #: where spellings were merged, and for the numbers of a short file.
     written: Array | None = None
+    #: The spellings that were taken for another, as pairs of a spelling and its label.
+    merged: tuple[tuple[str, str], ...] = ()
 
     def is_unknown(self) -> Array:
         """A mask of the rows whose value is unknown."""
@@ -61,6 +65,8 @@ class RawColumn:
     spelling: Literal["typed", "guarded", "exact", "percent"] = "typed"
     #: If it is a meta unless `types` names it: the reason for that guess, or "" if it is declared.
     reason: str | None = None
+    #: Whether the user gave its kind, with `types`.
+    has_given_type: bool = False
 
     @property
     def is_typed(self) -> bool:
@@ -92,7 +98,8 @@ class Source:
         """An error that says where."""
         places = [self.name]
         if row is not None:
-            places.append(f"{self.unit} {row if self.lines is None else self.lines[row]}")
+            position = row if self.lines is None else self.lines[row]
+            places.append(f"{self.unit} {position}")
         if column is not None:
             places.append(f"column {column.name!r:.80}")
         return DataError(f"{', '.join(places)}: {message}")

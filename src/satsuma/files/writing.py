@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from satsuma.errors import DataError
 from satsuma.files.arrow import arrow_cells
+from satsuma.files.groups import holds_guessed_groups
 from satsuma.files.header import FORMULA, TAGS
 from satsuma.files.numbers import are_whole, may_have_thousands
 from satsuma.files.source import Arrow, Column, longest, text_array
@@ -52,6 +53,8 @@ def write_tab(columns: list[Column], file: BufferedIOBase) -> None:
 
 def write_csv(columns: list[Column], file: BufferedIOBase, delimiter: str) -> None:
     """Write the cells for other programs, with no text that a spreadsheet would run."""
+    # The reader will guess these groups again, from their id.
+    columns = [column for column in columns if not holds_guessed_groups(column)]
     columns = _without_givers(columns)
     _write_lines(file, [_for_csv(column) for column in columns], delimiter)
 
