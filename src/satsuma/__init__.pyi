@@ -3,6 +3,7 @@ from satsuma import evaluation as evaluation
 from satsuma.arrays import Array as Array
 from satsuma.baselines import MajorityLearner as MajorityLearner
 from satsuma.baselines import MeanLearner as MeanLearner
+from satsuma.boosting.learner import GradientBoostingLearner as GradientBoostingLearner
 from satsuma.bridge import SklearnLearner as SklearnLearner
 from satsuma.bridge import as_estimator as as_estimator
 from satsuma.checking import check_learner as check_learner
@@ -47,6 +48,7 @@ from satsuma.evaluation import proportion_test as proportion_test
 from satsuma.evaluation import score as score
 from satsuma.evaluation import split as split
 from satsuma.evaluation import test_on_data as test_on_data
+from satsuma.feature import Calendar as Calendar
 from satsuma.feature import Continuize as Continuize
 from satsuma.feature import Discretize as Discretize
 from satsuma.feature import GainRatio as GainRatio
@@ -57,6 +59,7 @@ from satsuma.feature import Normalize as Normalize
 from satsuma.feature import Preprocessor as Preprocessor
 from satsuma.feature import Scorer as Scorer
 from satsuma.feature import VarianceReduction as VarianceReduction
+from satsuma.feature import Words as Words
 from satsuma.inspection import partial_dependence as partial_dependence
 from satsuma.inspection import permutation_importance as permutation_importance
 from satsuma.linear import LinearRegressionLearner as LinearRegressionLearner
@@ -105,5 +108,7 @@ from satsuma.wrappers.calibrated import CalibratedLearner as CalibratedLearner
 from satsuma.wrappers.preprocessed import PreprocessedLearner as PreprocessedLearner
 from satsuma.wrappers.small import OptimizedSmallLearner as OptimizedSmallLearner
 from satsuma.wrappers.small import SmallLearner as SmallLearner
+from satsuma.wrappers.stacked import StackedLearner as StackedLearner
 from satsuma.wrappers.threshold import ThresholdLearner as ThresholdLearner
+from satsuma.wrappers.transformed import TransformedLearner as TransformedLearner
 from satsuma.wrappers.tuned import TunedLearner as TunedLearner

@@ -11,8 +11,8 @@ if __name__ == "__main__":
 
     from satsuma.errors import check_choice
 
-    parts = ["speed", "quality", "models", "authors", "evaluation", "store", "error_rates"]
-    parts += ["scale", "csv", "roles", "jobs"]
+    parts = ["speed", "quality", "coefficients", "models", "strong", "features", "authors"]
+    parts += ["evaluation", "store", "error_rates", "scale", "csv", "roles", "jobs"]
     for part in sys.argv[1:2] or parts:
         check_choice("benchmark", part, parts)
         import_module(f"tests.benchmarks.{part}").main(*sys.argv[2:])

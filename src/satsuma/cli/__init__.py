@@ -32,9 +32,8 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _tell(message: object, *_: object) -> None:
-    """An error or a warning, as one line."""
-    text = with_flags(str(message))
-    print("satsuma:", *text.split("\n"), file=sys.stderr)
+    """An error or a warning, on standard error."""
+    print("satsuma:", with_flags(str(message)), file=sys.stderr)
 
 
 def _in_words(error: Exception) -> str:

@@ -21,6 +21,7 @@ _PHRASES = {
     ", or leave_one_out": "",
     "drop them with data.with_weights(None)": "leave out --weights",
     "drop the groups with data.with_groups(None)": "leave out --groups",
+    "day_first=True or False": "--day-first or --month-first",
     "preprocess with": "run train with",
 }
 

@@ -30,6 +30,8 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("new features").add_argument
     add("--derive", metavar="NAME=FORMULA", help='such as "area=width * depth"', **reading.LIST)
     add("--calendar", metavar="COLUMN", help="dates to learn from", **reading.LIST)
+    add("--day-first", action="store_const", const=True, help="03/04/2024 is in April")
+    add("--month-first", action="store_const", const=False, dest="day_first", help="or in March")
     add("--words", metavar="COLUMN", help="text to learn from", **reading.LIST)
 
     add = parser.add_argument_group("testing").add_argument
@@ -45,7 +47,7 @@ def run(given: argparse.Namespace) -> None:
     """Print the scores beside the baseline's, and save the model of all rows."""
     inputs = [given.data, *learners.files_of([given.learner or ""])]
     output.check_path(given.out, inputs)
-    data = _with_formulas(reading.read(given.data, given), given.derive or [])
+    data = _with_formulas(reading.read(given.data, given), given.derive or [], given.day_first)
     class_var = data.domain.require_class()
     is_discrete = isinstance(class_var, Discrete)
     chosen_scores = scores.named(given.score, class_var)
@@ -69,7 +71,7 @@ def run(given: argparse.Namespace) -> None:
     output.show([Grid(f"Saved the model of {counted(len(data.usable()), 'row')} in {given.out}.")])
 
 
-def _with_formulas(data: Table, definitions: list[str]) -> Table:
+def _with_formulas(data: Table, definitions: list[str], day_first: bool | None) -> Table:
     for definition in definitions:
         name, _, formula = definition.partition("=")
         if not name.strip() or not formula.strip() or formula.startswith("="):
@@ -77,7 +79,7 @@ def _with_formulas(data: Table, definitions: list[str]) -> Table:
                 f'--derive takes NAME=FORMULA in quotes, such as "area=width * depth", not '
                 f"{definition!r}."
             )
-        data = data.derive(name.strip(), formula.strip())
+        data = data.derive(name.strip(), formula.strip(), day_first=day_first)
     return data
 
 
@@ -111,8 +113,10 @@ def _learner(
     if isinstance(folds, ForwardFolds):
         learner = _with_inner_folds(learner, ForwardFolds(folds.column))
     steps: list[Preprocessor] = []
-    steps += map(satsuma.Calendar, reading.split_commas(given.calendar or []))
-    steps += map(satsuma.Words, reading.split_commas(given.words or []))
+    for column in reading.split_commas(given.calendar or []):
+        steps.append(satsuma.Calendar(column, day_first=given.day_first))
+    for column in reading.split_commas(given.words or []):
+        steps.append(satsuma.Words(column))
     if steps:
         learner = satsuma.PreprocessedLearner(learner, steps)
     return name, learner

@@ -27,9 +27,10 @@ def with_dropped_sources(data: Table) -> Table:
 
 def without_dependents(data: Table, sources: Sequence[Variable]) -> Table:
     """The table without what was computed from these columns, so that a model computes it anew."""
+    names = {source.name for source in sources}  # a formula may read labels as text or as numbers
     dependents = []
     for column in data.domain.columns:
-        ancestors = column._lineage()[1:]
-        if column not in sources and any(source in ancestors for source in sources):
+        is_computed_from_them = any(earlier.name in names for earlier in column._lineage())
+        if is_computed_from_them and column.name not in names:
             dependents.append(column)
     return data.drop(dependents)
