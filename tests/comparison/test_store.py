@@ -72,7 +72,8 @@ class Wary(s.Classifier):
 
 def test_a_reused_result_has_its_note_on_numbers_that_are_far_out(mpg):
     first, again = (stored(lambda data: Wary(), mpg) for _ in range(2))
-    assert again.reused == 1 and repr(first.results["auto-mpg"]) == repr(again.results["auto-mpg"])
+    assert again.reused == 1
+    assert repr(first.results["auto-mpg"]) == repr(again.results["auto-mpg"])
     assert "capped" in repr(again)
 
 
@@ -113,7 +114,8 @@ def test_a_damaged_entry_is_computed_again(tmp_path, iris):
     for damaged in (b"", whole[:-8], other.read_bytes(), newer, *flipped):
         path.write_bytes(damaged)
         found = stored(TWO, iris)
-        assert found.reused == 1 and found.scores.tolist() == expected
+        assert found.reused == 1
+        assert found.scores.tolist() == expected
     assert stored(TWO, iris).reused == 2
 
 
@@ -127,7 +129,8 @@ def test_a_learner_that_cannot_be_seen_through_runs_every_time(iris):
     for reused in (0, 1):
         with pytest.warns(UserWarning, match="'hidden' is not stored.*it uses eval"):
             found = stored(learners, iris)
-        assert found.reused == reused and "'hidden': not stored" in printed(found)
+        assert found.reused == reused
+        assert "'hidden': not stored" in printed(found)
 
 
 def test_a_learner_that_draws_through_a_library_is_reused_only_after_the_same_seed(iris):
@@ -162,7 +165,8 @@ def test_an_entry_of_format_1_is_neither_used_nor_touched(tmp_path):
     before = path.read_bytes()
     for options in ({}, {"rerun": True}):
         assert stored(s.NaiveLearner, "lenses", **options).reused == 0
-    assert path.read_bytes() == before and len(list(folder.glob("*.run"))) == 2
+    assert path.read_bytes() == before
+    assert len(list(folder.glob("*.run"))) == 2
 
 
 def outside(data):
@@ -187,7 +191,8 @@ def test_one_fold_that_differs_costs_that_learner_all_tables(settings, backend, 
         found = stored(*given, score=s.Brier_score, n_jobs=n_jobs)
     assert found.scores.tolist() == s.compare(*given, s.Brier_score, 3).scores.tolist()
     line = "2 of 4 results from the store runs. Computed 2 of 'outside': a stored fold of 'lenses'"
-    assert line in printed(found) and stored(*given).reused == 4
+    assert line in printed(found)
+    assert stored(*given).reused == 4
 
 
 def test_a_run_that_is_cut_short_leaves_no_refuted_entry(settings):
@@ -204,7 +209,8 @@ def test_a_check_that_fails_reuses_nothing_and_keeps_the_entry(settings):
     stored(outside, "zoo")
     settings.delenv("OTHERS")
     found = stored(outside, "zoo", on_error="record")
-    assert found.reused == 0 and "KeyError" in found.failures["zoo", "outside"]
+    assert found.reused == 0
+    assert "KeyError" in found.failures["zoo", "outside"]
     settings.setenv("OTHERS", "1")
     assert stored(outside, "zoo").reused == 1
 
@@ -225,8 +231,11 @@ def test_the_check_takes_one_fit_unless_it_is_skipped_and_rerun_takes_all(capsys
         found = stored([loud, TWO[0]], ["iris", "zoo"], **options)
         assert (capsys.readouterr().out.count("fit"), found.reused) == (fits, reused)
         assert ("asked for by rerun" in printed(found)) == ("rerun" in options)
+
+
+def test_a_mistyped_name_to_rerun_is_refused():
     with pytest.raises(ValueError, match="Did you mean 'loud'"):
-        stored(loud, "iris", rerun=["lout"])
+        stored({"loud": TWO[0]}, "iris", rerun=["lout"])
 
 
 def test_learners_that_differ_only_in_name_have_an_entry_each(zoo):
@@ -239,7 +248,8 @@ def test_learners_that_differ_only_in_name_have_an_entry_each(zoo):
 
     learners = [ByName("a"), ByName("abcdef")]
     first, again = (stored(learners, zoo, score=s.Brier_score, verify=False) for _ in range(2))
-    assert again.reused == 2 and again.scores.tolist() == first.scores.tolist()
+    assert again.reused == 2
+    assert again.scores.tolist() == first.scores.tolist()
 
 
 def test_a_pair_counts_by_both_of_its_tables(iris):
@@ -309,7 +319,8 @@ def test_two_runs_share_a_folder(tmp_path):
 def test_a_worker_that_dies_costs_only_its_cell(iris):
     learners = {"before": TWO[0], "fatal": lambda data: os._exit(1), "after": TWO[1]}
     found = stored(learners, iris, n_jobs=2, on_error="record")
-    assert list(found.failures) == [("iris", "fatal")] and "died" in repr(found)
+    assert list(found.failures) == [("iris", "fatal")]
+    assert "died" in repr(found)
     assert stored(TWO, iris).reused == 2
 
 
@@ -357,9 +368,8 @@ def test_dask_fills_the_same_store(iris):
     with client, joblib.parallel_config(backend="dask"):
         first = stored(TWO, iris)
     again = stored(TWO, iris)
-    assert (
-        again.reused == 2 and first.scores.tolist() == s.compare(TWO, iris, folds=3).scores.tolist()
-    )
+    assert again.reused == 2
+    assert first.scores.tolist() == s.compare(TWO, iris, folds=3).scores.tolist()
 
 
 def test_the_multiprocessing_backend_is_refused(iris):

@@ -38,6 +38,9 @@ def test_markdown_has_every_row_with_numbers_to_the_right():
         "| a | **0.500 ± 0.250** | 1,200 | x |",
         "| b | -0.126 | 3 | y |",
     ]
+
+
+def test_negative_digits_are_refused():
     with pytest.raises(ValueError, match="digits must be"):
         GRID.as_markdown(digits=-1)
 
@@ -50,7 +53,8 @@ def test_exports_carry_the_caption_as_text():
 
 def test_a_frame_has_real_numbers_and_a_column_for_the_spread():
     frame = _as_frame(GRID)
-    assert frame["score"].tolist() == [0.5, -0.126] and frame.loc["a", "score ±"] == 0.25
+    assert frame["score"].tolist() == [0.5, -0.126]
+    assert frame.loc["a", "score ±"] == 0.25
 
 
 @pytest.mark.parametrize(
@@ -78,7 +82,10 @@ def test_the_macro_for_cyrillic_comes_only_with_cyrillic():
 def test_no_text_adds_a_row_a_column_or_a_group(text):
     grid = Grid("", ["name", "n"], [[text, 1]])
     latex = re.sub(r"\\.", "", Grid.as_latex(grid).splitlines()[-3])
-    assert latex.count("&") == 1 and "%" not in latex and not re.search("[\0-\x1f\x7f-\x9f]", latex)
-    assert latex.count("{") == latex.count("}") and latex.count("$") % 2 == 0
+    assert latex.count("&") == 1
+    assert "%" not in latex
+    assert not re.search("[\0-\x1f\x7f-\x9f]", latex)
+    assert latex.count("{") == latex.count("}")
+    assert latex.count("$") % 2 == 0
     markdown = re.sub(r"\\.", "", Grid.as_markdown(grid))
     assert (markdown.count("\n"), markdown.count("|"), markdown.count("<")) == (2, 9, 0)

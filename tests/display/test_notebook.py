@@ -52,8 +52,11 @@ def test_everything_fits_a_screen_reads_well_and_is_escaped():
     data = s.Table.from_numpy(random.integers(0, 3, (90, 60)), np.arange(90) % 4, domain)
     for thing in everything(data.with_weights(random.random(90)).with_groups(np.arange(90) // 2)):
         text = repr(thing)
-        assert len(text) < 4000 and text.count("\n") < 40, text
-        assert " at 0x" not in text and "np." not in text and "array(" not in text, text
+        assert len(text) < 4000, text
+        assert text.count("\n") < 40, text
+        assert " at 0x" not in text, text
+        assert "np." not in text, text
+        assert "array(" not in text, text
         if hasattr(thing, "_repr_html_"):
             assert max(map(len, text.splitlines())) <= 100, text
             assert "<script" not in thing._repr_html_()
@@ -101,5 +104,8 @@ def test_a_grid_takes_whatever_an_author_puts_in_it(titanic):
 
     assert repr(Shown()) == "t\na          1  c\nfirst      ?  True\nadult  2.000  ()"
     assert Shown().to_pandas().loc["adult", "1"] == 2
+
+
+def test_a_grid_needs_a_name_for_each_column():
     with pytest.raises(ValueError, match="0 names in its header, but a row of 2 cells"):
         s.Grid("t", rows=[["a", 1]])

@@ -49,7 +49,8 @@ def test_a_typed_backslash_is_no_escape():
 @given(st.text(), st.integers(2, 12))
 def test_a_short_text_fits_and_has_no_controls(text, width):
     short = shorten(text, width)
-    assert width_of(short) <= width and "Cc" not in map(unicodedata.category, short)
+    assert width_of(short) <= width
+    assert "Cc" not in map(unicodedata.category, short)
 
 
 def test_a_letter_keeps_its_marks():
@@ -63,13 +64,16 @@ PARTS = st.sampled_from(["How satisfied are you with ", "x" * 50, "漢" * 30, "1
 @given(st.lists(st.tuples(PARTS, PARTS, PARTS).map("".join), unique=True), st.integers(22, 60))
 def test_different_texts_stay_different(texts, width):
     short = shorten_apart(texts, width)
-    assert len(set(short)) == len(texts) and all(width_of(x) <= width for x in short)
+    assert len(set(short)) == len(texts)
+    assert all(width_of(x) <= width for x in short)
 
 
 def test_names_stay_distinct_at_different_depths_of_an_outline():
     rows = [["|  " * depth + "long " * 30 + end] for depth, end in enumerate(["one", "two"])]
     _, first, second = as_text(Grid("", ["rule"], rows)).splitlines()
-    assert first.endswith("one") and second.startswith("|  long") and second.endswith("two")
+    assert first.endswith("one")
+    assert second.startswith("|  long")
+    assert second.endswith("two")
 
 
 def test_names_that_begin_alike_show_their_ends_in_a_grid():

@@ -1,18 +1,17 @@
-"""Authors get what they wrote: their defaults, and the model that they returned."""
+"""Authors get what they wrote: their defaults, their weights and their mode."""
 
-import gc
+import functools
 import inspect
-import tempfile
-import warnings
 
 import numpy as np
 import pytest
 
 import satsuma as s
 from satsuma.files.options import Options
-from satsuma.protocol import report_unseen
-
-WEIGHTS = np.arange(150.0) % 3 + 1
+from tests.protocol.examples import (
+    NOISE,
+    WEIGHTS,
+)
 
 
 @pytest.mark.parametrize("setting", ["w=5", "weights='distance'", "weight=0", "*, weight=0.5"])
@@ -36,16 +35,6 @@ def test_weights_reach_a_later_parameter_in_every_way_of_calling(iris):
         assert model.got == (0, WEIGHTS.sum())
 
 
-@pytest.mark.parametrize("parameters", ["m=0, weight=None", "weight=0", "**options"])
-def test_a_learner_that_takes_no_weights_refuses_them_however_they_are_passed(iris, parameters):
-    call = eval(f"lambda self, data, {parameters}: s.NaiveLearner(data)")
-    learner = type("Unweighted", (s.Learner,), {"__call__": call, "takes_weights": False})
-    learner()(iris)
-    for train in (lambda: learner()(iris, weight=WEIGHTS), lambda: learner(iris, WEIGHTS)):
-        with pytest.raises(s.DataError, match="cannot use weights"):
-            train()
-
-
 @pytest.mark.parametrize(
     "parameters", ["*, k=3, mode=s.GetValue", "k=3, mode=0", "k=3, *, mode=None", "mode=0, k=3"]
 )
@@ -62,55 +51,11 @@ def test_a_classifier_without_a_mode_gives_values(iris):
     assert s.CA(results) == pytest.approx([1 / 3])
 
 
-class Owner(s.Classifier):
-    def __init__(self, domain):
-        self.domain, self.file = domain, tempfile.TemporaryFile()  # noqa: SIM115
-
-    def __del__(self):
-        self.file.close()
-
-    def _predict(self, data):
-        self.file.seek(0)
-        return np.full((len(data), 3), 1 / 3)
-
-
-def test_a_model_is_the_object_that_its_learner_returned(iris):
-    made = []
-
-    class Inner(s.Learner):
-        def _fit(self, data):
-            made.append(Owner(data.select("petal width").domain))
-            return made[-1]
-
-    model = s.fit(lambda data: Inner(data.drop("sepal width")), iris)
-    assert model is made.pop() and model.training_domain == iris.domain
-    s.test_on_data([model], iris.select("petal width"))
-    assert s.fit(lambda data: model, iris.select("petal width"))([0.2]) == "Iris-setosa"
-    gc.collect()
-    assert model([5.1, 3.5, 1.4, 0.2]) == "Iris-setosa"
-
-
-def test_far_out_numbers_are_reported_once_through_any_wrappers(iris):
-    class Wary(Owner):
-        def _predict(self, data):
-            report_unseen("petal width", np.count_nonzero(data["petal width"] > 2.4), "capped")
-            return super()._predict(data)
-
-    bagged = s.BaggedLearner(lambda data: Wary(data.domain), 3)(iris)
-    by_row = s.PyClassifier(lambda row, mode: bagged(row, mode), domain=iris.domain)
-    for model in (bagged, by_row):
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
-            model(iris), model(iris[0])
-        assert [str(x.message) for x in caught] == [
-            "Numbers of a size that training never saw: 'petal width' was capped in 3 rows."
-        ]
-
-
 def test_help_shows_every_option_of_a_table():
     parameters = inspect.signature(s.Table).parameters
     for name in inspect.signature(Options).parameters:
-        assert name in parameters and f"`{name}`" in s.Table.__doc__
+        assert name in parameters
+        assert f"`{name}`" in s.Table.__doc__
 
 
 def test_a_ranking_slices_and_says_how_to_get_its_first(promoters):
@@ -121,41 +66,6 @@ def test_a_ranking_slices_and_says_how_to_get_its_first(promoters):
     assert promoters.select(ranking[:3]).domain.features == list(ranking.features[:3])
     with pytest.raises(TypeError, match=r"ranking.features\[0\]"):
         ranking[0]
-
-
-def bare(function):
-    return lambda *rest, **keywords: function(*rest, **keywords)
-
-
-def naming_the_first(function):
-    return lambda first, *rest, **keywords: function(first, *rest, **keywords)
-
-
-@pytest.mark.parametrize("decorator", [bare, naming_the_first])
-def test_a_decorator_that_hides_the_signature_changes_nothing(iris, decorator):
-    seen, naive = [], s.NaiveLearner(iris)
-
-    @decorator
-    def window(data, w=5):
-        seen.append((w, data.weights.sum()))
-        return decorator(lambda row, mode: naive(row, mode))
-
-    class Model(s.Classifier):
-        domain = iris.domain
-        __call__ = decorator(lambda self, row, mode=s.GetValue: naive(row, mode))
-
-    class Unweighted(s.Learner):
-        takes_weights = False
-        __call__ = decorator(lambda self, data, weight=None: naive)
-
-    expected = naive(iris, s.GetProbabilities)
-    for model in (s.fit(window, iris.with_weights(WEIGHTS)), Model()):
-        np.testing.assert_allclose(s.predict(model, iris).probabilities, expected)
-        np.testing.assert_allclose(model(iris, s.GetProbabilities), expected)
-        np.testing.assert_allclose(model(iris, mode=s.GetProbabilities), expected)
-    assert seen == [(5, WEIGHTS.sum())]
-    with pytest.raises(s.DataError, match="cannot use weights"):
-        Unweighted()(iris, WEIGHTS)
 
 
 def test_no_weights_leave_a_default_alone(iris):
@@ -178,9 +88,36 @@ def test_a_setting_called_weights_is_weights_only_if_it_is_a_column(iris):
             Unweighted()(iris, weights)
 
 
-def test_a_table_in_the_wrong_place_is_named_as_the_cause(iris):
-    learner = s.NaiveLearner()
-    calls = {s.fit: learner, s.compare: [learner], s.permutation_importance: learner(iris)}
-    for call, second in (calls | {s.predictions: learner(iris)}).items():
-        with pytest.raises(TypeError, match="wrong place"):
-            call(iris, second)
+@pytest.mark.parametrize("name", ["weight_decay", "class_weight", "m", "weighting"])
+def test_a_setting_is_not_taken_for_the_rows_weights(name):
+    learner = eval(f"lambda data, {name}=7: {name} == 7 and s.MajorityLearner(data)")
+    subclass = type(
+        "Own",
+        (s.Learner,),
+        {"__call__": eval(f"lambda _, data, {name}=7: {name} == 7 and s.MajorityLearner(data)")},
+    )
+    assert s.fit(learner, NOISE.with_weights(1 + NOISE.y)).name == "majority"
+    assert s.fit(subclass, NOISE.with_weights(1 + NOISE.y)).name == "majority"
+
+
+@pytest.mark.parametrize("second", ["weight=None", "sample_weight=None", "weightID=0", "anything"])
+def test_the_weights_reach_a_parameter_that_is_meant_for_them(second):
+    learner = eval(f"lambda data, {second}: s.MajorityLearner(data, {second.split('=')[0]} ** 0)")
+    assert s.fit(learner, NOISE.with_weights(1 + NOISE.y)).prior == s.MajorityLearner(NOISE).prior
+
+
+def test_a_later_weight_parameter_gets_the_weights_too():
+    given = []
+
+    def learner(data, m=0, weight=None, class_weight=None):
+        given.append((weight, class_weight))
+        return s.MajorityLearner(data)
+
+    class Own(s.Learner):
+        def __call__(self, data, *, weight=None):
+            return learner(data, weight=weight)
+
+    data = NOISE.with_weights(np.arange(200))
+    for each in (learner, functools.partial(learner, m=2), Own()):
+        s.fit(each, data)
+    assert [(w is data.weights, other) for w, other in given] == [(True, None)] * 3

@@ -2,12 +2,18 @@
 
 import multiprocessing
 import random
+import threading
 from functools import partial
 
 import numpy as np
 import pytest
 
 import satsuma as s
+from tests.protocol.examples import (
+    NOISE,
+    ByTable,
+    Forgetful,
+)
 
 IRIS = s.Table("iris")
 
@@ -24,6 +30,14 @@ class Sampling(s.Learner):
         return sampled(data, self.source)
 
 
+BASE, LOADED = s.NaiveLearner(), None
+
+
+def load():
+    global LOADED
+    LOADED = object()
+
+
 @pytest.mark.parametrize("kind", [np.random.default_rng, np.random.RandomState, random.Random])
 def test_a_generator_that_a_learner_object_holds_starts_anew_in_every_fold(kind):
     learners = [
@@ -37,14 +51,6 @@ def test_a_generator_that_a_learner_object_holds_starts_anew_in_every_fold(kind)
         np.testing.assert_allclose(probabilities, anew)
 
 
-BASE, LOADED = s.NaiveLearner(), None
-
-
-def load():
-    global LOADED
-    LOADED = object()
-
-
 def test_a_function_is_called_as_it_is():
     seen = []
 
@@ -54,7 +60,8 @@ def test_a_function_is_called_as_it_is():
         return BASE(data)
 
     s.cross_validation([learner], IRIS, folds=3)
-    assert seen[-1] == (LOADED, BASE) and len({loaded for loaded, _ in seen}) == 3
+    assert seen[-1] == (LOADED, BASE)
+    assert len({loaded for loaded, _ in seen}) == 3
 
 
 def test_attributes_that_are_one_object_stay_one_beside_a_lock():
@@ -74,3 +81,19 @@ def test_attributes_that_are_one_object_stay_one_beside_a_lock():
     learner = Logging()
     s.cross_validation([learner], IRIS, folds=3)
     assert learner.log == []
+
+
+@pytest.mark.parametrize("extra", [None, threading.Lock()])
+def test_every_fit_in_an_evaluation_starts_from_the_learner_as_given(extra):
+    learner = Forgetful(extra)
+    results = s.cross_validation([learner, s.SmallLearner(learner)], NOISE)
+    assert set(np.ravel(results.probabilities)[::2]) == {1}
+    assert not learner.fits
+
+
+def test_a_learner_may_also_be_a_dict():
+    class Settings(s.Learner, dict):
+        def _fit(self, data):
+            return ByTable(data.domain, lambda rows: [self["p"]] * len(rows))
+
+    assert set(s.cross_validation([Settings(p=[0, 1])], NOISE).predicted[0]) == {1}

@@ -82,6 +82,9 @@ def test_large_tables_take_paths_that_give_the_same_answers():
     np.testing.assert_allclose(
         results.probabilities[0][rows], model(data[rows], s.GetProbabilities)
     )
+
+
+def test_a_row_of_a_wide_table_gets_the_answer_that_it_gets_alone():
     X, y, domain = arrays(600, 200)
     wide = s.Table.from_numpy(X, y, domain)
     np.testing.assert_allclose(s.NaiveLearner(wide)(wide, 1)[7], s.NaiveLearner(wide)(wide[7], 1))
@@ -174,11 +177,13 @@ def test_what_is_kept_is_bounded_and_gone_when_the_call_ends():
             cache.put("too large", None, 2**30, 0)
             for key in range(100):
                 cache.put(key, key, 2**20, 0)
-            assert cache.get(0) is None and cache.get(99)[0] == 99
+            assert cache.get(0) is None
+            assert cache.get(99)[0] == 99
             found = s.cross_validation([s.OptimizedSmallLearner()], data, store_classifiers=True)
             assert 0 < cache.used < 17 * 2**20
         cache = weakref.ref(cache)
-        assert cache() is None and s.AUC(found) == pytest.approx([0.942], abs=5e-4)
+        assert cache() is None
+        assert s.AUC(found) == pytest.approx([0.942], abs=5e-4)
     finally:
         gc.enable()
 

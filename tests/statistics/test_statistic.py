@@ -88,7 +88,8 @@ def test_arguments_are_part_of_the_key_by_content(iris, one_call):
     sums, _, counted = spying()
     powers = np.ones(4)
     first = sums(iris, powers)
-    assert sums(iris, powers.copy()) is first and len(counted) == 1
+    assert sums(iris, powers.copy()) is first
+    assert len(counted) == 1
     powers[0] = 2
     assert (
         sums(iris, powers)[0]
@@ -109,7 +110,8 @@ def test_nobody_can_change_a_result_whatever_holds_it(iris):
 
     def meddler(data):
         found = sizes(data)
-        assert found["classes"] == Counter(data["iris"]) and found["rows"][0] == len(data)
+        assert found["classes"] == Counter(data["iris"])
+        assert found["rows"][0] == len(data)
         found["classes"].clear()
         with pytest.raises(ValueError, match="read-only"):
             found["rows"][0] += 1
@@ -118,9 +120,12 @@ def test_nobody_can_change_a_result_whatever_holds_it(iris):
     assert s.CA(s.cross_validation([meddler, meddler], iris)) == pytest.approx([1 / 3] * 2)
 
 
-def test_a_mistake_is_named():
+def test_merge_must_be_a_function():
     with pytest.raises(TypeError, match="such as np.add"):
         s.statistic(merge="sum")
+
+
+def test_a_statistic_takes_a_table_first():
     with pytest.raises(TypeError, match="sums> takes a Table first"):
         spying()[0](np.ones(3))
 
