@@ -38,3 +38,16 @@ def test_a_drawn_tree_shows_names_as_typed_and_apart():
 def test_a_tree_too_large_to_draw_is_refused(mpg):
     with pytest.raises(ValueError, match="Lower depth"):
         s.plot_tree(s.TreeLearner(mpg, least=1), depth=99)
+
+
+def test_a_box_shows_what_its_rows_are_beside_its_answer(titanic):
+    boxes = texts(s.plot_tree(s.TreeLearner(titanic, depth=1)).texts)
+    assert "sex = female\nyes (70%)\nobserved 73%, n = 470" in boxes
+
+
+def test_a_box_with_too_many_labels_still_says_where_unknowns_go():
+    towns = s.Discrete("town", [f"Little Town {n}" for n in range(40)])
+    town = np.arange(400) % 40
+    X = np.where(town == 0, np.nan, town)[:, None]
+    data = s.Table.from_numpy(X, town % 2, s.Domain([towns], s.Discrete("y", ["no", "yes"])))
+    assert "or unknown" in " ".join(" ".join(texts(s.plot_tree(s.TreeLearner(data)).texts)).split())
