@@ -1,23 +1,27 @@
-"""Nearest neighbours, for classes and for numbers."""
+"""Nearest neighbours (Cover and Hart, 1967), for classes and for numbers.
+
+The `k` nearest training rows vote, each by its weight. Rows that are alike in all features are
+taken together as one *point*, so a table of a few labels has few points, however long it is.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
-from numbers import Real
+from typing import NamedTuple
 
 import attrs
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.data import Discrete, Domain, Instance, Table
+from satsuma.data import Discrete, Domain, Table
 from satsuma.display import Grid
-from satsuma.protocol import Classifier, Learner, Mode, PyClassifier
-from satsuma.statistics import evidence
+from satsuma.errors import at_least
+from satsuma.neighbours.distance import coordinates, scales_of
+from satsuma.neighbours.search import Search
+from satsuma.neighbours.voting import Ballots, ballots_of, casting_votes
+from satsuma.protocol import Classifier, Learner
 from satsuma.tags import register
-
-_DISTANCES_AT_ONCE = 2**19
-# Closer distances are equal, so that rounding errors never choose a neighbour.
-_TIE = 1e-9
 
 
 @attrs.define(slots=False, repr=False, eq=False)
@@ -29,49 +33,35 @@ class KNNLearner(Learner):
     <0.033, 0.633, 0.333>
     """
 
-    k: float = attrs.field(default=10)
+    k: float = attrs.field(default=10, validator=at_least(1, whole=False))
     name: str = attrs.field(default="knn", kw_only=True)
 
     task = "both"
     weighs_evidence = True
-
-    @k.validator
-    def _check(self, _: object, k: object) -> None:
-        if not (isinstance(k, Real) and float(k) >= 1):
-            raise ValueError(f"k must be a number, at least 1, but it is {k!r:.60}.")
+    takes_counts = True
 
     def _fit(self, data: Table) -> KNNClassifier:
-        weights, numbers = evidence(data), data.X[:, ~_is_label(data.domain)]
-        scales = np.array([_scale(x, weights) for x in numbers.T]).reshape(-1, 4).T
-        return KNNClassifier(data.domain, self.name, self.k, data.X, data.y, weights, scales, data)
+        counts = data.weights if data.is_counted else np.ones(len(data))
+        return KNNClassifier(
+            data.domain,
+            self.name,
+            self.k,
+            X=data.X,
+            y=data.y,
+            weights=data.weights,
+            counts=counts,
+            scales=scales_of(data.domain, data.X, counts),
+            table=data,
+        )
 
 
-def _is_label(domain: Domain) -> Array:
-    return np.array([isinstance(feature, Discrete) for feature in domain.features], dtype=bool)
-
-
-def _median(x: Array, weights: Array) -> float:
-    values, position = np.unique(x, return_inverse=True)
-    totals = np.bincount(position, weights)
-    return float(np.interp(totals.sum() / 2, totals.cumsum() - totals / 2, values))
-
-
-@np.errstate(over="ignore")
-def _tamed(x: Array, median: Array | float, reach: Array | float) -> Array:
-    """Linear within `reach` of the median, logarithmic beyond, and level for wild values."""
-    return np.asarray(np.arcsinh((x - median) / reach).clip(-4, 4))
-
-
-def _scale(x: Array, weights: Array) -> tuple[float, float, float, float]:
-    """A column's median and reach, and the mean and the deviation of its tamed values."""
-    x, weights = x[~np.isnan(x)], weights[~np.isnan(x)]
-    if not len(x) or x.min() == x.max():
-        return 0, 1, 0, np.inf  # it tells no row from another
-    median = _median(x, weights)
-    reach = 2 * _median(abs(x - median)[x != median], weights[x != median])
-    tamed = _tamed(x, median, reach)
-    mean = np.average(tamed, weights=weights)
-    return median, reach, mean, np.sqrt(np.average((tamed - mean) ** 2, weights=weights))
+class _Points(NamedTuple):
+    search: Search
+    #: The point of each training row.
+    of_row: Array
+    weight: Array
+    #: Points by classes: the shares of the classes. In regression, one column of means.
+    means: Array
 
 
 @register("knn")
@@ -85,94 +75,99 @@ class KNNClassifier(Classifier):
     _X: Array
     _y: Array
     _weights: Array
+    #: How many of the `k` places each row takes: 1, except in a frequency table.
+    _counts: Array
     _scales: Array
+    #: What the nearest of tied classes gains. One vote outweighs any difference in frequency.
+    _casting_vote: float = 1.0
     #: The same rows with their metas, which are often names or ids, and so are not saved.
     _table: Table | None = attrs.field(default=None, eq=False)
 
-    def _coordinates(self, X: Array) -> tuple[Array, Array]:
-        """The standardised numbers and the labels, as columns by rows."""
-        is_label, (median, reach, mean, deviation) = _is_label(self.domain), self._scales
-        numbers = (_tamed(X[:, ~is_label], median, reach) - mean) / deviation
-        return numbers.T, X[:, is_label].T.astype(np.float32, order="C")
-
     @cached_property
-    def _terms(self) -> tuple[Array, Array, Array]:
-        """The training rows' part in (a - b)² = a² - 2ab + b², their squares, and their labels."""
-        numbers, labels = self._coordinates(self._X)
-        # An unknown b has its column's mean 0 and variance 1.
-        squares = np.nan_to_num(numbers**2, nan=1) * np.isfinite(self._scales[-1])[:, None]
-        return np.vstack([-2 * np.nan_to_num(numbers), squares.sum(axis=0)]), squares, labels
+    def _points(self) -> _Points:
+        X, of_row = _distinct_rows(self._X)
+        counts = np.bincount(of_row, self._counts)
+        search = Search(coordinates(self.domain, X, self._scales), counts, self.k)
+        weight = np.bincount(of_row, self._weights)
+        shares = self._weights / weight[of_row]
+        if isinstance(self.domain.class_var, Discrete):
+            means = np.zeros((len(X), len(self.domain.classes)))
+            np.add.at(means, (of_row, self._y.astype(np.intp)), shares)
+        else:
+            means = np.bincount(of_row, shares * self._y)[:, None]
+        return _Points(search, of_row, weight, means)
 
-    def _distances(self, X: Array) -> Array:
-        """Squared distances to the training rows, up to a constant for each row of `X`."""
-        (numbers, labels), (terms, squares, their_labels) = self._coordinates(X), self._terms
-        distances: Array = np.vstack([np.nan_to_num(numbers), np.ones(len(X))]).T @ terms
-        if np.isnan(numbers).any():  # a row is compared on the columns that it has
-            distances -= np.isnan(numbers).T @ squares
-        if len(labels):
-            differences = np.zeros(distances.shape, np.min_scalar_type(len(labels)))
-            for ours, theirs in zip(labels, their_labels):
-                differences += ours[:, None] != theirs
-            distances += 2.0 * differences  # the mean of (a - b)² for standardised numbers
-        return distances
-
-    def _radius(self, distances: Array) -> Array:
-        """A distance within which each row has its neighbours, from the nearest of each block."""
-        size = int(np.clip(len(self._y) / (20 * self.k), 1, 200))
-        blocks = distances[:, : len(self._y) // size * size].reshape(len(distances), -1, size)
-        nearest = blocks.argmin(axis=2) + size * np.arange(blocks.shape[1])
-        near = np.take_along_axis(distances, nearest, axis=1)
-        weights = np.take_along_axis(self._weights[nearest], near.argsort(axis=1), axis=1)
-        enough = weights.cumsum(axis=1) >= self.k
-        return np.asarray(np.where(enough, np.sort(near, axis=1), np.inf).min(axis=1))
-
-    def _votes(self, X: Array) -> tuple[Array, Array, Array]:
-        """Rows of `X`, their neighbours from the nearest on, and votes that add up to `k`."""
-        distances = self._distances(X)
-        pairs = np.flatnonzero(distances <= self._radius(distances)[:, None] + _TIE)
-        row, neighbour = np.divmod(pairs, len(self._y))
-        neighbour = neighbour[np.lexsort((distances[row, neighbour], row))]
-        # Equally distant neighbours form a ring, and share what the nearer rings have left of k.
-        starts_row = np.diff(row, prepend=-1) > 0
-        starts_ring = starts_row | (np.diff(distances[row, neighbour], prepend=0) > _TIE)
-        ring, weights = starts_ring.cumsum() - 1, self._weights[neighbour]
-        before = weights.cumsum() - weights
-        left = self.k - (before[starts_ring][ring] - before[starts_row][row])
-        return row, neighbour, weights * np.clip(left / np.bincount(ring, weights)[ring], 0, 1)
+    def _ballots(self, X: Array) -> Iterator[Ballots]:
+        """Who votes for the rows of `X`, a few rows at a time."""
+        search = self._points.search
+        for pairs in search.pairs(coordinates(self.domain, X, self._scales)):
+            yield ballots_of(pairs, search.counts, self._points.weight, self.k)
 
     def _predict(self, data: Table) -> Array:
-        class_var, step = self.domain.class_var, 1 + _DISTANCES_AT_ONCE // len(self._y)
-        classes = len(class_var.values) if isinstance(class_var, Discrete) else 0
-        totals = np.zeros((len(data), classes) if classes else len(data))
-        for start in range(0, len(data), step):
-            row, neighbour, votes = self._votes(data.X[start : start + step])
-            if classes:
-                np.add.at(totals, (start + row, self._y[neighbour].astype(np.intp)), votes)
-            else:
-                shares = votes / np.bincount(row, votes)[row]
-                np.add.at(totals, start + row, shares * self._y[neighbour])
-        if classes:  # one more vote is shared by all the rows, so that no class is ruled out
-            totals += np.bincount(
-                self._y.astype(np.intp), self._weights / self._weights.sum(), classes
-            )
-            totals /= totals.sum(axis=1, keepdims=True)
-        return totals
+        queries, query_of_row = _distinct_rows(data.X)
+        if isinstance(self.domain.class_var, Discrete):
+            return np.asarray(self._probabilities(queries)[query_of_row])
+        return np.asarray(self._means(queries)[query_of_row])
+
+    def _means(self, X: Array) -> Array:
+        means = np.zeros(len(X))
+        for ballots in self._ballots(X):
+            means[ballots.queries] = ballots.average(self._points.means)[:, 0]
+        # Only rounding errors could take an average out of the range of its terms.
+        return np.asarray(means.clip(*self._range))
+
+    @cached_property
+    def _range(self) -> tuple[float, float]:
+        return self._y.min(), self._y.max()
+
+    def _probabilities(self, X: Array) -> Array:
+        classes = self._points.means
+        totals = np.zeros((len(X), classes.shape[1]))
+        for ballots in self._ballots(X):
+            votes = self._voters * ballots.average(classes)
+            wins_a_tie = casting_votes(ballots, classes, votes)
+            totals[ballots.queries] = votes + self._casting_vote * wins_a_tie
+        totals += self._frequencies  # one more vote, so that no class with rows is ruled out
+        return np.asarray(totals / totals.sum(axis=1, keepdims=True))
+
+    @cached_property
+    def _voters(self) -> float:
+        return float(min(self.k, self._counts.sum()))
+
+    @cached_property
+    def _frequencies(self) -> Array:
+        return np.average(self._points.means, axis=0, weights=self._points.weight)
 
     def neighbours(self, row: object) -> Table:
         """The training rows behind a row's answer, nearest first. Their weights are their votes."""
-        asked: list[Instance] = []
-
-        def note(instance: Instance, mode: Mode) -> object:
-            asked.append(instance)
-            return self(instance, mode)
-
-        PyClassifier(note, self.name, self.domain)(row)  # which reads a row in any form
+        asked = self._input(row)
         if len(asked) != 1:
             raise ValueError(f"neighbours takes one row, such as data[0], but got {len(asked):,}.")
-        _, found, votes = self._votes(Table(asked).X)
-        rows = self._table or Table.from_numpy(self._X, self._y, self.domain)
-        return rows[found[votes > _TIE]].with_weights(votes[votes > _TIE])
+        (ballots,) = self._ballots(asked.X)
+        points = self._points
+        # Each row of a voting point has a part of its vote.
+        place_of_point = np.full(len(points.weight), -1)
+        place_of_point[ballots.point] = np.arange(len(ballots.point))
+        place = place_of_point[points.of_row]
+        rows = np.flatnonzero(place >= 0)
+        rows = rows[place[rows].argsort(kind="stable")]
+        part = self._weights[rows] / points.weight[points.of_row[rows]]
+        votes = self._voters * ballots.share[place[rows]] * part
+        table = self._table or Table.from_numpy(self._X, self._y, self.domain)
+        return table[rows].reweighted(votes)
 
     def _grids(self) -> list[Grid]:
-        title = f"{self.name}: the {self.k:g} nearest of {len(self._y):,} training rows"
+        rows = max(len(self._y), round(self._counts.sum()))  # a frequency table holds more
+        title = f"{self.name}: the {self.k:g} nearest of {rows:,} training rows"
         return [Grid(title, notes=["neighbours(row) gives the rows behind an answer."])]
+
+
+def _distinct_rows(X: Array) -> tuple[Array, Array]:
+    """The different rows of `X`, and which of them each row is."""
+    # As bytes, rows sort quickly, and an unknown equals an unknown. The added column gives some
+    # bytes to a row without features.
+    padded = np.zeros((len(X), X.shape[1] + 1))
+    padded[:, 1:] = X
+    as_bytes = padded.view(f"V{padded.itemsize * padded.shape[1]}")[:, 0]
+    _, first, which = np.unique(as_bytes, return_index=True, return_inverse=True)
+    return X[first], which
