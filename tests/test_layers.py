@@ -42,7 +42,7 @@ LEVELS = {name: at for at, names in enumerate(LAYERS) for name in names}
 FOR_THE_FRAMEWORK = {
     *("_of", "_rows", "_with_stored", "_usable_rows"),  # tables from their parts
     *("_recall", "_keep", "_remember"),  # counting once
-    *("_places", "_raw_features", "_derived", "_lineage", "_reason"),  # about columns
+    *("_places", "_raw_features", "_derived", "_lineage", "_reason", "_storage"),  # about columns
 }
 SOURCE = ROOT / "src"
 MODULES = {

@@ -3,7 +3,7 @@ from satsuma import evaluation as evaluation
 from satsuma.arrays import Array as Array
 from satsuma.baselines import MajorityLearner as MajorityLearner
 from satsuma.baselines import MeanLearner as MeanLearner
-from satsuma.boosting.learner import GradientBoostingLearner as GradientBoostingLearner
+from satsuma.boosting import GradientBoostingLearner as GradientBoostingLearner
 from satsuma.bridge import SklearnLearner as SklearnLearner
 from satsuma.bridge import as_estimator as as_estimator
 from satsuma.checking import check_learner as check_learner
@@ -23,6 +23,7 @@ from satsuma.display import Figure as Figure
 from satsuma.display import Grid as Grid
 from satsuma.errors import DataError as DataError
 from satsuma.errors import UndefinedScore as UndefinedScore
+from satsuma.errors import at_least as at_least
 from satsuma.evaluation import AP as AP
 from satsuma.evaluation import AUC as AUC
 from satsuma.evaluation import CA as CA
@@ -100,6 +101,7 @@ from satsuma.statistics import statistic as statistic
 from satsuma.tags import register as register
 from satsuma.tree import TreeLearner as TreeLearner
 from satsuma.wrappers.bagged import BaggedLearner as BaggedLearner
+from satsuma.wrappers.bagged import bootstrap as bootstrap
 from satsuma.wrappers.balanced import BalancedLearner as BalancedLearner
 from satsuma.wrappers.base import Wrapper as Wrapper
 from satsuma.wrappers.base import inner_cross_validation as inner_cross_validation

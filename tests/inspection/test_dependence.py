@@ -142,3 +142,11 @@ def test_a_mistake_is_named(mpg, features, options, message):
 def test_a_learner_in_the_place_of_a_model_is_refused(mpg):
     with pytest.raises(TypeError, match="[Tt]rain"):
         s.partial_dependence(s.MeanLearner(), mpg, "weight")
+
+
+def test_dropped_labels_that_a_formula_read_as_numbers_are_not_taken_for_their_positions(mpg):
+    data = mpg.select("weight", "cylinders")
+    data = data.with_column(s.Discrete("cylinders", [3, 4, 5, 6, 8]), data["cylinders"])
+    data = data.derive("load", "weight / cylinders").drop("cylinders")
+    with pytest.raises(s.DataError, match="Missing columns: 'cylinders'"):
+        s.partial_dependence(s.LinearRegressionLearner(data), data, "weight")

@@ -18,11 +18,17 @@ def with_values(data: Table, columns: Mapping[Variable, Array]) -> Table:
 def with_dropped_sources(data: Table) -> Table:
     """The table with its formulas' dropped sources back as metas, if the rows still hold them."""
     domain = data.domain
-    held = data._rows.cells.places
     roots = {root.name: root for column in domain.columns for root in column.roots()}
-    dropped = [root for name, root in roots.items() if name in held and name not in domain]
+    dropped = [root for root in roots.values() if root.name not in domain and _holds(data, root)]
     whole = Domain(domain.features, domain.class_var, [*domain.metas, *dropped])
     return Table._of(whole, data._rows, data.name)
+
+
+def _holds(data: Table, variable: Variable) -> bool:
+    """A formula may read labels as numbers, and their stored positions are not those numbers."""
+    if variable.name not in data._rows.cells.places:
+        return False
+    return bool(data.stored(variable).dtype == variable._storage)
 
 
 def without_dependents(data: Table, sources: Sequence[Variable]) -> Table:
