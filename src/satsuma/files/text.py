@@ -6,7 +6,7 @@ import io
 import re
 import warnings
 import zlib
-from itertools import filterfalse
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +20,13 @@ _GUESSED = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
     *("cp932", "gb18030", "big5", "euc-kr"),
 )
+# Letters and spaces in any of these. A letter's second byte may be any from @ on, and only
+# GB 18030 has letters of four bytes, with digits in them.
+_WORD = rb"(?:[\x81-\xfe][0-9][\x81-\xfe][0-9]|[@-~\x80-\xff ])++"
+_WORD_BEYOND_ASCII = rb"(?<![@-~ ])[@-~ ]*+(?=[\x80-\xff])" + _WORD
+# The first names hint at the language, where a lone ñ does not. More words in plain ASCII would
+# outvote the others: a Russian file with a column in English would be read as Western.
+_FIRST_WORDS = 4
 _BYTES_AT_ONCE = 2**22
 # From the warning to the line that calls `Table`.
 _CALLS_ABOVE = 7
@@ -80,8 +87,20 @@ def _is_utf_8(content: bytes) -> bool:
 def _guess_encoding(content: bytes) -> str:
     from chardet import detect
 
-    found = detect(content, max_bytes=len(content), include_encodings=_GUESSED, compat_names=False)
+    words = _distinct_words(content)
+    found = detect(words, max_bytes=len(words), include_encodings=_GUESSED, compat_names=False)
     return found["encoding"] or "utf-8"
+
+
+def _distinct_words(content: bytes) -> bytes:
+    """What shows the encoding, once each. chardet scores only the start of what it is given."""
+    if b"\0" in content:  # in UTF-16 and UTF-32, it is the places of the zeros that show it
+        return content
+    first_words = islice(re.finditer(_WORD, content), _FIRST_WORDS)
+    matches = chain(first_words, re.finditer(_WORD_BEYOND_ASCII, content))
+    words = dict.fromkeys(match[0] for match in matches)
+    # Without a comma after it, the last letter could pass for half of a longer one.
+    return b"".join(word + b"," for word in words)
 
 
 def _decoded(content: bytes, encoding: str, name: str) -> str:
