@@ -51,3 +51,39 @@ def test_a_label_that_only_late_rows_have_was_seen():
     data = s.Table.from_numpy(np.zeros((3000, 0)), ["a"] * 3000)
     data = data.with_column(s.Discrete("x", list("pqr")), ["p"] * 2999 + ["q"])
     assert s.MajorityLearner(data).absent_labels == {"x": ("r",)}
+
+
+@pytest.mark.parametrize(
+    ("names", "phrase"),
+    [
+        ("ab", "'a' and 'b'"),
+        ("abc", "'a', 'b' and 'c'"),
+        ("abcdefg", "'a', 'b', 'c', 'd', 'e' and 2 more"),
+    ],
+)
+def test_a_far_difference_is_told_by_its_columns(iris, names, phrase):
+    class Wary(Owner):
+        def _predict(self, data):
+            report_unseen(tuple(names), 1, "ignored")
+            return super()._predict(data)
+
+    with pytest.warns(UserWarning, match=f"the difference between {phrase} was ignored in 1 row"):
+        Wary(iris.domain)(iris)
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        lambda model: model,
+        s.PyClassifier,
+        lambda model: s.PyClassifier(lambda row, mode: model(row, mode)),
+    ],
+)
+def test_an_undefined_formula_is_told_once_through_any_wrappers(iris, wrapped):
+    model = s.NaiveLearner(iris.derive("log", "log(`petal width`)"))
+    rows = iris[:3].with_column("petal width", [0.0, 1.0, 0.0])
+    with pytest.warns(UserWarning) as caught:
+        wrapped(model)(rows)
+    assert [str(warning.message) for warning in caught] == [
+        "Formulas that were undefined gave unknown values: 'log' in 2 rows."
+    ]

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Final, Literal, SupportsIndex, TypeAlias, overload
 
 from numpy.typing import ArrayLike
 
 from satsuma.arrays import Array
-from satsuma.data import Continuous, Domain, Instance, Table, Value, as_table
+from satsuma.data import Continuous, Domain, Instance, Table, Value, as_table, is_inner
 from satsuma.display import Grid, Printable
 from satsuma.hints import with_hints
 from satsuma.protocol.arguments import Call
@@ -87,9 +88,9 @@ class Classifier(Printable):
     def _input(self, data: object) -> Table:
         """Any input as `_predict` would get it, for a model's other methods."""
         table, _, unseen = as_table(data, self.domain, self.training_domain)
-        rows, unseen = converted(self, table, self.domain, unseen)
-        if unseen:
-            warn_of(unseen, self.domain)
+        rows, unseen, undefined = converted(self, table, self.domain, unseen)
+        if (unseen or undefined) and not is_inner():
+            warn_of(undefined, unseen, self.domain)
         return rows
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[object, ...]:
@@ -197,10 +198,10 @@ class PyClassifier(Classifier):
 
         def __getattr__(self, name: str) -> object:
             """A model that is wrapped unasked keeps its attributes."""
-            wrapped = vars(self).get("classifier")
-            if name.startswith("_") or wrapped is None or type(self) is not PyClassifier:
-                return object.__getattribute__(self, name)
-            return getattr(wrapped, name)
+            if type(self) is PyClassifier and not name.startswith("_"):
+                with suppress(AttributeError):
+                    return getattr(vars(self).get("classifier"), name)
+            return object.__getattribute__(self, name)  # for its error
 
     def _heading(self) -> Grid:
         return Grid(f"{name_of(self)}, which predicts with:")

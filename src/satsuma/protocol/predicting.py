@@ -1,7 +1,7 @@
 """The one path along which all classifiers predict.
 
 It converts the rows and hides their class, asks the classifier, checks the answer, and tells the
-user of labels and numbers that training never saw.
+user of labels and numbers that training never saw, and of formulas that were undefined.
 """
 
 from typing import Any
@@ -20,7 +20,7 @@ from satsuma.protocol.output_checks import BadOutput
 from satsuma.protocol.prediction import Prediction
 from satsuma.protocol.rowwise import Question, class_named_in, collected
 from satsuma.protocol.settings import name_of
-from satsuma.protocol.unseen import Reports, current_reports, pass_on, warn_of
+from satsuma.protocol.unseen import Far, Reports, current_reports, merge_reports, pass_on, warn_of
 
 
 def domain_of(classifier: object) -> Domain | None:
@@ -31,19 +31,23 @@ def domain_of(classifier: object) -> Domain | None:
 
 def converted(
     classifier: object, data: Table, domain: Domain, unseen: Unseen | None
-) -> tuple[Table, Unseen | None]:
-    """The rows as a classifier may see them, and the unseen labels to warn of.
+) -> tuple[Table, Unseen | None, Reports]:
+    """The rows as a classifier may see them, their unseen labels, and their undefined formulas.
 
-    `unseen` has those that were met while a list or a dict was made into `data`.
+    `unseen` has the labels that were met while a list or a dict was made into `data`.
     """
     conversion = ForPrediction.between(data.domain, domain)
-    rows = Table._of(domain, conversion(data._rows), data.name)
-    if is_inner():  # the outermost call reports on the whole
-        return rows, None
+    undefined: dict[str, int] = {}
+    rows = Table._of(domain, conversion(data._rows, undefined), data.name)
+    reports: Reports = {}
+    for name, count in undefined.items():
+        reports[name, Far.undefined] = count
+    if is_inner():  # the outermost call looks for unseen labels in the whole
+        return rows, None, reports
     absent = getattr(classifier, "absent_labels", {})
-    if not (unseen or conversion.suspects(absent)):
-        return rows, None
-    return rows, unseen_labels(data._rows, data.domain, domain, absent) + (unseen or Unseen())
+    if unseen or conversion.suspects(absent):
+        unseen = unseen_labels(data._rows, data.domain, domain, absent) + (unseen or Unseen())
+    return rows, unseen, reports
 
 
 def checked_prediction(
@@ -60,16 +64,16 @@ def checked_prediction(
     has_domain = domain is not None
     if domain is None:
         domain = data.domain
-    rows, unseen = converted(classifier, data, domain, unseen)
-    far_numbers: Reports = {}
-    token = current_reports.set(far_numbers)
+    rows, unseen, undefined = converted(classifier, data, domain, unseen)
+    reports: Reports = {}
+    token = current_reports.set(reports)
     try:
         with inner():
             if question is None:
                 output = classifier._predict(rows)
                 class_var = getattr(output, "class_var", None) or domain.require_class()
             else:
-                output, class_var = _row_by_row(question, rows, has_domain, far_numbers)
+                output, class_var = _row_by_row(question, rows, has_domain, reports)
         prediction = Prediction.checked(class_var, len(rows), output)
         if trained_on is not None:
             prediction = prediction.aligned(trained_on.require_class())
@@ -77,16 +81,18 @@ def checked_prediction(
         raise ValueError(f"The classifier {name_of(classifier)!r} {fault}.") from None
     finally:
         current_reports.reset(token)
-    if far_numbers:
-        prediction._unseen = Unseen(far_numbers)
-        pass_on(far_numbers)
-    if (unseen or far_numbers) and not is_inner():
-        warn_of(Unseen(far_numbers) + (unseen or Unseen()), domain)
+    if undefined:
+        merge_reports(reports, undefined)
+    if reports:
+        prediction._unseen = Unseen(reports)
+        pass_on(reports)
+    if (unseen or reports) and not is_inner():
+        warn_of(reports, unseen, domain)
     return prediction
 
 
 def _row_by_row(
-    question: Question, rows: Table, has_domain: bool, far_numbers: Reports
+    question: Question, rows: Table, has_domain: bool, reports: Reports
 ) -> tuple[Prediction, Variable]:
     """The answers for all rows, and their class. What is reported for single rows adds up."""
     answers = []
@@ -95,7 +101,7 @@ def _row_by_row(
         current_reports.set(of_this_row)
         answers.append(question.ask(row))
         for key in of_this_row:
-            far_numbers[key] = far_numbers.get(key, 0) + 1
+            reports[key] = reports.get(key, 0) + 1
     class_var = None
     if answers and not has_domain:
         class_var = class_named_in(answers[0])

@@ -26,11 +26,13 @@ current_reports: ContextVar[Reports | None] = ContextVar("reports", default=None
 
 
 class Far(Enum):
-    """What a model did with a number far outside its training range."""
+    """What became of a number far outside the range of training, or of a formula."""
 
     ignored = "ignored"
     capped = "capped"
     followed = "followed"
+    #: A formula has no value there, as the logarithm has none at 0.
+    undefined = "undefined"
 
 
 def report_unseen(
@@ -45,11 +47,16 @@ def report_unseen(
 
 
 def pass_on(reports: Reports) -> None:
-    """Add to the current prediction's reports. The members of an ensemble see the same rows."""
-    found = current_reports.get()
-    if found is not None:
-        for key, rows in reports.items():
-            found[key] = max(rows, found.get(key, 0))
+    """Add to the reports of the current prediction, if there is one."""
+    current = current_reports.get()
+    if current is not None:
+        merge_reports(current, reports)
+
+
+def merge_reports(into: Reports, reports: Reports) -> None:
+    """Reports on the same rows, as from the members of an ensemble, do not add up."""
+    for key, rows in reports.items():
+        into[key] = max(rows, into.get(key, 0))
 
 
 def absent_labels(train: Table) -> dict[str, tuple[str, ...]]:
@@ -80,9 +87,12 @@ def in_words(unseen: Unseen) -> str:
     """The columns, their labels or what became of their numbers, and the numbers of rows."""
     labels: dict[str, list[str]] = {}
     numbers = []
+    formulas = []
     for (column, what), count in unseen.most_common():
         rows = counted(count, "row")
-        if isinstance(what, Enum):
+        if what is Far.undefined:
+            formulas.append(f"{column!r:.40} in {rows}")
+        elif isinstance(what, Enum):
             numbers.append(f"{_subject(column)} was {what.name} in {rows}")
         else:
             labels.setdefault(column, []).append(f"{what!r:.40} ({rows})")
@@ -92,6 +102,9 @@ def in_words(unseen: Unseen) -> str:
         sentences.append(f"Labels that training never saw were ignored. {_some(columns, '; ')}.")
     if numbers:
         sentences.append(f"Numbers of a size that training never saw: {_some(numbers, '; ')}.")
+    if formulas:
+        places = _some(formulas, "; ")
+        sentences.append(f"Formulas that were undefined gave unknown values: {places}.")
     return " ".join(sentences)
 
 
@@ -111,8 +124,9 @@ def _some(items: list[str], separator: str) -> str:
     return shown
 
 
-def warn_of(unseen: Unseen, domain: Domain) -> None:
+def warn_of(reports: Reports, labels: Unseen | None, domain: Domain) -> None:
     """Warn the user, with a hint if the commonest label looks like a typo."""
+    unseen = Unseen(reports) + (labels or Unseen())
     (column, label), _ = unseen.most_common(1)[0]
     feature = next((x for x in domain._raw_features if x.name == column), None)
     hint = ""
