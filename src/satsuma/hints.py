@@ -48,22 +48,6 @@ def hint_for_keyword(keyword: str) -> str:
     return f" {hint}" if hint else ""
 
 
-def attribute_hints(kind: str) -> Callable[[object, str], object]:
-    """A `__getattr__` for a "learner", a "model" or a "table".
-
-    It finds no attribute, so `hasattr` stays false, and no library takes a model for an estimator.
-    """
-
-    def missing_attribute(thing: object, name: str) -> object:
-        hint = HINTS.get(f"{kind}.{name}")
-        if hint is None or hasattr(type(thing), name):
-            # Python's own error, which may come from inside a property.
-            return object.__getattribute__(thing, name)
-        raise AttributeError(f"A {kind} has no attribute {name!r}. {hint}", name=name)
-
-    return missing_attribute
-
-
 class _Habit:
     """Stands in a class for an attribute that it lacks, and gives the hint when it is read.
 

@@ -67,6 +67,7 @@ def test_what_is_reused_is_what_was_computed(learner, table, folds):
 class Wary(s.Classifier):
     def _predict(self, rows):
         report_unseen("weight", len(rows), "capped")
+        report_unseen(("start", "end"), 1, "ignored")
         return np.zeros(len(rows))
 
 

@@ -80,3 +80,9 @@ def test_names_that_begin_alike_show_their_ends_in_a_grid():
     names = [f"{'How satisfied are you with our service? ' * 3}- {x}" for x in ("price", "speed")]
     lines = as_text(Grid("", names, [names, names[::-1]])).splitlines()
     assert all("price" in line and "speed" in line and len(line) <= 100 for line in lines)
+
+
+def test_html_keeps_whole_cells_if_the_grid_asks_for_them():
+    rule = "<a> or " * 40 + "b"
+    html = as_html(Grid("", ["rule"] * 9, [[rule] * 9], whole_cells=True))
+    assert html.count(rule.replace("<a>", "&lt;a&gt;")) == 9

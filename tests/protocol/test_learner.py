@@ -143,3 +143,17 @@ def test_a_model_that_is_no_classifier_keeps_its_attributes():
     function = answering(lambda rows: None)
     function.note = "mine"
     assert s.fit(lambda data: function, NOISE).note == "mine"
+
+
+@pytest.mark.parametrize("keep", [lambda model: model, lambda x: pickle.loads(pickle.dumps(x))])
+def test_a_model_that_the_user_has_is_not_changed_by_a_later_training(iris, keep):
+    model = keep(s.NaiveLearner(iris.select("petal width")))
+    s.fit(lambda data: model, iris)
+    assert model([0.2]) == "Iris-setosa"
+
+
+def test_a_new_model_is_told_of_its_training_whatever_attributes_it_has(iris):
+    def learner(data):
+        return s.PyClassifier(s.NaiveLearner(data), absent_labels={"mine": ()})
+
+    assert s.fit(learner, iris).absent_labels == {}

@@ -126,7 +126,7 @@ class Cells:
     def column(self, variable: Variable, rows: slice | Array) -> Array:
         """Some rows of one column."""
         if variable.name not in self.places:
-            unknown = np.array(variable.unknown, variable._storage)
+            unknown: Array = np.array(variable.unknown, variable._storage)
             return np.broadcast_to(unknown, self.size)[rows]
         block, position = self.places[variable.name]
         column: Array = self.blocks[block][position][rows]

@@ -74,7 +74,7 @@ class LabelArray(np.ndarray[tuple[int], np.dtype[np.object_]]):
         strays: list[object] = []
 
         @lru_cache(maxsize=None, typed=True)
-        def spelled(item: object, could_be_a_slip: bool) -> object:
+        def spelled(item: Any, could_be_a_slip: bool) -> object:
             label = label_meant(variable, item)
             if label is NO_LABEL and could_be_a_slip:
                 strays.append(item)
@@ -82,7 +82,7 @@ class LabelArray(np.ndarray[tuple[int], np.dtype[np.object_]]):
 
         is_a_column = isinstance(other, LabelArray) and other.dtype == object
 
-        def label(item: object) -> object:
+        def label(item: Any) -> object:
             if isinstance(item, Value):
                 return spelled(item.native(), False)
             if item is None or isinstance(item, LABEL_LIKE):

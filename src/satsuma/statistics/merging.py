@@ -94,7 +94,10 @@ def _is_selection(part: Domain, whole: Domain) -> bool:
 
 @attrs.frozen
 class _Frozen:
-    """All of attrs' frozen classes share its `__setattr__`."""
+    """All of attrs' frozen classes share one `__setattr__`, by which they are recognised."""
+
+
+_FROZEN_SETATTR: object = _Frozen.__setattr__
 
 
 class _Shared:
@@ -112,7 +115,7 @@ class _Shared:
                 self.arrays[id(part)] = read_only(part)
                 continue
             self.nbytes += sys.getsizeof(part)
-            is_frozen = type(part).__setattr__ is _Frozen.__setattr__
+            is_frozen = type(part).__setattr__ is _FROZEN_SETATTR
             if not (is_frozen or isinstance(part, tuple | np.generic)):
                 self.has_mutable_parts = True
 
