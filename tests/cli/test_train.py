@@ -95,9 +95,10 @@ def test_scores_in_time_have_no_intervals(satsuma, sales):
     assert "interval" not in out
 
 
-def test_the_column_of_the_folds_is_no_feature_of_the_saved_model(satsuma):
-    satsuma("train titanic --learner naive --folds status --out ship.model")
-    assert [x.name for x in s.load("ship.model").domain.features] == ["age", "sex"]
+@pytest.mark.parametrize("flag", ["--folds", "--forward"])
+def test_the_column_of_the_folds_is_no_feature_of_the_saved_model(satsuma, flag):
+    satsuma(f"train auto-mpg --learner linear {flag} model_year --out cars.model")
+    assert "model_year" not in [x.name for x in s.load("cars.model").domain.features]
 
 
 def test_columns_that_were_set_aside_name_their_flags(satsuma, sales):

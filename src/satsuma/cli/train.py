@@ -7,7 +7,7 @@ import satsuma
 from satsuma.cli import learners, output, reading, scores
 from satsuma.data import Discrete, Table
 from satsuma.display import Grid, counted
-from satsuma.evaluation import ForwardFolds, cross_validation, progress
+from satsuma.evaluation import ForwardFolds, cross_validation, progress, set_folds_aside
 from satsuma.feature import Preprocessor
 from satsuma.protocol import LearnerLike, fit, setting_paths, with_settings
 from satsuma.saving import save
@@ -24,7 +24,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add("data", metavar="DATA", help=reading.DATA_HELP)
     add("--out", type=Path, metavar="FILE", required=True, help="where to save the model")
     known = ", ".join(learners.built_in())
-    add("--learner", metavar="NAME", help=f"{known}, or module:Class (default: the stack)")
+    add("--learner", metavar="NAME", help=f"{known}, or module:Class (default: stacked)")
     add("--transform", choices=["log", "log1p", "sqrt"], help="learn this of a continuous class")
 
     add = parser.add_argument_group("new features").add_argument
@@ -52,8 +52,8 @@ def run(given: argparse.Namespace) -> None:
     is_discrete = isinstance(class_var, Discrete)
     chosen_scores = scores.named(given.score, class_var)
     folds = _folds(given)
-    if isinstance(folds, str):  # the folds' models do not learn from it, so neither may the last
-        data = data.set_aside(folds, "folds")
+    # The folds' models do not learn from the column that gives them, so neither may the last.
+    data = set_folds_aside(data, folds)
     name, learner = _learner(given, is_discrete, folds)
     baseline = satsuma.MajorityLearner() if is_discrete else satsuma.MeanLearner()
 
@@ -105,9 +105,7 @@ def _learner(
             f"A model of {given.learner!r} is scikit-learn's, and cannot be saved in a file that "
             "lasts. Choose another --learner, or leave it out."
         )
-    name, learner = learners.learner_named(given.learner or "StackedLearner", is_discrete)
-    if given.learner is None:
-        name = satsuma.StackedLearner().name
+    name, learner = learners.learner_named(given.learner or "stacked", is_discrete)
     if given.transform:
         learner = satsuma.TransformedLearner(learner, by=given.transform)
     if isinstance(folds, ForwardFolds):
