@@ -122,10 +122,4 @@ def inner_cross_validation(
 
 def needed_by(models: Iterable[Classifier], data: Table) -> Domain:
     """The domain of a training table, with only the features that some of its models read."""
-    raw_columns_read = set()
-    for model in models:
-        for column in model.domain.columns:
-            raw_columns_read.update(column.roots())
-    whole = data.domain
-    features = [x for x in whole.features if not raw_columns_read.isdisjoint(x.roots())]
-    return Domain(features, whole.class_var, whole.metas)
+    return data.domain.narrowed_for(model.domain for model in models)
