@@ -6,6 +6,8 @@ NAMES_THE_ROWS = "it names the rows"
 NUMBERS_THE_ROWS = "it numbers the rows"
 IS_AN_ID = "it is an id"
 HOLDS_DATES = "it holds dates or times"
+#: Of a frame's column of times without a zone, which an estimator gets back in that type.
+HOLDS_TIMESTAMPS = "it holds dates or times, as timestamps"
 HOLDS_DURATIONS = "it holds durations"
 SELDOM_RECURS = "it holds names, codes or texts that seldom recur"
 
@@ -21,6 +23,7 @@ ROLES = {
     NUMBERS_THE_ROWS: "meta",
     IS_AN_ID: "meta",
     HOLDS_DATES: "meta",
+    HOLDS_TIMESTAMPS: "meta",
     HOLDS_DURATIONS: "meta",
     SELDOM_RECURS: "meta",
     IS_LAST: "class",
@@ -28,4 +31,4 @@ ROLES = {
 }
 
 #: The step that makes features of a column that was set aside.
-STEPS = {HOLDS_DATES: "Calendar", SELDOM_RECURS: "Words"}
+STEPS = {HOLDS_DATES: "Calendar", HOLDS_TIMESTAMPS: "Calendar", SELDOM_RECURS: "Words"}

@@ -10,7 +10,7 @@ from satsuma.errors import DataError
 from satsuma.files.source import Arrow, Column, RawColumn, Source, text_array, to_numpy
 from satsuma.labels import label_of
 from satsuma.limits import check_limit
-from satsuma.remarks import HOLDS_DATES, HOLDS_DURATIONS, NO_NAME
+from satsuma.remarks import HOLDS_DATES, HOLDS_DURATIONS, HOLDS_TIMESTAMPS, NO_NAME
 
 #: The format of what Satsuma adds to `.tab` and Parquet files.
 TABLE_FORMAT = 1
@@ -163,15 +163,22 @@ def _simplify_truth_values(column: RawColumn) -> None:
 
 
 def _simplify_times(column: RawColumn) -> None:
-    arrow_type = column.cells.type
-    is_duration = pa.types.is_duration(arrow_type) or pa.types.is_interval(arrow_type)
-    if is_duration:  # Arrow would show a bare number, or refuse
+    reason = _remark_on_times(column.cells.type)
+    if reason == HOLDS_DURATIONS:  # Arrow would show a bare number, or refuse
         column.cells = text_array(_labels(column.cells))
     column.cells = column.cells.cast(pa.string())
     if column.kind is None and column.role != "class":
         column.kind = "string"
         if column.role != "meta":
-            column.reason = HOLDS_DURATIONS if is_duration else HOLDS_DATES
+            column.reason = reason
+
+
+def _remark_on_times(arrow_type: pa.DataType) -> str:
+    if pa.types.is_duration(arrow_type) or pa.types.is_interval(arrow_type):
+        return HOLDS_DURATIONS
+    if pa.types.is_timestamp(arrow_type) and arrow_type.tz is None:
+        return HOLDS_TIMESTAMPS
+    return HOLDS_DATES
 
 
 def _simplify_exact_numbers(column: RawColumn) -> None:

@@ -46,11 +46,26 @@ def _is_frame_of(library: str, frame: object) -> bool:
     return isinstance(frame, getattr(sys.modules.get(library), "DataFrame", ()))
 
 
+def _stand_in(column: Any, may_have_weights: bool) -> list[str]:
+    """Text in place of an ignored column, which Arrow may be unable to hold.
+
+    Only beside weights does it matter which rows differ: they may be cells of a frequency table.
+    """
+    if may_have_weights:
+        return list(map(ascii, column.to_list()))
+    return [""] * len(column)
+
+
 def _from_polars(frame: Any, options: Options) -> pa.Table:
+    from polars import Series
+
     ignored = set(map(name_key, options.ignore))
-    # Arrow may be unable to hold an ignored column, and all that matters is which rows differ.
-    hashes = [frame[name].hash() for name in frame.columns if name_key(name) in ignored]
-    return pa.table(frame.with_columns(hashes))
+    stand_ins = [
+        Series(name, _stand_in(frame[name], options.weights is not None))
+        for name in frame.columns
+        if name_key(name) in ignored
+    ]
+    return pa.table(frame.with_columns(stand_ins))
 
 
 def _from_pandas(frame: Any, options: Options) -> pa.Table:
@@ -64,9 +79,7 @@ def _from_pandas(frame: Any, options: Options) -> pa.Table:
     frame.attrs = {}
     for at, (name, column) in enumerate(frame.items()):
         if name_key(label_of(name)) in ignored:
-            # Arrow may be unable to hold it. Only beside weights does it matter which rows differ.
-            stand_in = column.astype(object).map(ascii) if may_have_weights else float("nan")
-            frame.isetitem(at, stand_in)
+            frame.isetitem(at, _stand_in(column, may_have_weights))
         elif column.dtype == "category":
             labels = list(map(label_of, column.cat.categories.array))  # which keeps float32 short
             frame.isetitem(at, column.cat.rename_categories(labels))
