@@ -3,6 +3,8 @@
 import pickle
 
 import numpy as np
+import polars
+import pyarrow
 import pytest
 
 import satsuma as s
@@ -16,8 +18,10 @@ def counted(titanic):
 
 def test_repeat_gives_each_row_as_often_as_its_weight_says(iris):
     data = iris[[9, 0, 5]].with_weights([2, 0, 1]).with_groups(["a", "b", "c"]).repeat()
-    assert list(data) == [iris[9], iris[9], iris[5]] and data.groups.tolist() == ["a", "a", "c"]
-    assert data.weights.tolist() == [1, 1, 1] and list(iris.repeat()) == list(iris)
+    assert list(data) == [iris[9], iris[9], iris[5]]
+    assert data.groups.tolist() == ["a", "a", "c"]
+    assert data.weights.tolist() == [1, 1, 1]
+    assert list(iris.repeat()) == list(iris)
 
 
 @pytest.mark.parametrize(("weight", "cause"), [(1.5, "row 1 has 1.5"), (1e15, "limit is 100,")])
@@ -85,3 +89,33 @@ def test_a_survey_with_groups_is_no_frequency_table(titanic):
 def test_a_table_of_a_frequency_tables_rows_is_one_too(counted):
     adults = s.Table([row for row in counted if row["age"] == "adult"])
     np.testing.assert_array_equal(s.evidence(adults), adults.weights)
+
+
+def cells_of(data):
+    return data.to_pandas().astype(str).value_counts().reset_index()
+
+
+@pytest.mark.parametrize("ignore", ["status", ["status", "age"]])
+@pytest.mark.parametrize("form", ["file", "pandas", "polars", "arrow"])
+def test_a_frequency_table_stays_one_when_columns_are_ignored(titanic, tmp_path, ignore, form):
+    frame = cells_of(titanic)
+    frame.to_csv(tmp_path / "cells.csv", index=False)
+    sources = {
+        "file": tmp_path / "cells.csv",
+        "pandas": frame,
+        "polars": polars.from_pandas(frame),
+        "arrow": pyarrow.table(frame),
+    }
+    cells = s.Table(sources[form], target="survived", weights="count", ignore=ignore)
+    assert s.evidence(cells).sum() == 2201
+
+
+def test_a_column_that_the_file_marks_as_ignored_tells_cells_apart(titanic, read):
+    marked = cells_of(titanic).rename(columns={"status": "i#status", "count": "w#count"})
+    assert read(marked.to_csv(index=False)).is_counted
+
+
+def test_an_ignored_id_makes_no_frequency_table_of_a_survey(titanic):
+    weights = np.random.default_rng(0).integers(2, 9, len(titanic))
+    frame = titanic.to_pandas().assign(person=range(len(titanic)), w=weights)
+    assert not s.Table(frame, weights="w", ignore="person").is_counted

@@ -26,7 +26,8 @@ ROWS = "@data\n0,'5%',n\n2.5,'it\\'s, all',é\n"
 )
 def test_rows_are_read_as_weka_reads_them(read, rows):
     data = read(HEAD + rows, "a.arff", decimal=",")
-    assert data.domain["share"].values == ("5%", "it's, all") and "x y" in data.domain
+    assert data.domain["share"].values == ("5%", "it's, all")
+    assert "x y" in data.domain
     assert np.c_[data.X, data.y].tolist() == [[0, 0, 0], [2.5, 1, 2]]
     assert_same(data, read(HEAD + ROWS, "a.arff"))
 
@@ -35,11 +36,8 @@ def test_weights_strings_dates_and_unknowns(read):
     head = "@attribute note string\n@attribute day date\n@attribute n integer [0,9]\n@data\n"
     rows = "'?',2021-03-04T05:06:07,?,{2.5}\n{0 'a\\nb', 2 3} {0.5}\n?,?,1\n"
     data = read(head + rows, "a.arff")
-    assert data.weights.tolist() == [2.5, 0.5, 1] and data.column("note").tolist() == [
-        "?",
-        "a\nb",
-        None,
-    ]
+    assert data.weights.tolist() == [2.5, 0.5, 1]
+    assert data.column("note").tolist() == ["?", "a\nb", None]
     assert data.column("day").tolist() == ["2021-03-04T05:06:07", None, None]
     np.testing.assert_equal(data.y, [np.nan, 3, 1])
 

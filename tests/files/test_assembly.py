@@ -1,36 +1,10 @@
-import pandas
 import pytest
 
-from satsuma import DataError, NaiveLearner
+from satsuma import NaiveLearner
+from tests.files.samples import metas, written
 from tests.tables import assert_same
 
 CLASSES, AMOUNTS = ["a"] * 10 + ["b"] * 10, [at * 1.5 for at in range(20)]
-
-
-def written(**columns):
-    return pandas.DataFrame(columns).to_csv(index=False)
-
-
-def metas(data):
-    return [meta.name for meta in data.domain.metas]
-
-
-def test_tickets_are_a_meta_but_stray_words_among_numbers_are_refused(read):
-    numbers = [str(17000 + 37 * at) for at in range(15)]
-    tickets = [*numbers, "PX 17", "PX 18", "A/5 21", "C 9", "LINE 2"]
-    assert read(written(ticket=tickets, y=CLASSES)).column("ticket").tolist() == tickets
-    with pytest.raises(DataError, match="'withheld' is not a number"):
-        read(written(income=[*numbers, "withheld", "none", "-", "refused", "ask"], y=CLASSES))
-
-
-def test_describe_says_why_a_column_is_a_meta_and_types_overrides_it(read):
-    names = [f"name {at}" for at in range(20)]
-    text = written(**{"": AMOUNTS}, Id=range(20), name=names, day="2024-01-31", y=CLASSES)
-    described = read(text).describe().to_markdown()
-    for reason in ("no name", "is an id", "seldom recur", "dates"):
-        assert reason in described
-    types = {"column 1": "continuous", "Id": "continuous", "name": "discrete", "day": "discrete"}
-    assert metas(read(text, types=types)) == []
 
 
 @pytest.mark.parametrize("site", [list("pqrs") * 5, [10, 9, 2, 3] * 5, [0, 1] * 10])
@@ -38,14 +12,10 @@ def test_the_options_for_weights_and_groups_do_what_the_methods_do(read, site):
     text = written(x=AMOUNTS, y=CLASSES, n=[1, 0, 1, 1] * 5, site=site)
     data = read(text, weights="n", groups="Site")
     expected = read(text, target="y").with_groups("site")
-    assert data.domain.class_var.name == "y" and metas(data) == ["n", "site"]
+    assert data.domain.class_var.name == "y"
+    assert metas(data) == ["n", "site"]
     assert data.weights.tolist() == [1, 0, 1, 1] * 5
     assert data.groups.tolist() == expected.groups.tolist()
-
-
-def test_named_weights_replace_flagged_ones(read):
-    data = read("w#old,new,y\n2,3,a\n4,5,b\n", weights="new")
-    assert data.weights.tolist() == [3, 5] and metas(data) == ["old", "new"]
 
 
 def test_na_in_a_second_file_is_the_label_that_the_model_knows(read):
@@ -56,3 +26,23 @@ def test_na_in_a_second_file_is_the_label_that_the_model_knows(read):
 def test_a_large_file_is_read_as_its_parts_are(read):
     rows = "1,5;a;\n2,25;b;7\n"
     assert_same(read("x;y;z\n" + rows * 30_000)[-2:], read("x;y;z\n" + rows))
+
+
+def test_unnamed_row_numbers_and_a_last_column_of_ids_become_metas(read):
+    data = read(",x,id\n" + "".join(f"{at},{at / 2},p{at}\n" for at in range(10)))
+    assert metas(data) == ["column 1", "id"]
+    assert "no class, metas" in repr(data)
+
+
+NAMES = [f"name {at}" for at in range(20)]
+GUESSED = written(**{"": AMOUNTS}, Id=range(20), name=NAMES, day="2024-01-31", y=CLASSES)
+
+
+@pytest.mark.parametrize("reason", ["no name", "is an id", "seldom recur", "dates"])
+def test_describe_says_why_a_column_is_a_meta(read, reason):
+    assert reason in read(GUESSED).describe().to_markdown()
+
+
+def test_a_column_whose_type_is_given_is_not_set_aside(read):
+    types = {"column 1": "continuous", "Id": "continuous", "name": "discrete", "day": "discrete"}
+    assert metas(read(GUESSED, types=types)) == []

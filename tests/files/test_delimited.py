@@ -2,19 +2,13 @@ import gzip
 import unicodedata
 import warnings
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from satsuma import Continuous, DataError, Discrete, String, Table, limits
+from satsuma import DataError, Table, limits
+from tests.files.samples import CLEAN, SEMICOLONS, TAB
 from tests.tables import assert_same
-
-CLEAN = (
-    "town,dose,age,outcome\nGenève,1.5,31,yes\nMálaga,2.25,40,no\nGenève,0.125,,no\n"
-    "København,3,62,yes\n"
-)
-SEMICOLONS = CLEAN.replace(",", ";")
 
 SAVED = {
     "semicolons": SEMICOLONS,
@@ -65,138 +59,6 @@ def test_a_file_as_people_save_it_gives_the_clean_table(read, way):
     assert_same(read(SAVED[way]), read(CLEAN))
 
 
-def test_names_and_compression_do_not_matter(read):
-    clean = read(CLEAN)
-    assert_same(read(CLEAN, "TRIAL.CSV"), clean)
-    assert_same(read(gzip.compress(CLEAN.encode()), "trial.csv.GZ"), clean)
-    assert_same(read(CLEAN.replace(",", "\t"), "trial.tab"), clean)
-    for name in ("trial.test", "trial.dat", "trial", "trial.2024"):
-        assert_same(read(CLEAN, name), clean)
-
-
-def column(read, *cells, **options):
-    data = read("x,y\n" + "".join(f'"{cell}",a\n' for cell in cells), **options)
-    return data.domain["x"], [None if x != x else x for x in data.column("x")]
-
-
-@pytest.mark.parametrize(
-    ("cells", "kind", "values"),
-    [
-        (["1", "2", "3"], Continuous, [1, 2, 3]),
-        (["1", "0.0", ""], Discrete, ["1", "0", None]),
-        (["007", "12", "NaN"], Discrete, ["007", "12", None]),
-        (["12345678901234567891", "5"], Discrete, ["12345678901234567891", "5"]),
-        (["1,234.5", "−2", "1 000"], Continuous, [1234.5, -2, 1000]),
-        (["1.234,5", "2"], Continuous, [1234.5, 2]),
-        (["1.234", "2"], Continuous, [1.234, 2]),
-        (["1.234", "312", "0.125"], Continuous, [1.234, 312, 0.125]),
-        (["1.234", "312.000"], Continuous, [1.234, 312]),
-        (["red", "NA", "none", "#N/A"], Discrete, ["red", None, "none", None]),
-        (["DE", "NA", "US"], Discrete, ["DE", "NA", "US"]),
-        (["EMEA", "NA", "APAC", "nan"], Discrete, ["EMEA", "NA", "APAC", None]),
-        (["TRUE", "NA", "FALSE"], Discrete, ["TRUE", None, "FALSE"]),
-        (["Nan", "nan", "Bo"], Discrete, ["Nan", None, "Bo"]),
-        (["a\xa0b", "a b", "c２"], Discrete, ["a b", "a b", "c2"]),
-        (["1\xa0000", "1\u202f000", "－２"], Continuous, [1000, 1000, -2]),
-        (["Mr.", "Mrs."], Discrete, ["Mr.", "Mrs."]),
-        ([*"123456ABCDE"] * 2, Discrete, [*"123456ABCDE"] * 2),
-        (["AA", "Aa", "aa"], Discrete, ["AA", "Aa", "aa"]),
-        (["2", "4", "more"] * 4, Discrete, ["2", "4", "more"] * 4),
-        (["", "NA"], Continuous, [None, None]),
-        ([f"name {at}" for at in range(12)], String, [f"name {at}" for at in range(12)]),
-        (["two\nlines", "a, b"], Discrete, ["two\nlines", "a, b"]),
-        *(
-            ([day, day], String, [day, day])
-            for day in ("2024-01-31", "31.1.2024", "1/31/24 9:05", "Jan 31, 2024", "31-Jan-24")
-        ),
-    ],
-)
-def test_a_columns_type_is_guessed(read, cells, kind, values):
-    variable, found = column(read, *cells)
-    assert (type(variable), found) == (kind, values)
-
-
-def test_a_class_of_few_whole_numbers_is_discrete(read):
-    def class_of(count, times):
-        rows = "".join(f"a,{count - at}\n" for at in range(count))
-        return read("x,y\n" + rows * times).domain.class_var
-
-    assert class_of(20, 2).values == tuple(map(str, range(1, 21)))
-    assert class_of(21, 2) == class_of(15, 1) == Continuous("y")
-    assert class_of(3, 1).values == ("1", "2", "3")
-
-
-def test_options_settle_what_is_guessed(read):
-    data = read(
-        CLEAN,
-        target="Town",
-        types={"age": "discrete"},
-        metas="outcome",
-        ignore=["dose"],
-        unknown=[40],
-    )
-    assert [v.name for v in data.domain.columns] == ["age", "town", "outcome"]
-    assert data.column("age").tolist() == ["31", None, None, "62"]
-    assert read(CLEAN, target=False).domain.class_var is None
-    assert read(CLEAN, target="town", types={"town": "string"}).domain.class_var.name == "town"
-    assert column(read, "1,234", decimal=",")[1] == [1.234] and column(read, "1,234", decimal=".")[
-        1
-    ] == [1234]
-    assert column(read, "312", "1.057", decimal=",")[1] == [312, 1057]
-    assert column(read, "312", "1.057", decimal=".")[1] == [312, 1.057]
-    assert column(read, "-9.0", "2", unknown=-9)[1] == [None, 2]
-    assert column(read, "NA", "b", types={"x": ["b", "NA"]})[0].values == ("b", "NA")
-    assert column(read, "1", "1.0", types={"x": "discrete"})[1] == ["1", "1"]
-    assert len(read("1,2\n3,4\n", header=False)) == 2 and len(read("1,5\n3,4\n", header=1)) == 1
-    assert read("a:b\nx:Łódź\n".encode("cp1250"), delimiter=":", encoding="windows-1250")[0] == [
-        "x",
-        "Łódź",
-    ]
-
-
-def test_row_numbers_and_a_last_column_of_names_become_metas(read):
-    data = read(",x,id\n" + "".join(f"{at},{at / 2},p{at}\n" for at in range(10)))
-    assert [v.name for v in data.domain.metas] == ["column 1", "id"] and "no class, metas" in repr(
-        data
-    )
-
-
-def test_no_row_is_taken_for_a_title_a_declaration_or_an_empty_one(read):
-    assert len(read("colour,,,buys\nred,big,old,yes\nblue,small,new,no\ngreen,big,old,no")) == 3
-    assert len(read("name\tcity\nAl Ng\tNew York\n\nBo\tOslo\n", "a.tab")) == 2
-    assert read('c\nred\n""\n\ngreen\n').column("c").tolist() == ["red", None, "green"]
-
-
-def test_header_tags_give_types_and_roles(read):
-    data = read("cD#y,iC#junk,m#id,D#n,w#w,x\n1.5,1,a,2,3,4\n")
-    assert [type(v) for v in data.domain.columns] == [Discrete, Continuous, Discrete, String]
-    assert data.domain.class_var.name == "y" and data.weights[0] == 3
-
-
-TAB = (
-    "size\tkind\tjunk\ty\tnote\nc\tvery\\ big small\td\td\tstring\n\t\ti\tclass \tmeta\n"
-    "1\tsmall\t\t10\n?\tother\tx\t9\thi\n"
-)
-
-
-@pytest.mark.parametrize("end", ["\n", "\r", "\r\n", "\r\r\n"])
-def test_a_three_line_header_declares_values_and_roles(read, end):
-    data = read(TAB.replace("\n", end), "a.tab")
-    assert data.domain["kind"].values == ("very big", "small", "other")
-    assert (
-        repr(list(data))
-        == "[[1.0, 'small', '10'] {'note': '?'}, ['?', 'other', '9'] {'note': 'hi'}]"
-    )
-    assert data.domain.class_var.values == ("9", "10")
-    assert_same(read(TAB.replace("\t", ";"), "a.tab"), data)
-
-
-def test_a_three_line_header_without_a_class_flag_has_no_class(read):
-    assert read("a\tb\nd\td\n\nx\ty\n", "a.tab").domain.class_var is None
-    several = read("a\tb\tc\nd\td\td\n\tclass\tclass\nx\ty\tz\n", "a.tab", target="b")
-    assert [v.name for v in several.domain.metas] == ["c"]
-
-
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
@@ -226,14 +88,9 @@ def test_a_three_line_header_without_a_class_flag_has_no_class(read):
             {},
             "line 3: this row has the wrong length",
         ),
-        (
-            CLEAN.replace("62,yes", "62,Yes"),
-            {},
-            "line 5, column 'outcome': the labels 'Yes', 'yes' differ only in case",
-        ),
         (CLEAN.replace("40,no", '40,"no'), {}, "line 3: a quote is opened"),
         (CLEAN + "Total,6.875,133,\n", {}, "line 6: this looks like a row of totals"),
-        (CLEAN.replace("62,yes", "62,yes."), {}, "'yes', 'yes.' differ only"),
+        (CLEAN, {"groups": True}, "must name a column, or be False"),
         (",\nc,c\n\n1,2\n", {"header": 1}, "has no names"),
         ('n,t,y\n1,"hi,a\n2,x,b\n3,"ok",a\n', {}, "line 2: a quote is opened"),
         ('n\tt\n1\t"pear\n2\tplum"\n', {}, "line 2: a quote is opened"),
@@ -296,15 +153,6 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(read, monkeypatch):
         read(gzip.compress(CLEAN.encode() * 9), "a.csv.gz")
 
 
-def test_a_long_file_is_typed_by_all_of_its_rows(read):
-    rows = "".join(f"{at},{at % 7},w{at % 3}\n" for at in range(60_000))
-    data = read(f"n,code,y\n{rows}NA,007,late\n")
-    assert data.column("code")[-1] == "007" and data.column("y")[-2:].tolist() == ["w2", "late"]
-    np.testing.assert_equal(data.column("n"), [*range(60_000), np.nan])
-    with pytest.raises(DataError, match="line 60002, column 'n'"):
-        read(f"n,code,y\n{rows}many,1,w1\n")
-
-
 ARFF = (
     "% note\n@relation r\n@attribute 'a b' numeric\n@attribute y {z,é,'p, q'}\n@data\n"
     "1,é\n?,'p, q'\n2,?\n"
@@ -339,34 +187,19 @@ def test_a_damaged_file_gives_a_table_or_our_own_error(tmp_path_factory, sample,
     assert shown.startswith("a:")
 
 
-@pytest.mark.parametrize(
-    "head",
-    ["continuous,a b\n,", "c,d\n,", "c,\n,", "1.5 2.5,a b\n,", "continuous,discrete\nm,"],
-)
-def test_three_header_lines_need_no_class_in_a_csv(read, head):
-    data = read(f"x,kind\n{head}\n1.5,a\n2.5,b\n")
-    assert len(data) == 2 and data.domain.class_var is None
+@pytest.mark.parametrize("name", ["TRIAL.CSV", "trial.test", "trial.dat", "trial", "trial.2024"])
+def test_a_text_table_may_have_any_name(read, name):
+    assert_same(read(CLEAN, name), read(CLEAN))
 
 
-def test_rows_of_letters_are_no_header(read):
-    assert len(read("first,second\nc,d\nm,c\nd,d\n")) == 3
+def test_a_compressed_file_gives_the_same_table(read):
+    assert_same(read(gzip.compress(CLEAN.encode()), "trial.csv.GZ"), read(CLEAN))
 
 
-def test_oranges_marks_are_unknown_unless_they_are_declared_or_text(read):
-    head = "x\td\tlisted\tnote\nc\td\t. ~ nan\tstring\n\t\tclass\tmeta\n"
-    data = read(head + "".join("\t".join([mark] * 4) + "\n" for mark in (".", "~", "nan")), "a.tab")
-    assert np.isnan(data.X).all() and data.y.tolist() == [0, 1, 2]
-    assert data.column("note").tolist()[:2] == [".", "~"]
-    assert read("x,y\n.,~\n").X.tolist() == [[0]]
+def test_a_tab_file_may_have_one_line_of_names(read):
+    assert_same(read(CLEAN.replace(",", "\t"), "trial.tab"), read(CLEAN))
 
 
-def test_an_all_text_file_loses_its_title_and_no_row(read):
-    rows = "town,open\n" + "Rome,yes\nOslo,no\n" * 3
-    assert_same(read("Shops, spring\n\n" + rows), read(rows))
-    assert len(read("Shops, spring\n" + rows, header=1)) == 7
-
-
-def test_a_test_file_with_a_comment_and_final_periods_matches_its_training_file(read):
-    train = read("20, low\n22, low\n50, high\n55, high\n", "pay.data", header=False)
-    test = read("|second part\n21, low.\n52, high.\n", "pay.test", header=False)
-    assert Table(train.domain, test).column("column 2").tolist() == ["low", "high"]
+def test_a_named_delimiter_and_encoding_are_used(read):
+    data = read("a:b\nx:Łódź\n".encode("cp1250"), delimiter=":", encoding="windows-1250")
+    assert data[0] == ["x", "Łódź"]

@@ -112,7 +112,8 @@ def test_r_gives_its_row_names_no_name(read, delimiter):
 def test_row_names_need_no_quotes(read, delimiter, names):
     text = "dose,site\n" + "".join(f"{name},0.5,arm\n" for name in names)
     data = read(text.replace(",", delimiter))
-    assert data[2] == [0.5, "arm"] and [x.name for x in data.domain.metas] == ["column 1"]
+    assert data[2] == [0.5, "arm"]
+    assert [x.name for x in data.domain.metas] == ["column 1"]
 
 
 def test_r_escapes_a_quote_with_a_backslash(read):

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from satsuma import Table
+from tests.files.samples import metas, written
 
 ROWS = np.arange(120)
 CLASSES, AMOUNTS = np.repeat(["a", "b"], 60), ROWS * 1.5
@@ -92,14 +93,63 @@ def test_a_frame_without_rows_is_read():
     assert len(Table(frame[:0]).domain.features) == 2
 
 
-def test_only_a_guess_has_a_reason(read):
-    frame = pandas.DataFrame({"k": [5, 6], "day": pandas.date_range("2024", periods=2), "y": 1.5})
-    arff = "@attribute s string\n@attribute y real\n@data\na,1\n"
-    for data in (
-        Table(frame.set_index("k"), metas="day"),
-        Table(frame, metas=True),
-        read(",rownames,y\n1,2,a\n", metas=["column 1", "rownames"]),
-        read("c#a,c#b\n1,2\n", target="a"),
-        read(arff, "a.arff"),
-    ):
-        assert data.domain.metas and not any(meta._reason for meta in data.domain.metas)
+FRAME = pandas.DataFrame({"k": [5, 6], "day": pandas.date_range("2024", periods=2), "y": 1.5})
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda read: Table(FRAME.set_index("k"), metas="day"),
+        lambda read: Table(FRAME, metas=True),
+        lambda read: read(",rownames,y\n1,2,a\n", metas=["column 1", "rownames"]),
+        lambda read: read("c#a,c#b\n1,2\n", target="a"),
+        lambda read: read("@attribute s string\n@attribute y real\n@data\na,1\n", "a.arff"),
+    ],
+)
+def test_only_a_guess_has_a_reason(read, make):
+    assert {meta._reason for meta in make(read).domain.metas} == {""}
+
+
+def beside_a_feature(name, counter, classes):
+    rows = np.arange(len(counter))
+    return written(**{name: counter}, x=np.sin(rows), y=classes[: len(rows)])
+
+
+@pytest.mark.parametrize("name", ["编号", "Номер", "nummer"])
+@pytest.mark.parametrize("size", [5, 17, 19, 20, 40])
+@pytest.mark.parametrize("start", [0, 1, 101])
+def test_a_first_column_that_counts_the_rows_is_set_aside_in_any_language(read, name, size, start):
+    assert metas(read(beside_a_feature(name, start + np.arange(size), CLASSES))) == [name]
+
+
+def test_a_short_count_with_a_missing_row_is_set_aside(read):
+    assert metas(read(beside_a_feature("编号", [1, 2, 3, 5, 6, 7, 8], CLASSES))) == ["编号"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [("age", range(20, 30)), ("day", range(1, 15)), ("rooms", [1, 2, 3, 4, 6, 9]), ("n", range(4))],
+)
+def test_a_short_scale_stays_a_feature(read, name, cells):
+    assert metas(read(beside_a_feature(name, cells, CLASSES))) == []
+
+
+def test_a_short_count_that_is_the_only_feature_stays(read):
+    assert metas(read(written(x=range(1, 9), y=[*"aaaabbbb"]))) == []
+
+
+def test_a_short_count_after_another_feature_stays(read):
+    assert metas(read(written(x=np.sin(range(8)), n=range(1, 9), y=[*"aaaabbbb"]))) == []
+
+
+@pytest.mark.parametrize("size", [8, 40])
+def test_a_count_stays_in_regression_and_is_described_as_one(read, size):
+    data = read(beside_a_feature("编号", range(1, size + 1), AMOUNTS))
+    assert metas(data) == []
+    assert "'编号' is a feature, but it counts the rows" in str(data.describe())
+
+
+def test_years_are_not_said_to_count_the_rows(read):
+    assert "counts" not in str(
+        read(beside_a_feature("year", range(1990, 2020), AMOUNTS)).describe()
+    )

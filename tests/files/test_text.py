@@ -1,10 +1,13 @@
 import unicodedata
+from itertools import permutations
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from satsuma import Table
+from tests.files.samples import written
 
 WESTERN = ["£10", "España", "20 °C", "€5", "café", "Zürich", "naïve", "µg", "Tromsø", "don’t"]
 OTHERS = {
@@ -55,11 +58,11 @@ def test_other_code_pages_are_read(read, page):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
-    ("written", "named"),
+    ("used", "named"),
     [("utf-8-sig", "utf-8-sig"), ("utf-8-sig", "utf-8"), ("utf-16", "utf-16"), ("cp437", "cp437")],
 )
-def test_a_named_encoding_is_used_without_a_warning(read, written, named):
-    assert "größe" in read("größe,y\n2,a\n".encode(written), encoding=named).domain
+def test_a_named_encoding_is_used_without_a_warning(read, used, named):
+    assert "größe" in read("größe,y\n2,a\n".encode(used), encoding=named).domain
 
 
 letters = st.characters(categories=["L", "S"], min_codepoint=161)
@@ -71,3 +74,47 @@ def test_utf_8_is_never_taken_for_a_code_page(tmp_path_factory, words):
     path.write_text("word,n\n" + "".join(f"{word},1\n" for word in words), encoding="utf-8")
     composed = [unicodedata.normalize("NFC", word) for word in words]
     assert Table(path, metas=["word"]).column("word").tolist() == composed
+
+
+def measurements(labels, rows, blank=0):
+    """A label beside two numbers, below some rows that have no label."""
+    random = np.random.default_rng(0)
+    places = [""] * blank + [labels[at % len(labels)] for at in range(rows)]
+    return written(place=places, x=random.normal(50, 20, len(places)).round(2), y=1.5)
+
+
+PAGES = {"cp1252": ["München", "Köln", "Bonn"], **OTHERS}
+
+
+@pytest.mark.filterwarnings("ignore:trial.csv is not UTF-8")
+@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize(("rows", "blank"), [(12, 0), (300, 0), (12, 2000)])
+def test_neither_the_number_of_rows_nor_their_digits_sway_the_guess(read, page, rows, blank):
+    data = read(measurements(PAGES[page], rows, blank).encode(page))
+    assert set(data.domain["place"].values) == set(PAGES[page])
+
+
+@pytest.mark.filterwarnings("ignore:trial.csv is not UTF-8")
+def test_many_words_in_plain_ascii_do_not_sway_the_guess(read):
+    notes = [" ".join(words) for words in permutations(["the", "late", "order", "was", "sent"])]
+    text = written(note=notes, town=OTHERS["cp1251"] * 40, y=1.5)
+    assert read(text.encode("cp1251"))["town"][0] == "Москва"
+
+
+@pytest.mark.filterwarnings("ignore:trial.csv is not UTF-8")
+def test_names_above_numbers_show_the_encoding(read):
+    names = ["기온", "강수량", "판매량"]
+    data = read(written(**dict.fromkeys(names, np.arange(50) / 7)).encode("euc-kr"))
+    assert [variable.name for variable in data.domain] == names
+
+
+@pytest.mark.filterwarnings("ignore:trial.csv is not UTF-8")
+def test_a_letter_with_digits_among_its_bytes_stays_whole(read):
+    places = [*OTHERS["gbk"], "𠮷野家的分店"]
+    assert read(measurements(places, 4).encode("gb18030"))["place"].tolist() == places
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_wide_unicode_is_read_without_a_warning(read, encoding):
+    assert read(measurements(OTHERS["cp1251"], 12).encode(encoding))["place"][0] == "Москва"

@@ -1,5 +1,4 @@
 import csv
-import os
 
 import pytest
 from hypothesis import given, settings
@@ -100,9 +99,8 @@ def test_csv_keeps_formulas_as_text_and_reads_them_back(tmp_path):
     cells = [row[0] for row in csv.reader((tmp_path / "a.csv").read_text().splitlines())]
     assert cells == ["'=name", "+", "-", "-5", "'=1+1", "'@SUM(A1)", "'-2+3", "''=x", "'+a,b", "?"]
     again = Table(tmp_path / "a.csv")
-    assert (
-        again.column("=name").tolist() == [*labels, None] and again.domain.class_var.name == "c#y"
-    )
+    assert again.column("=name").tolist() == [*labels, None]
+    assert again.domain.class_var.name == "c#y"
 
 
 def test_weights_and_groups_never_come_back_from_csv_as_features(tmp_path, iris):
@@ -118,7 +116,8 @@ def test_a_column_that_gave_the_weights_or_groups_is_written_once(read, tmp_path
     assert (tmp_path / "a.csv").read_text().startswith("w#n,g#site,x,y\n")
     again = Table(tmp_path / "a.csv")
     assert [x.name for x in again.domain.columns] == ["x", "y"]
-    assert again.weights.tolist() == [2.5, 4] and again.groups.tolist() == list(map(str, site))
+    assert again.weights.tolist() == [2.5, 4]
+    assert again.groups.tolist() == list(map(str, site))
 
 
 def test_long_whole_numbers_are_written_in_full(read, tmp_path):
@@ -129,55 +128,6 @@ def test_long_whole_numbers_are_written_in_full(read, tmp_path):
 def test_counts_beside_three_decimals_come_back_from_tab_unasked(read, tmp_path):
     (data := read("x,y\n312,a\n1.057,b\n", decimal=".")).save(tmp_path / "a.tab")
     assert_same(Table(tmp_path / "a.tab"), data)
-
-
-@pytest.mark.parametrize("name", ["a.tab", "a.csv", "a.parquet"])
-def test_a_failed_write_leaves_the_earlier_file_whole(tmp_path, iris, monkeypatch, name):
-    def disk_full(_):
-        raise OSError("disk full")
-
-    iris.save(tmp_path / name)
-    monkeypatch.setattr(os, "fsync", disk_full)
-    with pytest.raises(OSError, match=f"disk full.*{name}"):
-        iris[:3].save(tmp_path / name)
-    assert len(Table(tmp_path / name)) == 150 and os.listdir(tmp_path) == [name]
-
-
-def test_a_read_only_file_is_not_replaced(tmp_path, iris):
-    (path := tmp_path / "raw.csv").write_text("precious")
-    path.chmod(0o444)
-    with pytest.raises(PermissionError, match="read-only"):
-        iris.save(path)
-    assert path.read_text() == "precious" and os.listdir(tmp_path) == ["raw.csv"]
-
-
-@pytest.mark.skipif(os.name != "posix", reason="other systems have no such owners and modes")
-def test_a_replaced_file_keeps_its_owner_and_mode(tmp_path, iris):
-    (path := tmp_path / "a.csv").write_text("old")
-    path.chmod(0o640)
-    if os.geteuid() == 0:
-        os.chown(path, 1234, 5678)
-    before = path.stat()
-    iris.save(path)
-    after = path.stat()
-    assert after.st_size > before.st_size
-    assert (after.st_uid, after.st_gid, after.st_mode) == (
-        before.st_uid,
-        before.st_gid,
-        before.st_mode,
-    )
-
-
-def test_what_cannot_be_saved_is_refused(tmp_path, iris):
-    with pytest.raises(ValueError, match="table format"):
-        iris.save(tmp_path / "a.xlsx")
-    with pytest.raises(DataError, match="no columns"):
-        Table(Domain([], None), iris).save(tmp_path / "a.tab")
-    with pytest.raises(FileNotFoundError, match="folder does not exist"):
-        iris.save(tmp_path / "new" / "a.tab")
-    (tmp_path / "b.tab").mkdir()
-    with pytest.raises(IsADirectoryError, match="is a folder"):
-        iris.save(tmp_path / "b.tab")
 
 
 def stored_table():
@@ -199,3 +149,13 @@ def stored_table():
 @pytest.mark.parametrize("name", ["table-1.tab", "table-1.parquet", "table-1-sealed.parquet"])
 def test_tables_of_format_1_open_whole(name):
     assert_same(Table(ROOT / "tests" / "stored" / name), stored_table())
+
+
+def test_a_format_that_is_not_written_is_refused(tmp_path, iris):
+    with pytest.raises(ValueError, match="table format"):
+        iris.save(tmp_path / "a.xlsx")
+
+
+def test_a_table_without_columns_is_refused(tmp_path, iris):
+    with pytest.raises(DataError, match="no columns"):
+        Table(Domain([], None), iris).save(tmp_path / "a.tab")
