@@ -30,6 +30,7 @@ HINTS = {
     "cv=": "Give the folds as folds=, as in cross_validation(learners, data, folds=5).",
     "test_size=": "Give the share of training rows, as in train, test = split(data, 0.8).",
     "train_size=": "Give the share of training rows, as in train, test = split(data, 0.8).",
+    "scoring=": "Score the results, as in CA(results). Tuning and comparing take score=CA.",
     "random_state=": "Where Satsuma draws at random, it takes seed=.",
     "score(y, predicted)": (
         "A score takes the results of a test, as in {score}(test_on_data(model, data)) or "

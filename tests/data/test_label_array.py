@@ -43,6 +43,7 @@ def test_numbers_that_are_all_labels_are_compared_as_labels():
 def test_a_label_is_matched_as_everywhere_else(titanic, spelling):
     assert len(titanic[titanic["sex"] != spelling]) == 470
     assert np.isin(titanic["sex"], [spelling]).sum() == 1731
+    assert np.isin(titanic["sex"], {spelling}).sum() == 1731
     assert spelling in titanic["sex"]
     assert titanic[0]["sex"] == spelling
 
@@ -102,3 +103,9 @@ def test_a_label_that_is_written_into_a_copy_is_a_label():
 
 def test_labels_that_were_made_numbers_compare_as_numbers():
     assert (column([4, 8], [4, 8]).astype(int) == np.array([4, 5])).tolist() == [True, False]
+
+
+def test_labels_equal_the_numbers_that_were_made_of_them():
+    labels = column([4, 8], [4, 8])
+    assert (labels.astype(int) == labels).all()
+    assert (labels == labels.astype(int)).all()

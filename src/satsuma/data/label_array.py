@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -48,7 +48,9 @@ class LabelArray(np.ndarray[tuple[int], np.dtype[np.object_]]):
 
     def __eq__(self, other: object) -> Any:
         cells = np.asarray(self)
-        if isinstance(other, LabelArray) and other._variable == self._variable:
+        if not _has_labels(self):
+            return cells == other
+        if _has_labels(other) and other._variable == self._variable:
             return cells == np.asarray(other)
         labels, strays = self._as_labels(other)
         if np.ndim(labels) > 0:
@@ -68,7 +70,7 @@ class LabelArray(np.ndarray[tuple[int], np.dtype[np.object_]]):
 
         Values and labels of another column are no slips, and so are not listed.
         """
-        if self.dtype != object:  # NumPy keeps the class through astype
+        if not _has_labels(self):
             return other, []
         variable = self._with_assigned_labels()
         strays: list[object] = []
@@ -80,7 +82,7 @@ class LabelArray(np.ndarray[tuple[int], np.dtype[np.object_]]):
                 strays.append(item)
             return label
 
-        is_a_column = isinstance(other, LabelArray) and other.dtype == object
+        is_a_column = _has_labels(other)
 
         def label(item: Any) -> object:
             if isinstance(item, Value):
@@ -119,7 +121,9 @@ class LabelArray(np.ndarray[tuple[int], np.dtype[np.object_]]):
     ) -> Any:
         given = list(arguments)
         if function is np.isin and len(given) > 1 and given[0] is self:
-            labels, strays = self._as_labels(given[1])
+            # NumPy would take a set for one item, which no cell equals.
+            wanted = list(given[1]) if isinstance(given[1], Set) else given[1]
+            labels, strays = self._as_labels(wanted)
             warn_of_no_label(self._variable, strays)
             given[:2] = np.asarray(self), labels
         return super().__array_function__(function, types, tuple(given), keywords)
@@ -130,6 +134,11 @@ class LabelArray(np.ndarray[tuple[int], np.dtype[np.object_]]):
 
     def __repr__(self) -> str:
         return repr(np.asarray(self))
+
+
+def _has_labels(thing: object) -> TypeGuard[LabelArray]:
+    """NumPy keeps the class through `astype`, after which the array holds no labels."""
+    return isinstance(thing, LabelArray) and thing.dtype == object
 
 
 def _restored(cells: Array, variable: Discrete) -> LabelArray:

@@ -21,7 +21,8 @@ def figure(number: float, digits: int = _DECIMALS) -> str:
     """A number with so many decimals, or so many digits if it is very large or small."""
     if number != number:
         return "?"
-    is_plain = number == 0 or 10.0**-digits <= abs(number) < _LARGEST_PLAIN
+    last_decimal = 10.0**-digits
+    is_plain = number == 0 or last_decimal <= abs(number) < _LARGEST_PLAIN
     return f"{number:.{digits}f}" if is_plain else f"{number:.{digits}g}"
 
 

@@ -9,6 +9,7 @@ from satsuma.protocol.copying import fresh as fresh
 from satsuma.protocol.facts import TASKS as TASKS
 from satsuma.protocol.facts import UNSTATED as UNSTATED
 from satsuma.protocol.facts import check_not_the_class as check_not_the_class
+from satsuma.protocol.facts import equals_the_class as equals_the_class
 from satsuma.protocol.facts import require_table as require_table
 from satsuma.protocol.facts import stated as stated
 from satsuma.protocol.guard import call_of as call_of

@@ -14,7 +14,7 @@ TASKS = ("classification", "regression", "both")
 #: The task of a learner that does not say: whatever it is given, it may try.
 UNSTATED = "unstated"
 WRONG_PLACE = "The table is in the wrong place. Type (learner, data) or (model, data)."
-# In fewer rows than this, weights may well equal the class by chance.
+# In fewer rows than this, a column may well equal the class by chance.
 _LEAST_ROWS_TO_TELL = 5
 
 
@@ -60,13 +60,14 @@ def require_table(data: object, weight: ArrayLike | None = None) -> Table:
     return data.with_weights(weight)
 
 
-def check_not_the_class(data: Table, weight: object) -> None:
+def check_not_the_class(data: Table, weight: Any) -> None:
     """Refuse `learner(data, y)`, which is typed from habit and would take the class for weights."""
     class_var = data.domain.class_var
     if class_var is None or weight is None or weight is data.explicit_weights:
         return
     # Inside a learner, computed weights such as `data.y == 1` may equal the class on purpose.
-    if weight is data.y or (not is_inner() and _equals_the_class(data, weight)):
+    is_the_class = weight is data.y or (not is_inner() and equals_the_class(data, weight))
+    if is_the_class and not np.array_equal(weight, data.weights):  # those would change nothing
         raise DataError(
             "The argument after the table is for the rows' weights, but this is the class "
             f"{class_var.name!r}. The table holds its class already, so leave that argument out, "
@@ -74,12 +75,10 @@ def check_not_the_class(data: Table, weight: object) -> None:
         )
 
 
-def _equals_the_class(data: Table, weight: Any) -> bool:
+def equals_the_class(data: Table, column: Any) -> bool:
     """Whether an argument has the class of each row, as labels, positions or numbers."""
-    given = np.asarray(weight)
+    given = np.asarray(column)
     if given.shape != (len(data),) or len(data) < _LEAST_ROWS_TO_TELL:
-        return False
-    if np.array_equal(given, data.weights):  # they change nothing
         return False
     is_known = ~np.isnan(data.y)
     items = given[is_known]
