@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 import satsuma as s
-from satsuma.checking import laws, shrinking
+from satsuma.checking import shrinking
+from satsuma.checking.laws import applicable
 from satsuma.evaluation.running import progress_bar
 from tests.checking.learners import FAULTY, SOUND
 from tests.tables import ROOT
@@ -240,7 +241,7 @@ FAULTS = {
 
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_planted_fault_is_found_and_its_table_can_be_pasted(fault):
-    statement = getattr(laws, fault.split(",")[0]).__doc__
+    statement = getattr(applicable, fault.split(",")[0]).__doc__
     with pytest.raises(AssertionError) as caught:
         s.check_learner(FAULTS[fault], tables=12)
     report = str(caught.value).split(f"* {statement}")[1].split("\n\n* ")[0]

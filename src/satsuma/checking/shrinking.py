@@ -5,7 +5,7 @@ from functools import cache
 from itertools import compress, count
 from random import Random
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import NamedTuple
 
 import hypothesis
 import numpy as np
@@ -15,7 +15,16 @@ from hypothesis import strategies as st
 from satsuma.data import Table
 from satsuma.evaluation import progress
 
-_Mask = tuple[bool, ...]
+
+class _Choice(NamedTuple):
+    """What to keep of a table."""
+
+    rows: tuple[bool, ...]
+    columns: tuple[bool, ...]
+    heaviest: float
+    keeps_unknowns: bool
+    keeps_decimals: bool
+
 
 # Hypothesis shrinks towards the first choice. Most draws keep a part, so a fault soon shows again.
 _KEEPS = st.sampled_from([False, True, True, True])
@@ -34,7 +43,8 @@ def smallest(data: Table, fails: Callable[[Table], bool]) -> Table:
     tries = count()
 
     def fails_in_time(part: Table) -> bool:
-        advance(is_in_time := next(tries) < _MOST_TRIES)
+        is_in_time = next(tries) < _MOST_TRIES
+        advance(is_in_time)
         return is_in_time and fails(part)
 
     before = configuration.storage_directory(intent_to_write=False)
@@ -49,29 +59,35 @@ def smallest(data: Table, fails: Callable[[Table], bool]) -> Table:
 
 
 def _smaller(data: Table, fails: Callable[[Table], bool]) -> Table:
-    rows, columns = (st.tuples(*[_KEEPS] * size) for size in data.X.shape)
-    choices = st.tuples(rows, columns, st.sampled_from([1, 2, np.inf, np.inf]), *[_KEEPS] * 2)
+    """One round of the search. It gives the table itself if no part of it fails."""
+    row_count, column_count = data.X.shape
+    rows = st.tuples(*[_KEEPS] * row_count)
+    columns = st.tuples(*[_KEEPS] * column_count)
+    heaviest = st.sampled_from([1, 2, np.inf, np.inf])
+    choices = st.tuples(rows, columns, heaviest, _KEEPS, _KEEPS).map(_Choice._make)
 
     @cache
-    def still_fails(choice: tuple[Any, ...]) -> bool:
-        return (part := _part(data, *choice)) is not None and fails(part)
+    def still_fails(choice: _Choice) -> bool:
+        part = _part(data, choice)
+        return part is not None and fails(part)
 
     try:
         found = hypothesis.find(choices, still_fails, settings=_SEARCH, random=Random(0))
     except hypothesis.errors.NoSuchExample:
         return data
-    return _part(data, *found) or data
+    return _part(data, found) or data
 
 
-def _part(
-    data: Table, rows: _Mask, columns: _Mask, heaviest: float, keeps_gaps: bool, keeps_digits: bool
-) -> Table | None:
+def _part(data: Table, choice: _Choice) -> Table | None:
     """Some rows and columns, with simpler cells; or None if that leaves nothing to learn from."""
-    if not any(columns) or not data._usable_rows()[list(rows)].any():
+    rows = np.array(choice.rows)
+    if not any(choice.columns) or not data._usable_rows()[rows].any():
         return None
-    part = data[np.array(rows)].select(list(compress(data.domain.features, columns)))
+    part = data[rows].select(list(compress(data.domain.features, choice.columns)))
     cells = np.column_stack([part.X, part.y])
-    cells = cells if keeps_gaps else np.nan_to_num(cells)
-    cells = cells if keeps_digits else cells.round() + 0
+    if not choice.keeps_unknowns:
+        cells = np.nan_to_num(cells)
+    if not choice.keeps_decimals:
+        cells = cells.round() + 0  # adding 0 turns -0.0 into 0.0
     simpler = Table.from_numpy(cells[:, :-1], cells[:, -1], part.domain)
-    return simpler.with_weights(np.minimum(part.weights, heaviest))
+    return simpler.with_weights(np.minimum(part.weights, choice.heaviest))

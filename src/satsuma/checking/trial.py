@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
 from satsuma.arrays import Array
+from satsuma.checking.statements import Statements
 from satsuma.checking.variants import copied, unmarked
-from satsuma.data import Domain, Table
+from satsuma.data import Discrete, Domain, Table
 from satsuma.protocol import Classifier, LearnerLike, Prediction, fit, fresh, predict
 
 # An optimiser that stops near its goal is off by less than this; most faults are off by more.
 _SLIGHT = 0.01
+# Answers are shown to three decimals, unless they are so near that both might look the same.
+_LOOKS_ALIKE = 0.002
+
+#: The "plain" table has a simple rule and no ties. The author's table is "own".
+Kind: TypeAlias = Literal["random", "plain", "own"]
 
 
 class Broken(Exception):
@@ -32,10 +38,10 @@ class Trial:
 
     #: The learner as it was given, which is never trained.
     pristine: LearnerLike
+    facts: Statements
     data: Table = attrs.field(converter=unmarked)
     tolerance: float
-    #: The "plain" table has a simple rule and no ties; the author's is "own".
-    kind: Literal["random", "plain", "own"] = "random"
+    kind: Kind = "random"
 
     @cached_property
     def learner(self) -> LearnerLike:
@@ -77,16 +83,28 @@ class Trial:
 
     def require_same(self, first: ArrayLike, second: ArrayLike, what: str) -> None:
         """Compare answers row by row. `what` has a {} for each of the two."""
-        a, b = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
-        close = np.isclose(a, b, self.tolerance, self.tolerance).reshape(len(a), -1).all(axis=1)
-        if not close.all():
-            row = int(close.argmin())
-            digits = 3 if not np.allclose(a[row], b[row], 0, 0.002) else 9
-            shown = (np.round(answers[row], digits).tolist() for answers in (a, b))
-            kind = SlightlyBroken if np.allclose(a, b, _SLIGHT, _SLIGHT) else Broken
-            raise kind(f"Row {row} gets {what.format(*shown)}.")
+        first = np.asarray(first, dtype=float)
+        second = np.asarray(second, dtype=float)
+        is_close = np.isclose(first, second, self.tolerance, self.tolerance)
+        row_agrees = is_close.reshape(len(first), -1).all(axis=1)
+        if row_agrees.all():
+            return
+        row = int(row_agrees.argmin())
+        digits = 9 if np.allclose(first[row], second[row], rtol=0, atol=_LOOKS_ALIKE) else 3
+        shown = [np.round(answers[row], digits).tolist() for answers in (first, second)]
+        message = f"Row {row} gets {what.format(*shown)}."
+        if np.allclose(first, second, _SLIGHT, _SLIGHT):
+            raise SlightlyBroken(message)
+        raise Broken(message)
 
 
 def numbers_in(answer: Prediction) -> Array:
     """The probabilities, or the margins of a model without them, or the values in regression."""
-    return answer.numbers if answer.has_probabilities or answer.margins is None else answer.margins
+    if answer.has_probabilities or answer.margins is None:
+        return answer.numbers
+    return answer.margins
+
+
+def task_of(data: Table) -> str:
+    """The task that a table sets."""
+    return "classification" if isinstance(data.domain.class_var, Discrete) else "regression"

@@ -41,6 +41,11 @@ def underived(data: Table) -> Table:
     return data
 
 
+def blank_row(data: Table) -> Table:
+    """One row of the table's domain, in which everything is unknown."""
+    return Table(data.domain, [[None] * len(data.domain)])
+
+
 def blanked(data: Table, feature: Variable, rows: int | slice) -> Table:
     """The table with one feature unknown in some rows."""
     column = np.array(data[feature])
@@ -77,7 +82,8 @@ def with_classes(data: Table, labels: Sequence[str]) -> Table:
 
 def with_other_classes(data: Table, rows: Array | bool = True) -> Table:
     """The table with another class in every row, or in those of a mask."""
-    class_var, y = data.domain.require_class(), np.nan_to_num(data.y)
+    class_var = data.domain.require_class()
+    y = np.nan_to_num(data.y)
     if isinstance(class_var, Discrete):
         other = class_var.labels((y.astype(np.intp) - 1) % len(class_var.values))
     else:
@@ -94,8 +100,10 @@ def contradicted(data: Table, own: float, other: float) -> Table:
 
 def untied(data: Table, seed: int, discrete_only: bool, weighted: bool) -> Table:
     """The usable rows, nudged so that no two distances, and no two sums of weights, are equal."""
-    random, data = np.random.default_rng(seed), data.usable()
+    random = np.random.default_rng(seed)
+    data = data.usable()
     if not discrete_only:
+        # A column of noise parts the rows whose labels are all alike.
         names = [variable.name for variable in data.domain.columns]
         data = data.with_column(unused("nudge", names), np.zeros(len(data)))
         for feature in data.domain.continuous_features:
@@ -103,4 +111,5 @@ def untied(data: Table, seed: int, discrete_only: bool, weighted: bool) -> Table
             data = data.with_column(feature, data[feature] + size * random.normal(size=len(data)))
     if weighted:
         return data.with_weights(data.weights * random.uniform(1, 1 + 10 * _NUDGE, len(data)))
+    # Without weights, copies make the sums differ.
     return repeated(data, random.integers(1, 8, len(data)))

@@ -1,19 +1,37 @@
-"""The law that one unknown value must not ruin a model."""
+"""Laws on unknown values."""
 
 import numpy as np
 
 from satsuma.arrays import Array, ratio
 from satsuma.baselines import MajorityLearner, MeanLearner
 from satsuma.checking.trial import Broken, Trial
-from satsuma.checking.variants import blanked, spread, underived
+from satsuma.checking.variants import blank_row, blanked, spread, underived
 from satsuma.data import Continuous, Table
 from satsuma.feature import Discretize
 from satsuma.protocol import fit
 
 # With fewer complete rows or features, a sound model may rest on the very cell that is blanked.
-_LEAST_ROWS, _LEAST_FEATURES = 40, 3
+_LEAST_ROWS = 40
+_LEAST_FEATURES = 3
 # A model that draws samples may change by chance, but not so many times in a row.
 _TRIES = 4
+# At most one training row in so many gets an unknown cell.
+_ROWS_PER_UNKNOWN = 10
+# A model that keeps less than this correlation when rows are left out is too unsteady to judge.
+_STEADY = 0.5
+# So many features are made unknown in predicted rows, one at a time.
+_MOST_FEATURES = 10
+# An answer within this share of the prior counts as the prior.
+_NEAR_PRIOR = 0.05
+
+
+def unknowns_are_handled(trial: Trial) -> None:
+    """Unknown values are handled, and rows of unknown class are not learned from."""
+    data = trial.data
+    trial.answers(trial.model, blank_row(data))
+    if len(data.usable()) < len(data) and not trial.facts.draws_samples:
+        change = "after training without the rows of unknown class or of weight 0"
+        trial.require_same_model(data.usable(), change)
 
 
 def one_unknown_is_harmless(trial: Trial) -> None:
@@ -26,9 +44,10 @@ def one_unknown_is_harmless(trial: Trial) -> None:
         forms["The numbers were cut into four labels each. "] = underived(Discretize()(data))
     for form, rows in forms.items():
         clean = trial.trained(rows, rows)
-        if not _are_alike(clean, trial) and (
-            fault := _in_training(trial, rows, clean) or _in_prediction(trial, rows)
-        ):
+        if _are_alike(clean, trial):  # there is no model to ruin
+            continue
+        fault = _in_training(trial, rows, clean) or _in_prediction(trial, rows)
+        if fault:
             raise Broken(f"{form}{fault} Does a NaN spread, or win a comparison?")
 
 
@@ -36,41 +55,52 @@ def _are_alike(answers: Array, trial: Trial) -> bool:
     return bool(np.allclose(answers, answers[0], trial.tolerance, trial.tolerance))
 
 
+def _deviations(answers: Array) -> Array:
+    finite = np.nan_to_num(answers, posinf=0, neginf=0)
+    deviations: Array = finite - finite.mean(axis=0)
+    return deviations
+
+
 def _correlation(first: Array, second: Array) -> float:
-    a, b = (x - x.mean(axis=0) for x in np.nan_to_num([first, second], posinf=0, neginf=0))
+    a = _deviations(first)
+    b = _deviations(second)
     return float(ratio((a * b).sum(), np.sqrt((a * a).sum() * (b * b).sum())))
 
 
 def _in_training(trial: Trial, data: Table, clean: Array) -> str:
     """Unknown cells may cost as much as the loss of their rows, but not most of the model."""
-    random, usable = np.random.default_rng(0), np.flatnonzero(data._usable_rows())
+    random = np.random.default_rng(0)
+    usable = np.flatnonzero(data._usable_rows())
     features = data.domain.features
     for _ in range(_TRIES):
-        columns = random.permutation(len(features))[: len(usable) // 10]
-        rows, damaged = np.sort(random.choice(usable, len(columns), replace=False)), data
+        columns = random.permutation(len(features))[: len(usable) // _ROWS_PER_UNKNOWN]
+        rows = np.sort(random.choice(usable, len(columns), replace=False))
+        damaged = data
         for row, column in zip(rows, columns):
             damaged = blanked(damaged, features[column], row)
         without = data[np.delete(np.arange(len(data)), rows)]
-        kept, left = (_correlation(clean, trial.trained(x, data)) for x in (without, damaged))
-        if left >= kept / 2 or kept < 0.5:
+        without_rows = _correlation(clean, trial.trained(without, data))
+        with_unknowns = _correlation(clean, trial.trained(damaged, data))
+        if without_rows < _STEADY or with_unknowns >= without_rows / 2:
             return ""
     return (
         f"One cell was made unknown in each of {len(rows)} training rows of {len(usable)}. The "
-        f"answers then have a correlation of {left:.2f} with the earlier ones, but of {kept:.2f} "
-        "if those rows are left out instead."
+        f"answers then have a correlation of {with_unknowns:.2f} with the earlier ones, but of "
+        f"{without_rows:.2f} if those rows are left out instead."
     )
 
 
 def _in_prediction(trial: Trial, data: Table) -> str:
     """The known cells of a row must still count, unless the model falls back on the prior."""
-    features, model = data.domain.features, fit(trial.learner, data)
+    features = data.domain.features
     if len(features) < _LEAST_FEATURES:
         return ""
+    model = fit(trial.learner, data)
     baseline = MeanLearner if isinstance(data.domain.class_var, Continuous) else MajorityLearner
     prior = trial.answers(baseline()(data), data[:1])
-    for column in spread(len(features), 10):
+    for column in spread(len(features), _MOST_FEATURES):
         answers = trial.answers(model, blanked(data, features[column], slice(None)))
-        if not _are_alike(answers, trial) or np.allclose(answers[0], prior, 0.05, 0):
+        if not _are_alike(answers, trial) or np.allclose(answers[0], prior, _NEAR_PRIOR, atol=0):
             return ""
     return (
         "Whichever feature is unknown in the predicted rows, they all get one answer, such as "

@@ -1,0 +1,1 @@
+"""The laws. Each one's docstring states it, and is what a user reads when it is broken."""
