@@ -34,7 +34,16 @@ def _knn(fields: Fields) -> tuple[str, Fields]:
     return "knn", fields | {"counts": fields["weights"], "casting_vote": 0.0}
 
 
+def _boosted(fields: Fields) -> tuple[str, Fields]:
+    """Up to format 3, the probabilities are the softmax of the votes, or a lone member's own."""
+    slopes = None
+    if len(fields["members"]) > 1:
+        slopes = np.full(len(fields["classes"]), sum(fields["alphas"]))
+    return "boosted", fields | {"slopes": slopes}
+
+
 FROM_FORMAT_3: dict[str, Callable[[Fields], tuple[str | None, Any]]] = {
     "tree": _tree,
     "knn": _knn,
+    "boosted": _boosted,
 }

@@ -1,6 +1,12 @@
-"""AdaBoost by reweighting; SAMME (Zhu, Zou, Rosset and Hastie, 2009) for many classes."""
+"""AdaBoost by reweighting; SAMME (Zhu, Zou, Rosset and Hastie, 2009) for many classes.
+
+The vote chooses the class. It does not say how often that choice is right, because boosting goes on
+until even noise is learned. So the probabilities are fitted to rows that the voters have not seen.
+"""
 
 from __future__ import annotations
+
+from typing import NamedTuple
 
 import attrs
 import numpy as np
@@ -9,26 +15,33 @@ from satsuma.arrays import Array
 from satsuma.data import Domain, Table
 from satsuma.display import Grid, counted
 from satsuma.errors import at_least, listing
+from satsuma.evaluation import inner_splits
 from satsuma.protocol import Classifier, LearnerLike, Prediction, most_probable, name_of, predict
+from satsuma.statistics import evidence
 from satsuma.tags import register
 from satsuma.wrappers.base import Wrapper, is_learner, needed_by
 
+# An error this close to 0, or to that of a guess, differs from it only by rounding.
+_PERFECT = 1e-12
+_AS_GOOD_AS_A_GUESS = 1e-9
+# The folds fit a single number, so the fewest will do. They double the time of training.
+_FOLDS = 2
+# The least steepness still lets the vote choose the class. The greatest is beyond any need.
+_STEEPNESS = (0.01, 1000.0)
 
-def _votes(member: Classifier, data: Table, domain: Domain) -> Array:
-    """One vote for each row, split evenly among tied classes."""
-    answer = predict(member, data, domain)
-    tied = most_probable(answer.probabilities)
-    chosen = np.equal.outer(answer.values, np.arange(tied.shape[1]))
-    votes = np.where((tied & chosen).any(axis=1, keepdims=True), tied, chosen)
-    shares: Array = votes / votes.sum(axis=1, keepdims=True)
-    return shares
+
+class _Committee(NamedTuple):
+    members: list[Classifier]
+    alphas: list[float]
+    errors: list[float]
 
 
 @attrs.define(slots=False, repr=False, eq=False)
 class BoostedLearner(Wrapper):
     """Trains up to `t` models, each with more weight on the rows that the last one missed.
 
-    It stops early at a model that is perfect, or no better than chance.
+    It stops early at a model that is perfect, or no better than chance. The models vote for the
+    class, and two inner folds turn their votes into probabilities.
 
     >>> from satsuma import SmallLearner
     >>> len(BoostedLearner(SmallLearner(m=1))(Table("promoters")).members)
@@ -40,58 +53,165 @@ class BoostedLearner(Wrapper):
     name: str = attrs.field(default="boosted", kw_only=True)
 
     task = "classification"
+    draws_samples = True
 
     def _fit(self, data: Table) -> BoostedClassifier:
         self._require_weights("Boosting", "BaggedLearner")
-        data = data.repeat() if data.is_counted else data  # counts would not survive reweighting
-        y, weights = data.y.astype(np.intp), data.weights
-        classes, total = np.unique(y), weights.sum()
-        members, alphas, errors = list[Classifier](), list[float](), list[float]()
+        committee = self._boost(data)
+        domain = needed_by(committee.members, data)
+        classes = np.unique(data.y).astype(np.intp)
+        slopes = self._slopes(committee, data, classes)
+        return BoostedClassifier(domain, self.name, *committee, classes, slopes)
+
+    def _boost(self, data: Table) -> _Committee:
+        y = data.y.astype(np.intp)
+        classes = len(np.unique(y))
+        weights = data.weights
+        total = weights.sum()
+        committee = _Committee([], [], [])
         for _ in range(self.t):
             member = self.fit_base(data.reweighted(weights))
             missed = 1 - _votes(member, data, data.domain)[np.arange(len(y)), y]
             error = float(weights @ missed / total)
-            useless, perfect = error >= 1 - 1 / len(classes) - 1e-9, error <= 1e-12
-            if useless and members:
+            if _is_useless(error, classes) and committee.members:
                 break
-            # A perfect model's vote would be infinite; it only has to outvote all the others.
-            is_last = useless or perfect
-            alpha = sum(alphas) + 1 if is_last else np.log((1 / error - 1) * (len(classes) - 1))
-            members.append(member)
-            alphas.append(float(alpha))
-            errors.append(error)
+            is_last = _is_useless(error, classes) or error <= _PERFECT
+            if is_last:
+                # A perfect model's vote would be infinite; it only has to outvote all the others.
+                alpha = sum(committee.alphas) + 1.0
+            else:
+                alpha = float(np.log((1 / error - 1) * (classes - 1)))
+            committee.members.append(member)
+            committee.alphas.append(alpha)
+            committee.errors.append(error)
             if is_last:
                 break
             weights = weights * np.exp(alpha * missed)
             weights *= total / weights.sum()
-        domain = needed_by(members, data)
-        return BoostedClassifier(domain, self.name, members, alphas, errors, classes)
+        return committee
+
+    def _slopes(self, committee: _Committee, data: Table, classes: Array) -> Array | None:
+        """A slope for each of the classes; or None, if a lone member answers better by itself."""
+        if _is_useless(committee.errors[0], len(classes)):
+            return None
+        held_out = self._held_out(committee, data, classes)
+        slopes = _fitted_slopes(held_out, rows=evidence(data).sum())
+        if len(committee.members) == 1:
+            by_vote = _log_probabilities(held_out.lags, slopes)
+            if held_out.log_loss(held_out.logs_of_first) <= held_out.log_loss(by_vote):
+                return None
+        return slopes
+
+    def _held_out(self, committee: _Committee, data: Table, classes: Array) -> _HeldOut:
+        """The answers in inner folds. If the rows are too few for folds, `committee` answers."""
+        splits = inner_splits(data, _FOLDS)
+        if isinstance(splits, str):
+            return _HeldOut.of(committee, data, classes)
+        folds = (splits.tables(number) for number in range(len(splits)))
+        parts = [_HeldOut.of(self._boost(train), test, classes) for train, test in folds]
+        return _HeldOut(*map(np.concatenate, zip(*parts)))
+
+
+def _is_useless(error: float, classes: int) -> bool:
+    return error >= 1 - 1 / classes - _AS_GOOD_AS_A_GUESS
+
+
+def _votes(member: Classifier, data: Table, domain: Domain) -> Array:
+    """One vote for each row, split evenly among tied classes."""
+    answer = predict(member, data, domain)
+    is_best = most_probable(answer.probabilities)
+    is_chosen = np.equal.outer(answer.values, np.arange(is_best.shape[1]))
+    chose_a_best = (is_best & is_chosen).any(axis=1, keepdims=True)
+    votes = np.where(chose_a_best, is_best, is_chosen)
+    return np.asarray(votes / votes.sum(axis=1, keepdims=True))
+
+
+def _lags(committee: _Committee, data: Table, domain: Domain, classes: Array) -> Array:
+    """Rows by `classes`: how far each is behind the winner, as a share of the whole vote."""
+    voters = zip(committee.alphas, committee.members)
+    votes = np.asarray(sum(alpha * _votes(member, data, domain) for alpha, member in voters))
+    votes = votes[:, classes]
+    return np.asarray((votes.max(axis=1, keepdims=True) - votes) / sum(committee.alphas))
+
+
+def _log_probabilities(lags: Array, slopes: Array) -> Array:
+    """A class's odds against the winner fall with its lag, so the winner is the most probable."""
+    return Prediction(logs=-lags * slopes).log_probabilities
+
+
+class _HeldOut(NamedTuple):
+    """Tested rows and their answers. All but `weights` are rows by the classes that have rows."""
+
+    weights: Array
+    is_actual: Array
+    lags: Array
+    #: The first member's own log-probabilities.
+    logs_of_first: Array
+
+    @classmethod
+    def of(cls, committee: _Committee, test: Table, classes: Array) -> _HeldOut:
+        first = predict(committee.members[0], test, test.domain)
+        return cls(
+            weights=test.weights,
+            is_actual=np.equal.outer(test.y, classes),
+            lags=_lags(committee, test, test.domain, classes),
+            logs_of_first=first.log_probabilities[:, classes],
+        )
+
+    def log_loss(self, logs: Array) -> float:
+        return float(-np.average(logs[self.is_actual], weights=self.weights))
+
+
+def _fitted_slopes(held_out: _HeldOut, rows: float) -> Array:
+    """The slopes of least log loss: one steepness, times a shape that grows with rarity."""
+    from scipy.optimize import brentq
+
+    frequencies = np.average(held_out.is_actual, axis=0, weights=held_out.weights)
+    shape = 1 - np.log(frequencies)
+    # As in Platt's scaling, a few rows of doubt keep a flawless vote from claiming certainty.
+    doubt = len(frequencies) / (rows + len(frequencies))
+    targets = (1 - doubt) * held_out.is_actual + doubt * frequencies
+
+    def gradient(steepness: float) -> float:
+        probabilities = np.exp(_log_probabilities(held_out.lags, steepness * shape))
+        return float(held_out.weights @ ((targets - probabilities) * held_out.lags) @ shape)
+
+    # The loss is convex, so its gradient rises.
+    least, greatest = _STEEPNESS
+    if gradient(least) >= 0:
+        return np.asarray(least * shape)
+    if gradient(greatest) <= 0:
+        return np.asarray(greatest * shape)
+    return np.asarray(brentq(gradient, least, greatest) * shape)
 
 
 @register("boosted")
 @attrs.define(slots=False, repr=False, eq=False)
 class BoostedClassifier(Classifier):
-    """The softmax of its members' votes, weighted by `alphas`. A lone member answers by itself."""
+    """The vote of its `members`, weighted by `alphas`. A lone member may answer by itself."""
 
     domain: Domain
     name: str
     members: list[Classifier]
     alphas: list[float]
     errors: list[float]
+    #: The positions of the classes that had rows.
     _classes: Array
+    #: For each of those, how its log odds fall with its lag. None if the lone member answers.
+    _slopes: Array | None
 
     def _predict(self, data: Table) -> Prediction:
-        if len(self.members) == 1:
+        if self._slopes is None:
             return predict(self.members[0], data, self.domain)
-        votes = sum(a * _votes(m, data, self.domain) for a, m in zip(self.alphas, self.members))
-        has_rows = np.isin(range(len(self.domain.classes)), self._classes)
-        return Prediction(logs=np.where(has_rows, votes, -np.inf))
+        committee = _Committee(self.members, self.alphas, self.errors)
+        logs = np.full((len(data), len(self.domain.classes)), -np.inf)
+        logs[:, self._classes] = -_lags(committee, data, self.domain, self._classes) * self._slopes
+        return Prediction(logs=logs)
 
     def _grids(self) -> list[Grid]:
-        used = (member.domain.features for member in self.members)
-        rows = [
-            (str(number + 1), error, alpha, listing([v.name for v in features], 3))
-            for number, (error, alpha, features) in enumerate(zip(self.errors, self.alphas, used))
-        ]
+        rows = []
+        for at, member in enumerate(self.members):
+            features = listing([feature.name for feature in member.domain.features], 3)
+            rows.append([str(at + 1), self.errors[at], self.alphas[at], features])
         title = f"{self.name}: a vote of {counted(len(rows), f'{name_of(self.members[0])} model')}"
         return [Grid(title, ["round", "error", "vote", "features"], rows)]
