@@ -7,11 +7,11 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.data.matching import distinct_values
-from satsuma.data.value import is_unknown
-from satsuma.data.variable import String, Variable
+from satsuma.data.variable import Continuous, String, Variable
 from satsuma.errors import DataError
 from satsuma.labels import NO_NUMBER, label_of
 
+_NO_TEXT = frozenset(["", "?"])
 _NO_DATE = frozenset([*NO_NUMBER, "nat"])
 _HOUR = 3600
 _DAY = 24 * _HOUR
@@ -36,10 +36,9 @@ class Texts(NamedTuple):
     def of(cls, variable: Variable, stored: Array) -> "Texts":
         """The texts without their outer spaces, which a file's reader would have removed."""
         values, positions = distinct_values(variable, stored)
-        if not isinstance(variable, String):
-            values = [label_of(value) for value in values]
-        texts = cls([str(value).strip() for value in values], positions)
-        return texts.without(is_unknown)
+        spell = label_of if isinstance(variable, Continuous) else str
+        texts = cls(list(map(str.strip, map(spell, values))), positions)
+        return texts.without(_NO_TEXT.__contains__)
 
     def without(self, is_no_value: Callable[[str], bool]) -> "Texts":
         """The same column, with some of its texts unknown."""

@@ -1,9 +1,10 @@
 """Features from a column of text: which of the commonest words each row has."""
 
+import heapq
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import chain, count, repeat
+from itertools import count, repeat
 
 import attrs
 import numpy as np
@@ -14,6 +15,7 @@ from satsuma.errors import at_least
 from satsuma.feature.step import FromOneColumn
 from satsuma.tags import register
 
+_SPACE = ord(" ")
 # Persian and the scripts of India write these invisible joiners inside words.
 _JOINERS = "\u200c\u200d"
 # Marks that only choose how an emoji is drawn.
@@ -24,37 +26,54 @@ _DECIMALS = 12
 _TEXTS_AT_ONCE = 2000
 
 
-class _Separators(dict[int, int]):
-    """For `str.translate`: makes a space of every character that is no part of a word.
+def _is_in_words(code: int) -> bool:
+    """The `\\w` of regular expressions would not do: it cuts a Hindi word at each vowel sign."""
+    character = chr(code)
+    if character in _EMOJI_STYLES:
+        return False
+    is_letter_mark_or_digit = unicodedata.category(character)[0] in "LMN"
+    return is_letter_mark_or_digit or character in _JOINERS
 
-    The `\\w` of regular expressions would not do: it cuts a Hindi word at each vowel sign.
+
+def _split(texts: Sequence[str]) -> tuple[list[str], Array]:
+    """All words of all texts, in lower case, and for each the position of its text.
+
+    The texts are joined, so that NumPy looks at their characters in one go.
     """
+    folded = list(map(str.casefold, map(unicodedata.normalize, repeat("NFKC"), texts)))
+    codes = np.frombuffer(" ".join(["", *folded]).encode("utf-32-le", "surrogatepass"), "<u4")
+    counts = np.bincount(codes)
+    separators = [code for code in np.flatnonzero(counts).tolist() if not _is_in_words(code)]
+    new_codes = np.arange(len(counts), dtype="<u4")
+    new_codes[separators] = _SPACE
+    spaced = new_codes.take(codes)
 
-    def __missing__(self, code: int) -> int:
-        character = chr(code)
-        is_letter_mark_or_digit = unicodedata.category(character)[0] in "LMN"
-        is_in_word = is_letter_mark_or_digit or character in _JOINERS
-        self[code] = code if is_in_word and character not in _EMOJI_STYLES else ord(" ")
-        return self[code]
+    is_space = spaced == _SPACE
+    spaces_before_words = np.flatnonzero(is_space[:-1] & ~is_space[1:])
+    text_ends = np.cumsum(np.fromiter(map(len, folded), np.intp) + 1)
+    words_by_text = np.diff(spaces_before_words.searchsorted(text_ends), prepend=0)
+    words = spaced.tobytes().decode("utf-32-le").split()
+    return words, np.arange(len(texts)).repeat(words_by_text)
 
 
-def _occurrences(texts: Sequence[str]) -> tuple[list[str], Array, Array]:
-    """The distinct words; and for each word that a text has, the word's and the text's position."""
-    separators = _Separators()
+def _pieces(size: int) -> list[slice]:
+    return [slice(start, start + _TEXTS_AT_ONCE) for start in range(0, size, _TEXTS_AT_ONCE)]
+
+
+def _word_weights(texts: list[str], weights: Array) -> dict[str, float]:
+    """For each word, the weight of the texts that have it."""
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
-    word_numbers = [np.empty(0, np.int32)]
-    sizes: list[int] = []
-    for start in range(0, len(texts), _TEXTS_AT_ONCE):
-        normalized = map(
-            unicodedata.normalize, repeat("NFKC"), texts[start : start + _TEXTS_AT_ONCE]
-        )
-        spaced = map(str.translate, map(str.casefold, normalized), repeat(separators))
-        words_by_text = list(map(set, map(str.split, spaced)))
-        sizes += map(len, words_by_text)
-        found = map(numbers.__getitem__, chain.from_iterable(words_by_text))
-        word_numbers.append(np.fromiter(found, np.int32))
-    text_numbers = np.arange(len(texts), dtype=np.int32).repeat(sizes)
-    return list(numbers), np.concatenate(word_numbers), text_numbers
+    totals = np.zeros(0)
+    for piece in _pieces(len(texts)):
+        words, text_numbers = _split(texts[piece])
+        word_numbers = np.fromiter(map(numbers.__getitem__, words), np.intp)
+        # A word counts once in a text, so equal pairs of a word and a text are dropped.
+        pairs = np.sort(word_numbers * _TEXTS_AT_ONCE + text_numbers)
+        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+        word_numbers, text_numbers = np.divmod(pairs, _TEXTS_AT_ONCE)
+        totals = np.pad(totals, (0, len(numbers) - len(totals)))
+        totals += np.bincount(word_numbers, weights[piece][text_numbers], len(numbers))
+    return dict(zip(numbers, totals.tolist()))
 
 
 def _text_of_each_row(texts: Texts) -> list[str]:
@@ -72,12 +91,14 @@ class HasWords(StoredDerivation):
 
     def compute_stored(self, stored: Array) -> Computed:
         texts = Texts.of(self.source, stored)
-        found, word_numbers, rows = _occurrences(_text_of_each_row(texts))
+        by_row = _text_of_each_row(texts)
         places = dict(zip(self.words, count()))
-        columns = np.array([places.get(word, -1) for word in found], dtype=np.int32)[word_numbers]
-        is_listed = columns >= 0
-        block = np.zeros((len(self.words), len(stored)), dtype=np.int8)
-        block[columns[is_listed], rows[is_listed]] = 1
+        block = np.zeros((len(self.words), len(by_row)), dtype=np.int8)
+        for piece in _pieces(len(by_row)):
+            words, rows = _split(by_row[piece])
+            columns = np.fromiter(map(places.get, words, repeat(-1)), np.intp)
+            is_listed = columns >= 0
+            block[columns[is_listed], piece.start + rows[is_listed]] = 1
         block[:, texts.positions < 0] = Discrete.unknown
         return Computed(block)
 
@@ -97,14 +118,11 @@ class Words(FromOneColumn):
     most: int = attrs.field(default=1000, validator=at_least(1))
 
     def _features_from(self, source: Variable, texts: Texts, data: Table) -> list[Variable]:
-        words, word_numbers, text_numbers = _occurrences(texts.distinct)
-        is_known = texts.positions >= 0
-        text_weights = np.bincount(texts.positions[is_known], data.weights[is_known])
-        word_weights = np.bincount(word_numbers, text_weights[text_numbers])
-        shares = np.round(word_weights / data.weights.sum(), _DECIMALS)
+        weights = _word_weights(_text_of_each_row(texts), data.weights)
+        shares = np.round(np.array(list(weights.values())) / data.weights.sum(), _DECIMALS)
         # Among equals the alphabet decides, so that the order of the rows does not.
-        ranked = sorted(zip((-shares).tolist(), words))
-        has_words = HasWords(source, tuple(word for _, word in ranked[: self.most]))
+        commonest = heapq.nsmallest(self.most, zip((-shares).tolist(), weights))
+        has_words = HasWords(source, tuple(word for _, word in commonest))
         return [
             Discrete(f"{source.name}: {word}", ("0", "1"), derivation=has_words.output(at))
             for at, word in enumerate(has_words.words)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from satsuma.arrays import Array
+from satsuma.arrays import Array, read_only
 from satsuma.data.conversion import Converter
 from satsuma.data.domain import Domain
 from satsuma.data.formula.evaluation import Evaluation, Undefined, require_label
@@ -58,7 +58,7 @@ class Formula(StoredDerivation):
         """The formula on the stored columns of its sources."""
         columns = {column.name: column for column in self.columns}
         day_first = dict(zip(columns, self.day_first))
-        read = dict(zip(self.sources, stored)).__getitem__
+        read = dict(zip(self.sources, map(read_only, stored))).__getitem__
         return Evaluation(parsed(self.text), columns, day_first, read, len(stored[0]))
 
     def compute_stored(self, *stored: Array) -> Computed:
@@ -98,10 +98,11 @@ def _labels(result: Values) -> tuple[str, ...]:
 
 def _stored(result: Values) -> Array:
     """The result as a column in stored form."""
-    cells = np.broadcast_to(result.cells, result.unknown.shape)
     if result.kind == "number":
-        return np.where(result.unknown, np.nan, cells) if result.unknown.any() else cells
-    positions = cells.astype(Discrete("result", _labels(result))._storage)
+        numbers = np.require(result.cells, requirements="W")  # a stored column is copied
+        numbers[np.flatnonzero(result.unknown)] = np.nan
+        return numbers
+    positions = result.cells.astype(Discrete("result", _labels(result))._storage)
     positions[result.unknown | (positions < 0)] = Discrete.unknown
     return positions
 

@@ -114,12 +114,15 @@ class Evaluation:
 
     def _calculated(self, node: ast.expr, function: np.ufunc, *arguments: ast.expr) -> Values:
         inputs = list(map(self._numbers, arguments))
-        cells = function(*(values.cells for values in inputs))
+        # Stored columns are read-only. Any other is a result that only this operation uses, and
+        # writing over it is much quicker than filling new memory.
+        spare = (x.cells for x in inputs if x.cells.ndim and x.cells.flags.writeable)
+        cells = function(*(values.cells for values in inputs), out=next(spare, None))
         unknown = reduce(np.logical_or, (values.unknown for values in inputs))
-        is_undefined = ~(np.isfinite(cells) | unknown)
-        if is_undefined.any():
-            self.undefined.append(Undefined(node, is_undefined))
-            unknown = unknown | is_undefined
+        is_in_order = np.isfinite(cells) | unknown
+        if not is_in_order.all():
+            self.undefined.append(Undefined(node, ~is_in_order))
+            unknown = unknown | ~is_in_order
         return Values("number", cells, unknown)
 
     def _comparison(self, node: ast.Compare) -> Values:
