@@ -3,7 +3,7 @@ import builtins
 import numpy as np
 import pytest
 
-from satsuma.boosting import GradientBoostingLearner
+import satsuma as s
 from satsuma.boosting.growing import Fold, Problem, best_rounds
 
 
@@ -34,4 +34,4 @@ def test_a_missing_openmp_library_is_named_with_what_to_install(iris, monkeypatc
 
     monkeypatch.setattr(builtins, "__import__", without_openmp)
     with pytest.raises(ImportError, match="brew install libomp.*apt-get install libgomp1"):
-        GradientBoostingLearner()(iris)
+        s.GradientBoostingLearner()(iris)

@@ -10,13 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import satsuma as s
-from satsuma.boosting import GradientBoostingLearner
 from tests.tables import tables
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*training never saw")
 
-BOOSTING = GradientBoostingLearner()
-QUICK = GradientBoostingLearner(rate=0.3, most_rounds=30)
+BOOSTING = s.GradientBoostingLearner()
+QUICK = s.GradientBoostingLearner(rate=0.3, most_rounds=30)
 
 
 def table(**columns):
@@ -106,18 +105,18 @@ def test_forward_folds_choose_the_rounds_and_the_latest_rows_are_still_learned()
     x = np.random.default_rng(0).uniform(0, 10, 600)
     is_new = (day >= 520) & (day % 2 == 0)
     data = table(day=day, x=x, shop=np.where(is_new, "new", "old"), y=x + 50 * is_new)
-    model = GradientBoostingLearner(s.ForwardFolds("day"), rate=0.3, most_rounds=50)(data)
+    model = s.GradientBoostingLearner(s.ForwardFolds("day"), rate=0.3, most_rounds=50)(data)
     assert model({"x": 5, "shop": "new"}).native() > 45
 
 
 def test_the_column_of_folds_is_not_learned_from(mpg):
-    model = GradientBoostingLearner("model_year", most_rounds=20)(mpg)
+    model = s.GradientBoostingLearner("model_year", most_rounds=20)(mpg)
     assert "model_year" not in model.gains
     np.testing.assert_equal(model(mpg.drop("model_year")), model(mpg))
 
 
 def test_a_step_leaves_the_column_of_folds_as_it_is(mpg):
-    learner = GradientBoostingLearner(s.ForwardFolds("model_year"), most_rounds=20)
+    learner = s.GradientBoostingLearner(s.ForwardFolds("model_year"), most_rounds=20)
     model = s.PreprocessedLearner(learner, [s.Discretize()])(mpg)
     assert model.classifier.domain["model_year"] == mpg.domain["model_year"]
 
@@ -162,8 +161,14 @@ def test_thousands_of_labels_are_learned_from():
     shop = random.integers(2000, size=60_000)
     domain = s.Domain([s.Discrete("shop", range(2000))], s.Continuous("y"))
     data = s.Table.from_numpy(shop[:, None], random.normal(size=2000)[shop], domain)
-    model = GradientBoostingLearner(2, rate=0.5, most_rounds=60)(data)
+    model = s.GradientBoostingLearner(2, rate=0.5, most_rounds=60)(data)
     assert s.R2(s.test_on_data([model], data[:5000]))[0] > 0.7
+
+
+def test_a_label_that_decides_among_many_classes_is_used():
+    product = np.arange(60).repeat(10)
+    data = table(product=[f"p{x}" for x in product], aisle=[f"a{x % 12}" for x in product])
+    assert s.CA(s.test_on_data([QUICK(data)], data))[0] > 0.9
 
 
 @pytest.mark.parametrize("offset", [0, -10, 100])
@@ -203,7 +208,7 @@ def test_a_model_prints_its_rounds_and_the_features_that_it_relies_on():
 
 
 def test_a_model_says_when_the_rounds_ran_out():
-    assert "most_rounds" in GradientBoostingLearner(most_rounds=3)(line()).note
+    assert "most_rounds" in s.GradientBoostingLearner(most_rounds=3)(line()).note
 
 
 @pytest.mark.parametrize(
@@ -219,7 +224,7 @@ def test_a_model_says_when_the_rounds_ran_out():
 )
 def test_a_bad_setting_is_named(setting, message):
     with pytest.raises(ValueError, match=message):
-        GradientBoostingLearner(**setting)
+        s.GradientBoostingLearner(**setting)
 
 
 @pytest.mark.slow
@@ -228,7 +233,7 @@ def test_a_saved_model_predicts_without_lightgbm(heart, tmp_path):
     s.save(model, tmp_path / "model")
     script = f"""
 import sys; sys.modules["lightgbm"] = None
-import satsuma as s, satsuma.boosting
+import satsuma as s
 print(s.load({str(tmp_path / "model")!r})(s.Table("heart_disease"), s.GetProbabilities).tolist())
 """
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)

@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import satsuma as s
-from satsuma.boosting import GradientBoostingLearner
 from satsuma.boosting.growing import Fold, Problem
 from satsuma.boosting.reading import read_trees
 
@@ -82,7 +81,7 @@ def test_an_undecided_row_takes_both_branches_as_the_training_rows_did(case):
 
 
 def test_memory_does_not_grow_with_rows_times_trees(mpg):
-    model = GradientBoostingLearner(most_rounds=40)(mpg)
+    model = s.GradientBoostingLearner(most_rounds=40)(mpg)
 
     def peak(count):
         rows = mpg[np.arange(count) % len(mpg)]

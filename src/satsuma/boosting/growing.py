@@ -34,11 +34,16 @@ _SETTINGS = {
 }
 # The held-out loss is noisy, so it must fail to improve for so many rounds before boosting ends.
 _PATIENCE = 25
+# More rows bear larger trees, which need fewer rounds: a sixth of their root, within these bounds.
+_LEAVES_BY_ROOT_OF_ROWS = 1 / 6
+_LEAVES = (8, 32)
 # A leaf needs a hundredth of the rows, within these bounds.
 _ROWS_FOR_EACH_IN_A_LEAF = 100
 _LEAF_ROWS = (2, 10)
 # A set of labels needs so many rows, or a split could pick out labels that agree by chance.
 _ROWS_IN_A_SET = 10
+# A label with fewer rows joins no set. LightGBM's own 10 would pass over most of a column of shops.
+_ROWS_OF_A_LABEL = 3
 # Beside a row this much heavier than the usual one, single precision loses all others anyway.
 _HEAVIEST = 1e9
 
@@ -66,7 +71,7 @@ def import_lightgbm() -> Any:
 class Problem:
     """A training table as LightGBM sees it."""
 
-    def __init__(self, data: Table, leaves: int, rate: float) -> None:
+    def __init__(self, data: Table, leaves: int | None, rate: float) -> None:
         self.coding = Coding.of(data)
         self.target = target_of(data)
         self.X = self.coding.matrix(data)
@@ -77,8 +82,8 @@ class Problem:
             **_SETTINGS,
             **self.target.objective,
             **_least_rows(self.weights),
-            "num_leaves": leaves,
-            "learning_rate": rate,
+            "num_leaves": int(leaves or _usual_leaves(len(data))),
+            "learning_rate": float(rate),
         }
 
     def start(self, rows: Array) -> Array:
@@ -114,8 +119,12 @@ class Problem:
         return Booster(start, grower)
 
 
+def _usual_leaves(rows: int) -> int:
+    return int(np.clip(_LEAVES_BY_ROOT_OF_ROWS * np.sqrt(rows), *_LEAVES))
+
+
 def _least_rows(weights: Array) -> dict[str, float]:
-    """How many rows a leaf and a set of labels need.
+    """How many rows a leaf, a set of labels and a label need.
 
     LightGBM estimates a number of rows from their share of the weight. Where a few rows hold most
     of it, a usual row counts as less than one, and the limits are lowered to match.
@@ -125,7 +134,7 @@ def _least_rows(weights: Array) -> dict[str, float]:
     return {
         "min_data_in_leaf": round(in_a_leaf * usual_row),
         "min_data_per_group": max(1, round(_ROWS_IN_A_SET * usual_row)),
-        "cat_smooth": _ROWS_IN_A_SET * usual_row,
+        "cat_smooth": _ROWS_OF_A_LABEL * usual_row,
     }
 
 

@@ -28,7 +28,9 @@ _MOST_LEAVES = 256
 _FEATURES_ON_A_SCREEN = 10
 
 
-def _check_leaves(_: object, __: object, leaves: int) -> None:
+def _check_leaves(_: object, __: object, leaves: int | None) -> None:
+    if leaves is None:
+        return
     check_number("leaves", leaves, 2)
     if leaves > _MOST_LEAVES:
         raise ValueError(f"leaves must be at most {_MOST_LEAVES}, but it is {leaves}.")
@@ -44,9 +46,9 @@ def _check_rate(_: object, __: object, rate: float) -> None:
 class GradientBoostingLearner(Learner):
     """A sum of small trees, each of which corrects those before it. For classes and for numbers.
 
-    A round adds a tree with at most so many `leaves`, of whose correction it takes the share
-    `rate`. The inner `folds` choose the number of rounds, up to `most_rounds`. They are a number,
-    a column's name or `ForwardFolds`.
+    A round adds a tree, and takes the share `rate` of its correction. Unless `leaves` is given, a
+    tree has 8 to 32, by the size of the table. The inner `folds` choose the number of rounds, up
+    to `most_rounds`. They are a number, a column's name or `ForwardFolds`.
 
     >>> model = GradientBoostingLearner()(Table("titanic"))
     >>> list(model.gains)
@@ -56,7 +58,7 @@ class GradientBoostingLearner(Learner):
     """
 
     folds: InnerFolds = attrs.field(default=5, converter=as_inner_folds)
-    leaves: int = attrs.field(default=8, validator=_check_leaves, kw_only=True)
+    leaves: int | None = attrs.field(default=None, validator=_check_leaves, kw_only=True)
     rate: float = attrs.field(default=0.06, validator=_check_rate, kw_only=True)
     most_rounds: int = attrs.field(default=1500, validator=at_least(1), kw_only=True)
     name: str = attrs.field(default="boosting", kw_only=True)
@@ -72,7 +74,7 @@ class GradientBoostingLearner(Learner):
     def _fit_and_test(self, data: Table) -> tuple[GradientBoostingModel, Array]:
         """The model; and each row's answer from the fold that tested it, or NaN if none did."""
         data = set_folds_aside(data, self.folds)
-        problem = Problem(data, int(self.leaves), float(self.rate))
+        problem = Problem(data, self.leaves, self.rate)
         splits = inner_splits(data, self.folds)
         if isinstance(splits, str):
             folds = []
