@@ -85,7 +85,9 @@ def on_real_tables():
     folds = PredefinedSplit(results.folds[np.argsort(results.rows)])
     pipeline = make_pipeline(TfidfVectorizer(), LogisticRegression())
     theirs = cross_val_score(pipeline, frame["review"], frame["score"], cv=folds, scoring="roc_auc")
-    print(f"Reviews, 5 folds: AUC {s.AUC(results)[0]:.3f} with Words, {theirs.mean():.3f} by TF-IDF")
+    print(
+        f"Reviews, 5 folds: AUC {s.AUC(results)[0]:.3f} with Words, {theirs.mean():.3f} by TF-IDF"
+    )
 
 
 def main():

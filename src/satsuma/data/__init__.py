@@ -4,6 +4,7 @@ from satsuma.data.building import new_column as new_column
 from satsuma.data.domain import Domain as Domain
 from satsuma.data.guesses import guessed_metas as guessed_metas
 from satsuma.data.guesses import reader_notes as reader_notes
+from satsuma.data.guesses import remark_on as remark_on
 from satsuma.data.inputs import as_table as as_table
 from satsuma.data.instance import Instance as Instance
 from satsuma.data.label_array import LabelArray as LabelArray

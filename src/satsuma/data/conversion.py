@@ -10,7 +10,7 @@ from satsuma.data.building import stored_block
 from satsuma.data.cells import Cells
 from satsuma.data.domain import Domain
 from satsuma.data.edits import refuse_raw_for_replaced
-from satsuma.data.matching import UNLISTED, causes_of
+from satsuma.data.matching import UNLISTED, causes_of, spellings_of
 from satsuma.data.rows import Rows
 from satsuma.data.variable import (
     NEW_LABEL,
@@ -18,6 +18,7 @@ from satsuma.data.variable import (
     Discrete,
     Output,
     StoredDerivation,
+    String,
     Variable,
     joint_of,
     same_derivation,
@@ -60,8 +61,8 @@ class Converter:
         self._rows = rows
         self._source = source
         self._columns: dict[Variable, Array] = {}
-        #: The notes that say why cells of a recoded column are unknown.
-        self._causes: dict[Variable, Array] = {}
+        #: For a recoded column, the notes that say why cells are unknown, and what they held.
+        self._notes: dict[Variable, dict[Variable, Array]] = {}
         #: By the id of a derivation, what it computed, as columns by rows.
         self._computed: dict[int, Array] = {}
         #: By name, the number of rows in which a derived column is undefined, and so unknown.
@@ -117,8 +118,8 @@ class Converter:
 
         unchanged = {variable.name for variable in columns if variable in self._source}
         notes = {note: self._rows.column(note) for note in self._rows.cells.notes(unchanged)}
-        converted = {causes_of(x.name) for x in columns if self._causes and x.name not in unchanged}
-        notes |= {note: causes for note, causes in self._causes.items() if note in converted}
+        for recoded in filter(columns.__contains__, self._notes):
+            notes |= self._notes[recoded]
         for note, column in notes.items():
             names.append([note.name])
             blocks.append(column[None])
@@ -175,8 +176,8 @@ class Converter:
     def _with_unlisted(self, variable: Discrete, column: Array, mark: int) -> Array:
         """The column with a mark where it is unknown because its label is not listed."""
         note = causes_of(variable.name)
-        if note in self._causes:
-            return np.where(self._causes[note] == UNLISTED, mark, column)
+        if variable in self._notes:
+            return np.where(self._notes[variable][note] == UNLISTED, mark, column)
         if note.name in self._rows.cells.places and variable in self._source:
             return np.where(self._rows.column(note) == UNLISTED, mark, column)
         return column
@@ -228,5 +229,10 @@ class Converter:
             return matching.as_numbers_or_texts(self._rows, source, variable)
         column, causes = matching.as_labels(self._rows, source, variable, every_label)
         if (causes >= 0).any():
-            self._causes[causes_of(variable.name)] = causes
+            self._notes[variable] = {causes_of(variable.name): causes}
+        is_unlisted = causes == UNLISTED
+        if is_unlisted.any():  # a model that reads texts can still have them
+            written = matching.as_numbers_or_texts(self._rows, source, String(variable.name))
+            spellings = np.where(is_unlisted, written, variable.labels(column))
+            self._notes[variable][spellings_of(variable.name)] = spellings
         return column

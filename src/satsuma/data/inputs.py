@@ -13,7 +13,7 @@ from satsuma.data.cells import Cells
 from satsuma.data.domain import Domain
 from satsuma.data.edits import unedited
 from satsuma.data.instance import Instance
-from satsuma.data.matching import UNLISTED, WORDS, causes_of, position_of
+from satsuma.data.matching import UNLISTED, WORDS, causes_of, position_of, spellings_of
 from satsuma.data.predicting import Unseen
 from satsuma.data.rows import Rows
 from satsuma.data.table import Table, is_frame
@@ -115,8 +115,9 @@ class _RowReader:
             for places, block in zip(self._items_by_block, self._blank.blocks)
         ]
         cells = Cells(self._blank.names, blocks, 1, self._blank.places)
-        for name, _ in unseen or ():
+        for name, label in unseen or ():
             cells = cells.with_column(causes_of(name), np.full(1, UNLISTED, np.int8))
+            cells = cells.with_column(spellings_of(name), np.array([label], dtype=object))
         return Table._of(self._domain, Rows(cells)), True, unseen
 
 
