@@ -131,3 +131,9 @@ def test_a_mistake_is_named_and_changes_no_file(satsuma, sales, flags, message):
 def test_the_file_of_a_learner_is_not_replaced(satsuma):
     Path("mine.py").write_text("from satsuma import NaiveLearner as Mine\n")
     assert "would replace" in satsuma("train titanic --learner mine:Mine --out mine.py")[2]
+
+
+def test_a_class_that_the_transform_cannot_take_is_named_by_its_row_in_the_file(satsuma, sales):
+    sales.loc[100, "price"] = 0
+    sales.to_csv("sales.csv", index=False)
+    assert "row 100 " in satsuma("train sales.csv --transform log --out a.model")[2]

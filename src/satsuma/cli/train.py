@@ -56,6 +56,8 @@ def run(given: argparse.Namespace) -> None:
     data = set_folds_aside(data, folds)
     name, learner = _learner(given, is_discrete, folds)
     baseline = satsuma.MajorityLearner() if is_discrete else satsuma.MeanLearner()
+    if given.transform:  # a refusal within a fold would number the row by that fold
+        fit(satsuma.TransformedLearner(baseline, by=given.transform), data)
 
     tested = {name: learner, baseline.name: baseline}
     results = cross_validation(tested, data, folds, given.seed, n_jobs=given.jobs)
