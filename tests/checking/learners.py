@@ -21,7 +21,8 @@ class Slipping(s.Learner):
     """Is its own model's code: `learn` gives the state, and `answer` uses it."""
 
     def __init__(self, slip="", task="classification", **facts):
-        self.slip, self.task = slip, task
+        self.slip = slip
+        self.task = task
         vars(self).update(facts)
 
     def _fit(self, data):
@@ -31,7 +32,9 @@ class Slipping(s.Learner):
 
 class Model(s.Classifier):
     def __init__(self, domain, learner, state):
-        self.domain, self.learner, self.state = domain, learner, state
+        self.domain = domain
+        self.learner = learner
+        self.state = state
 
     def _predict(self, data):
         found = self.learner.answer(data, *self.state)
@@ -48,13 +51,15 @@ class Tree(Slipping):
         return [self.grow(data.X, Y, w, is_discrete(data.domain) & (not ordinal), self.depth)]
 
     def grow(self, X, Y, w, discrete, depth):
-        best, least = np.average(Y, 0, w), np.inf
+        best = np.average(Y, 0, w)
+        least = np.inf
         if not depth or np.ptp(Y, axis=0).max() == 0:
             return best
         if self.slip == "counts rows" and len(w) < 4:
             return best
         for at in range(X.shape[1] - (self.slip == "skips the last feature")):
-            x, seen = X[:, at], np.unique(X[:, at][~np.isnan(X[:, at])])
+            x = X[:, at]
+            seen = np.unique(X[:, at][~np.isnan(X[:, at])])
             cuts = seen if discrete[at] else (seen[1:] + seen[:-1]) / 2
             sides = (x == cuts[:, None]) if discrete[at] else (x > cuts[:, None])
             splits = sides.any(axis=1) & ~sides.all(axis=1)
@@ -63,7 +68,8 @@ class Tree(Slipping):
                     -(((m * w) @ Y) ** 2).sum(1) / (m @ w) for m in (sides[splits], ~sides[splits])
                 )
                 if loss.min() < least - 1e-9:
-                    least, split = loss.min(), (at, cuts[splits][loss.argmin()], discrete[at])
+                    least = loss.min()
+                    split = (at, cuts[splits][loss.argmin()], discrete[at])
         if least == np.inf:
             return best
         right = self.goes_right(X, *split)
@@ -116,17 +122,21 @@ class Kernel(Neighbours):
 class Nearest(Slipping):
     """One neighbour on scaled numbers, with several ways to treat an unknown value."""
 
-    takes_weights, uses_order = False, ("rows",)
+    takes_weights = False
+    uses_order = ("rows",)
 
     def learn(self, data, Y, w):
-        X, is_complete = data.X, ~np.isnan(data.X).any(axis=1)
+        X = data.X
+        is_complete = ~np.isnan(data.X).any(axis=1)
         if self.slip in ("NaN wins in predicted rows", "prior for unknowns") and is_complete.any():
-            X, Y = X[is_complete], Y[is_complete]
+            X = X[is_complete]
+            Y = Y[is_complete]
         spread = X.std(axis=0) if self.slip == "NaN spreads" else np.nanstd(X, axis=0)
         return X, Y, np.where(spread == 0, 1, spread), targets(data).mean(axis=0)
 
     def answer(self, data, X, Y, spread, prior):
-        gaps, discrete = data.X[:, None] - X, is_discrete(data.domain)
+        gaps = data.X[:, None] - X
+        discrete = is_discrete(data.domain)
         gaps = np.where(discrete, np.sign(gaps), gaps / spread) ** 2
         careless = {
             "NaN wins": True,
@@ -224,7 +234,9 @@ RULES = {
 
 class Decider(s.Classifier):
     def __init__(self, domain, model, rule):
-        self.domain, self.model, self.rule = domain, model, rule
+        self.domain = domain
+        self.model = model
+        self.rule = rule
 
     def _predict(self, data):
         p = s.predict(self.model, data, self.domain).probabilities
@@ -250,10 +262,13 @@ class RowWise(Slipping):
 
 class RowModel:
     def __init__(self, domain, counts, slip):
-        self.domain, self.counts, self.slip = domain, counts, slip
+        self.domain = domain
+        self.counts = counts
+        self.slip = slip
 
     def __call__(self, row, mode=s.GetValue):
-        keys, odds = [(v.name, str(row[v])) for v in self.domain.features], []
+        keys = [(v.name, str(row[v])) for v in self.domain.features]
+        odds = []
         for label in self.domain.class_var.values:
             size = self.counts.get((label, ()), 0)
             if self.slip == "trusts its dict":

@@ -2,6 +2,7 @@
 
 import inspect
 
+import numpy as np
 import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
@@ -17,12 +18,20 @@ from sklearn.tree import DecisionTreeClassifier
 
 import satsuma as s
 
+pytestmark = pytest.mark.slow
+
 #: What a learner gets for a parameter that it cannot do without.
 REQUIRED = {
     "learner": s.NaiveLearner(m=2),
     "grid": {"m": [1, 3]},
     "steps": [s.Impute(), s.Normalize()],
     "estimator": BernoulliNB(),
+}
+#: Other settings for those that need a continuous class, or would take minutes.
+SETTINGS = {
+    "TransformedLearner": {"learner": s.TreeLearner()},
+    "GradientBoostingLearner": {"folds": 2},
+    "StackedLearner": {"learners": [s.TreeLearner(), s.KNNLearner()], "folds": 2},
 }
 
 
@@ -31,7 +40,8 @@ def discovered():
         cls = getattr(s, name)
         if isinstance(cls, type) and issubclass(cls, s.Learner) and cls._fit is not s.Learner._fit:
             parameters = inspect.signature(cls).parameters.values()
-            yield cls(**{p.name: REQUIRED[p.name] for p in parameters if p.default is p.empty})
+            required = {p.name: REQUIRED[p.name] for p in parameters if p.default is p.empty}
+            yield cls(**required | SETTINGS.get(name, {}))
 
 
 ESTIMATORS = [
@@ -77,8 +87,29 @@ def test_a_model_for_particular_columns_is_checked_on_the_authors_table(iris):
     assert s.check_learner(learner, tables=0, data=iris).laws
     with pytest.raises(AssertionError, match="cannot work here"):
         s.check_learner(learner, tables=0, data=iris.drop("petal width"))
+
+
+def test_a_learner_that_refuses_every_generated_table_is_told_to_pass_one():
     with pytest.raises(AssertionError, match="refuses every table. Pass one as data="):
         s.check_learner(s.PreprocessedLearner(s.NaiveLearner(), PCA(50)), tables=2)
+
+
+@pytest.mark.parametrize("step", [s.Calendar("day"), s.Words("review")], ids=repr)
+@pytest.mark.parametrize("learner", [s.NaiveLearner(m=1), s.LogRegLearner()], ids=repr)
+def test_a_step_for_dates_or_text_keeps_every_law_on_a_table_that_has_them(step, learner):
+    random = np.random.default_rng(0)
+    days = np.datetime64("2023-01-01") + random.integers(0, 700, 80)
+    words = random.choice(["good", "bad", "fine", "dull", "long", "fun"], (80, 3))
+    is_liked = (words == "good").any(axis=1) ^ (random.random(80) < 0.2)
+    domain = s.Domain(
+        [s.Continuous("price"), s.Discrete("shop", ["a", "b", "c"])],
+        s.Discrete("liked", ["no", "yes"]),
+    )
+    X = np.column_stack([random.normal(size=80), np.arange(80) % 3])
+    data = s.Table.from_numpy(X, 1.0 * is_liked, domain)
+    data = data.with_column(s.String("day"), days.astype(str))
+    data = data.with_column(s.String("review"), [" ".join(row) for row in words])
+    assert s.check_learner(s.PreprocessedLearner(learner, [step]), tables=0, data=data).laws
 
 
 def test_discovery_finds_plain_learners_wrappers_and_the_bridge():

@@ -16,6 +16,8 @@ _MOST_WIDE_CASES = 3
 
 _PLAIN_ROWS = 60
 _PLAIN_ROWS_WITH_A_CLASS = 40
+# Enough new rows to tell a model that has learned the rule from one that guesses.
+_NEW_PLAIN_ROWS = 250
 # A row of the plain table follows the rule if its first and its third feature are above these.
 _FIRST_CUT = 0.25
 _THIRD_CUT = 0.5
@@ -121,6 +123,13 @@ def plain_case(task: str, discrete_only: bool, weighted: bool) -> Table:
         row[-1] = None
     weights = [round(random.uniform(1, 2), 3) if weighted else 1 for _ in rows]
     return Table(_plain_domain(task, discrete_only), rows).with_weights(weights)
+
+
+def new_plain_rows(task: str, discrete_only: bool) -> Table:
+    """Other rows that follow the same rule."""
+    random = Random(1)
+    rows = [_plain_row(random, task, discrete_only) for _ in range(_NEW_PLAIN_ROWS)]
+    return Table(_plain_domain(task, discrete_only), rows)
 
 
 def _plain_domain(task: str, discrete_only: bool) -> Domain:

@@ -2,14 +2,14 @@
 
 import warnings
 
+from satsuma.checking.explaining import Explanation
 from satsuma.checking.laws.answers import valid_answers
-from satsuma.checking.laws.applicable import ORDERS
-from satsuma.checking.laws.weights import weights_are_repeats
+from satsuma.checking.laws.applicable import Law
+from satsuma.checking.laws.skill import not_worse_than_guessing, skill_in_words
 from satsuma.checking.plan import Plan
-from satsuma.checking.reporting import Report, told
-from satsuma.checking.search import Fault, Findings, raised, search, shrunk
+from satsuma.checking.reporting import Report, facts_to_paste, told
+from satsuma.checking.search import Findings, raised, search, shrunk
 from satsuma.checking.statements import Statements
-from satsuma.checking.trial import Broken
 from satsuma.checking.variants import underived, unmarked
 from satsuma.data import Table
 from satsuma.display import counted
@@ -24,8 +24,8 @@ def check_learner(
     """Test a learner's behaviour on generated tables, the same at every call, and on `data`.
 
     Raises an `AssertionError` with every broken law, and the smallest table found that shows it.
-    Answers within `tolerance` count as equal. What the learner states, such as its `task` and
-    `takes_weights`, says which laws apply.
+    Answers within `tolerance` count as equal. The facts that the learner states, such as its
+    `task`, say which laws apply; the error ends with any that would explain its faults.
 
     >>> from satsuma import MeanLearner
     >>> check_learner(MeanLearner(), tables=5)
@@ -53,18 +53,23 @@ def check_learner(
 
 
 def _failure(plan: Plan, findings: Findings) -> str:
-    faults = findings.faults.values()
-    heading = f"{source_of(plan.learner)} breaks {len(faults)} of {len(plan.laws)} laws."
-    return "\n\n".join([heading, *(told(shrunk(fault), _advice(fault)) for fault in faults)])
+    faults = findings.faults
+    explanation = Explanation(plan, faults)
+    parts = [f"{source_of(plan.learner)} breaks {len(faults)} of {len(plan.laws)} laws."]
+    for law, fault in faults.items():
+        parts.append(told(shrunk(fault), _advice(law, plan, findings, explanation)))
+    if explanation.facts:
+        parts.append(facts_to_paste(explanation))
+    return "\n\n".join(parts)
 
 
-def _advice(fault: Fault) -> str:
-    if type(fault.error) is not Broken:
-        return ""
-    if fault.law is weights_are_repeats:
-        return "If it judges how much data there is, state weighs_evidence = True."
-    if fault.law in ORDERS:
-        return f"If that order settles ties or draws, state uses_order = ({ORDERS[fault.law]!r},)."
+def _advice(law: Law, plan: Plan, findings: Findings, explanation: Explanation) -> str:
+    """What to do if a fault is no mistake."""
+    if law in explanation.explained:
+        return f"If that is meant, state {' and '.join(explanation.explained[law])}, as below."
+    takes_own_table = plan.data is not None and plan.trials[-1] not in findings.invalid
+    if law is valid_answers and takes_own_table:
+        return "If it is made for your table's columns or classes, pass tables=0."
     return ""
 
 
@@ -76,4 +81,6 @@ def _success(plan: Plan, findings: Findings) -> Report:
         raise AssertionError(f"{name} refuses every table. Pass one as data=. {refusal}")
     laws = [str(law.__doc__) for law in plan.laws]
     title = f"{name} keeps all {len(laws)} laws that apply to it, on {counted(len(used), 'table')}:"
-    return Report(title, laws)
+    answered = [trial for trial in used if not raised(not_worse_than_guessing, trial)]
+    skill = [skill_in_words(trial) for trial in answered]
+    return Report(title, laws, [sentence for sentence in skill if sentence])

@@ -6,22 +6,35 @@ from pathlib import Path
 
 import attrs
 
+from satsuma.checking.explaining import Explanation
 from satsuma.checking.search import Fault
 from satsuma.checking.trial import Broken, SlightlyBroken
 from satsuma.data import Table
 
 _WIDTH = 96
+#: What stating each fact says of a learner.
+_MEANINGS = {
+    "task": "The kind of class that it predicts.",
+    "discrete_only": "It takes no continuous features.",
+    "positive_only": "It needs a class that is above 0.",
+    "takes_weights": "It cannot use weights, so a weighted table is refused.",
+    "draws_samples": "It draws samples or folds, or learns from the rows in turn.",
+    "weighs_evidence": "It counts rows, or judges how much data it has.",
+    "own_decisions": "Its value need not follow from its probabilities.",
+    "uses_order": "These orders settle ties or draws, or matter on purpose.",
+}
 
 
 @attrs.frozen(repr=False)
 class Report:
-    """The `laws` that held, in words."""
+    """The `laws` that held, and the model's `skill` beside that of guessing, in words."""
 
     title: str
     laws: list[str]
+    skill: list[str]
 
     def __repr__(self) -> str:
-        return "\n".join([self.title, *(f"- {law}" for law in self.laws)])
+        return "\n".join([self.title, *(f"- {law}" for law in self.laws), *self.skill])
 
 
 def told(fault: Fault, advice: str) -> str:
@@ -40,6 +53,20 @@ def told(fault: Fault, advice: str) -> str:
     else:
         where = _code(fault.trial.data)
     return f"* {fault.law.__doc__}\n{text}\n\n{where}"
+
+
+def facts_to_paste(explanation: Explanation) -> str:
+    """All the facts as lines of a class, and what they leave unexplained."""
+    lines = ["If these facts are true of the learner, paste them into its class:", ""]
+    for name, value in explanation.facts.items():
+        lines += [f"    # {_MEANINGS[name]}", f"    {name} = {value!r}"]
+    lines.append("")
+    if explanation.remaining:
+        lines.append("It would then break only these laws:")
+        lines += [f"- {law.__doc__}" for law in explanation.remaining]
+    else:
+        lines.append("It would then keep all laws.")
+    return "\n".join(lines)
 
 
 def _code(data: Table) -> str:

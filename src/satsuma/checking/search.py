@@ -8,7 +8,7 @@ from satsuma.bridge import Refusal
 from satsuma.checking.laws.answers import valid_answers
 from satsuma.checking.laws.applicable import BROKEN_BY_TIES, Law
 from satsuma.checking.laws.labels import absent_classes_are_handled
-from satsuma.checking.trial import Broken, SlightlyBroken, Trial
+from satsuma.checking.trial import Broken, SlightlyBroken, Trial, task_of
 from satsuma.checking.variants import untied
 from satsuma.data import Discrete, Table, inner
 from satsuma.errors import DataError
@@ -114,6 +114,8 @@ def shrunk(fault: Fault) -> Fault:
     law = fault.law
 
     def fails(data: Table) -> bool:
+        if fault.trial.facts.positive_only and task_of(data) == "regression" and 0 in data.y:
+            return False  # filling in an unknown class has made a table that it may refuse
         part = attrs.evolve(fault.trial, data=data)
         if law is not valid_answers and raised(valid_answers, part):
             return False

@@ -18,6 +18,7 @@ class Statements:
     discrete_only: bool
     positive_only: bool
     takes_weights: bool
+    takes_counts: bool
     draws_samples: bool
     weighs_evidence: bool
     own_decisions: bool

@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from satsuma.arrays import Array
+from satsuma.arrays import Array, ratio
 from satsuma.checking.statements import Statements
 from satsuma.checking.variants import copied, unmarked
 from satsuma.data import Discrete, Domain, Table
@@ -42,6 +42,10 @@ class Trial:
     data: Table = attrs.field(converter=unmarked)
     tolerance: float
     kind: Kind = "random"
+    #: Other rows with the same rule, if it is known.
+    new_rows: Table | None = None
+    #: Whether laws must leave the list of classes as it is, since the learner may be made for it.
+    keeps_classes: bool = False
 
     @cached_property
     def learner(self) -> LearnerLike:
@@ -103,6 +107,19 @@ def numbers_in(answer: Prediction) -> Array:
     if answer.has_probabilities or answer.margins is None:
         return answer.numbers
     return answer.margins
+
+
+def correlation(first: Array, second: Array) -> float:
+    """Pearson's correlation of two sets of answers, or 0 if either is the same in all rows."""
+    a = _deviations(first)
+    b = _deviations(second)
+    return float(ratio((a * b).sum(), np.sqrt((a * a).sum() * (b * b).sum())))
+
+
+def _deviations(answers: Array) -> Array:
+    finite = np.nan_to_num(answers, posinf=0, neginf=0)
+    deviations: Array = finite - finite.mean(axis=0)
+    return deviations
 
 
 def task_of(data: Table) -> str:

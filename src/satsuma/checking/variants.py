@@ -80,6 +80,11 @@ def with_classes(data: Table, labels: Sequence[str]) -> Table:
     return data.with_column(renamed, renamed.labels(data.stored(class_var)))
 
 
+def with_positive_class(data: Table) -> Table:
+    """The table with its continuous class shifted, so that its least value is 1."""
+    return data.with_column(data.domain.require_class(), data.y - np.nanmin(data.y) + 1)
+
+
 def with_other_classes(data: Table, rows: Array | bool = True) -> Table:
     """The table with another class in every row, or in those of a mask."""
     class_var = data.domain.require_class()
@@ -87,7 +92,9 @@ def with_other_classes(data: Table, rows: Array | bool = True) -> Table:
     if isinstance(class_var, Discrete):
         other = class_var.labels((y.astype(np.intp) - 1) % len(class_var.values))
     else:
-        other = 7 - 2 * y
+        # Mirrored within its range, so that a positive class stays positive. Adding 1 makes even
+        # a constant class another.
+        other = np.nanmin(data.y) + np.nanmax(data.y) - y + 1
     return data.with_column(class_var, np.where(rows, other, data[class_var]))
 
 

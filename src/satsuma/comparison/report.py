@@ -10,7 +10,7 @@ import numpy as np
 from satsuma.comparison.significance import DEFAULT_ROPE
 from satsuma.comparison.standings import Standings
 from satsuma.display import Figure, Grid, Printable, counted
-from satsuma.errors import UndefinedScore
+from satsuma.errors import UndefinedScore, listing
 
 #: The level of significance in reports.
 ALPHA = 0.05
@@ -85,11 +85,14 @@ def footer(found: Standings) -> list[list[object]]:
 def guess_tables(found: Standings) -> list[Grid]:
     """What was guessed about the tables, such as the class or the groups, if anything was."""
     by_table = [
-        [f"{table}: {note}" for note in results._guesses()]
-        for table, results in found.results.items()
+        [(table, note) for note in results._guesses()] for table, results in found.results.items()
     ]
     # A screen shows only the first few notes, so each table's first one goes before any second.
-    notes = [note for turn in zip_longest(*by_table) for note in turn if note]
+    tables_by_note: dict[str, list[str]] = {}
+    for turn in zip_longest(*by_table):
+        for table, note in filter(None, turn):
+            tables_by_note.setdefault(note, []).append(table)
+    notes = [f"{listing(tables, quote=str)}: {note}" for note, tables in tables_by_note.items()]
     return [Grid("", notes=notes)] if notes else []
 
 

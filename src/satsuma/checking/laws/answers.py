@@ -62,7 +62,7 @@ def _require_at_most_a_threshold(trial: Trial) -> None:
         if chosen[at] < _FAR_BEHIND * best[at] or (has_more_of_theirs & have_more_of_its).any():
             raise Broken(
                 f"Row {at} gets '{trial.data.domain.classes[values[at]]}', but its probabilities "
-                f"are {p[at].round(3).tolist()}. If that is meant, state own_decisions = True."
+                f"are {p[at].round(3).tolist()}."
             )
 
 

@@ -20,6 +20,7 @@ from satsuma.checking.laws.order import (
     label_order_is_irrelevant,
     row_order_is_irrelevant,
 )
+from satsuma.checking.laws.skill import not_worse_than_guessing
 from satsuma.checking.laws.training import (
     leaving_one_out_agrees,
     merging_agrees,
@@ -29,6 +30,7 @@ from satsuma.checking.laws.training import (
 from satsuma.checking.laws.unknowns import one_unknown_is_harmless, unknowns_are_handled
 from satsuma.checking.laws.weights import (
     base_reads_sizes,
+    counts_are_rows,
     heavy_rows_prevail,
     weights_are_ratios,
     weights_are_repeats,
@@ -60,14 +62,15 @@ BROKEN_BY_TIES = {
 }
 
 
-def laws_for(learner: LearnerLike, facts: Statements, task: str) -> list[Law]:
-    """The laws that apply to a learner with the limits that it states."""
+def laws_for(learner: LearnerLike, facts: Statements, task: str, keeps_classes: bool) -> list[Law]:
+    """The laws that apply to a learner with these facts."""
     classifies = task == "classification"
     draws = facts.draws_samples
     weighted = facts.takes_weights
     weighs = facts.weighs_evidence
     applies: dict[Law, bool] = {
         valid_answers: True,
+        not_worse_than_guessing: True,
         modes_agree: classifies,
         rows_agree_with_tables: True,
         predicting_changes_nothing: True,
@@ -77,11 +80,12 @@ def laws_for(learner: LearnerLike, facts: Statements, task: str) -> list[Law]:
         weights_are_ratios: weighted and weighs and not base_reads_sizes(learner, task),
         heavy_rows_prevail: weighted and (draws or weighs),
         weights_count_either_way: weighted,
+        counts_are_rows: weighted and facts.takes_counts and not draws,
         row_order_is_irrelevant: not draws,
         column_order_is_irrelevant: True,
         label_order_is_irrelevant: True,
         labels_are_not_numbers: True,
-        absent_classes_are_handled: classifies,
+        absent_classes_are_handled: classifies and not keeps_classes,
         unknowns_are_handled: True,
         one_unknown_is_harmless: True,
         unseen_labels_are_handled: True,

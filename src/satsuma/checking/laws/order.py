@@ -23,7 +23,7 @@ def label_order_is_irrelevant(trial: Trial) -> None:
     data = trial.data
     which = set(data.domain.features)
     # Folds and samples are drawn class by class, in the order of the list.
-    if not trial.facts.draws_samples:
+    if not (trial.facts.draws_samples or trial.keeps_classes):
         which.add(data.domain.require_class())
     sizes = [len(variable.values) for variable in which if isinstance(variable, Discrete)]
     if sizes:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from satsuma.arrays import Array, ratio
+from satsuma.arrays import Array
 from satsuma.baselines import MajorityLearner, MeanLearner
-from satsuma.checking.trial import Broken, Trial
+from satsuma.checking.trial import Broken, Trial, correlation
 from satsuma.checking.variants import blank_row, blanked, spread, underived
 from satsuma.data import Continuous, Table
 from satsuma.feature import Discretize
@@ -55,18 +55,6 @@ def _are_alike(answers: Array, trial: Trial) -> bool:
     return bool(np.allclose(answers, answers[0], trial.tolerance, trial.tolerance))
 
 
-def _deviations(answers: Array) -> Array:
-    finite = np.nan_to_num(answers, posinf=0, neginf=0)
-    deviations: Array = finite - finite.mean(axis=0)
-    return deviations
-
-
-def _correlation(first: Array, second: Array) -> float:
-    a = _deviations(first)
-    b = _deviations(second)
-    return float(ratio((a * b).sum(), np.sqrt((a * a).sum() * (b * b).sum())))
-
-
 def _in_training(trial: Trial, data: Table, clean: Array) -> str:
     """Unknown cells may cost as much as the loss of their rows, but not most of the model."""
     random = np.random.default_rng(0)
@@ -79,8 +67,8 @@ def _in_training(trial: Trial, data: Table, clean: Array) -> str:
         for row, column in zip(rows, columns):
             damaged = blanked(damaged, features[column], row)
         without = data[np.delete(np.arange(len(data)), rows)]
-        without_rows = _correlation(clean, trial.trained(without, data))
-        with_unknowns = _correlation(clean, trial.trained(damaged, data))
+        without_rows = correlation(clean, trial.trained(without, data))
+        with_unknowns = correlation(clean, trial.trained(damaged, data))
         if without_rows < _STEADY or with_unknowns >= without_rows / 2:
             return ""
     return (

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from satsuma.arrays import Array
 from satsuma.checking.cases import plain_case
 from satsuma.checking.statements import Statements
 from satsuma.checking.trial import Broken, Trial
@@ -11,6 +12,7 @@ from satsuma.checking.variants import (
     copied,
     repeated,
 )
+from satsuma.data import Table
 from satsuma.protocol import (
     LearnerLike,
     call_of,
@@ -22,9 +24,13 @@ _MOST_COPIES = 6
 # Far enough from 1 that any setting in units of weight shows.
 _FACTORS = (1e-4 * NOT_WHOLE, 1e4 * NOT_WHOLE)
 _LIGHT = 0.01
-# The answers must be clearly nearer to the heavy rows' than to the light rows': at most this share.
-_NEARER = 0.7
+# Weights must move the answers at least this share of the way that the heavy rows alone would.
+_LEAST_SHARE_FOLLOWED = 0.2
 _EXACT = 1e-6
+
+
+class WeightsIgnored(Broken):
+    """Opposite weights give the very same answers."""
 
 
 def weights_are_repeats(trial: Trial) -> None:
@@ -40,6 +46,16 @@ def weights_are_repeats(trial: Trial) -> None:
         )
     halves = repeated(trial.data.with_weights(trial.data.weights / 2), 2)
     trial.require_same_model(halves, "when each row is given twice, with half its weight")
+
+
+def counts_are_rows(trial: Trial) -> None:
+    """A frequency table gives the model of its repeated rows."""
+    if trial.kind != "plain":  # on the others, ties would decide
+        return
+    counted = contradicted(trial.data, 3, 1)
+    if counted.is_counted:
+        what = "{} from a frequency table, but {} from data.repeat()"
+        trial.require_same(trial.trained(counted), trial.trained(counted.repeat()), what)
 
 
 def weights_are_ratios(trial: Trial) -> None:
@@ -71,22 +87,29 @@ def heavy_rows_prevail(trial: Trial) -> None:
     """Weights count: where rows contradict each other, the model follows the heavy ones."""
     if trial.kind == "random":  # on a few rows, chance would decide
         return
-    # In one table the rows are heavy and their twins light, and in the other the reverse.
+    # In one table the rows are heavy and their twins light, and in the other the reverse. Both
+    # have the same rows, so a learner draws the same samples, and their chance cancels.
     tables = [contradicted(trial.data, 1, _LIGHT), contradicted(trial.data, _LIGHT, 1)]
-    from_heavy = np.array([trial.trained(data[data.weights == 1]) for data in tables])
-    from_light = from_heavy[::-1]
-    from_all = np.array([trial.trained(data) for data in tables])
-    to_heavy = abs(from_all - from_heavy).mean()
-    to_light = abs(from_all - from_light).mean()
+    by_weights = _change(trial, *tables)
+    by_rows = _change(trial, *(data[data.weights == 1] for data in tables))
+    if abs(by_rows).max() <= trial.tolerance:  # the classes themselves change nothing
+        return
+    seen = "Each row was given twice, with two classes, one a hundred times as heavy as the other."
+    if abs(by_weights).max() <= trial.tolerance:
+        raise WeightsIgnored(f"{seen} Swapping the weights changes nothing. Are they passed on?")
+    share = np.vdot(by_weights, by_rows) / np.vdot(by_rows, by_rows)
     # The author's table may hold too little to follow. It only shows weights that do nothing.
-    do_nothing = np.allclose(from_all[0], from_all[1], rtol=0, atol=trial.tolerance)
-    is_telling = trial.kind == "plain" or do_nothing
-    if is_telling and to_heavy > _NEARER * to_light + trial.tolerance:
+    if trial.kind == "plain" and share < _LEAST_SHARE_FOLLOWED:
         raise Broken(
-            "Each row was given again with another class and a hundredth of its weight. The "
-            f"answers are then {to_heavy:.3f} from those that the heavy rows alone give, and "
-            f"{to_light:.3f} from those that the light rows give. Are the weights passed on?"
+            f"{seen} Swapping the weights moves the answers only {share:.0%} of the way that "
+            "training on the heavy rows alone does. Are the weights passed on everywhere?"
         )
+
+
+def _change(trial: Trial, first: Table, second: Table) -> Array:
+    """How the answers change from one training table to another."""
+    change: Array = np.nan_to_num(trial.trained(second) - trial.trained(first), posinf=0, neginf=0)
+    return change
 
 
 def weights_count_either_way(trial: Trial) -> None:
