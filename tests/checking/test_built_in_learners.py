@@ -30,7 +30,7 @@ REQUIRED = {
 #: Other settings for those that need a continuous class, or would take minutes.
 SETTINGS = {
     "TransformedLearner": {"learner": s.TreeLearner()},
-    "GradientBoostingLearner": {"folds": 2},
+    "GradientBoostingLearner": {"folds": 2, "rate": 0.3, "most_rounds": 20},
     "StackedLearner": {"learners": [s.TreeLearner(), s.KNNLearner()], "folds": 2},
 }
 
