@@ -1,4 +1,13 @@
-"""scikit-learn, both ways."""
+"""scikit-learn, both ways. An estimator gets what it would get by hand.
+
+`learner` and `step` make an estimator a learner or a step, and `adapter` goes the other way.
+`fitting` fits a clone, after going through its `parts` and settings. Four things must arrive:
+
+- `columns`: which they are (`naming`), and in what `form`, a `frame` or a `matrix`;
+- `classes`, also in the settings that name one;
+- `weights`;
+- groups, in the estimator's own `folds`.
+"""
 
 from satsuma.bridge.learner import SklearnLearner as SklearnLearner
 from satsuma.bridge.parts import Estimator

@@ -27,8 +27,9 @@ def _bare(frame: Any) -> Any:
 
 def _every_column(frame: Any) -> Table:
     """Typed as in `Table(frame)`, but with no column set aside. Text of any kind is labels."""
-    texts = [x.name for x in Table(frame, target=False).domain.metas if isinstance(x, String)]
-    data = Table(frame, target=False, types=dict.fromkeys(texts, "discrete"))
+    metas = Table(frame, target=False, groups=False).domain.metas
+    types = {meta.name: "discrete" for meta in metas if isinstance(meta, String)}
+    data = Table(frame, target=False, groups=False, types=types)
     return data.select(map(str, frame.columns))
 
 
@@ -58,7 +59,8 @@ class _LearnerEstimator(BaseEstimator):  # type: ignore[misc]
         if is_frame(X):
             validate_data(self, X, y, skip_check_array=True)
             check_consistent_length(X, y)
-            features, y = _every_column(_bare(X)), column_or_1d(y, warn=True)
+            features = _every_column(_bare(X))
+            y = column_or_1d(y, warn=True)
         else:
             X, y = validate_data(self, X, y, **_NUMBERS)
             features = Table.from_numpy(X)

@@ -8,16 +8,18 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.bridge.classes import Classes
-from satsuma.bridge.columns import Columns, select_labels_as_text
-from satsuma.bridge.folds import check_listed_folds, keep_groups, require_scores, splits_groups
-from satsuma.bridge.parts import Estimator, Refusal, Setting, is_a, is_foreign, parts, settings
-from satsuma.bridge.weights import needs_routing, weight_arguments, why_no_weights
+from satsuma.bridge.columns import Columns
+from satsuma.bridge.families import is_a
+from satsuma.bridge.folds import SplitsGroups, check_listed_folds, keep_groups, require_scores
+from satsuma.bridge.frame import select_labels_as_text
+from satsuma.bridge.parts import Estimator, Refusal, Setting, has_a, is_foreign, parts, settings
+from satsuma.bridge.weights import ask_for_weights, needs_routing, weight_arguments, why_no_weights
 from satsuma.data import Discrete, Table
 from satsuma.errors import DataError
 
 
-class Limits:
-    """What a learner or a step states about the estimator that it holds."""
+class EstimatorFacts:
+    """The facts that a learner or a step states, as they follow from the estimator it holds."""
 
     estimator: Estimator
 
@@ -37,10 +39,10 @@ class Limits:
     @property
     def uses_order(self) -> tuple[str, ...]:
         """Labels become columns, so the two go together."""
-        inside = parts(self.estimator)
-        if self.draws_samples or any(hasattr(part, "n_neighbors") for part in inside):
+        has_neighbours = any(hasattr(part, "n_neighbors") for part in parts(self.estimator))
+        if self.draws_samples or has_neighbours:
             return "rows", "columns", "labels"
-        return ("columns", "labels") if any(is_a(x, "SelectorMixin") for x in inside) else ()
+        return ("columns", "labels") if has_a(self.estimator, "SelectorMixin") else ()
 
 
 @contextmanager
@@ -60,7 +62,8 @@ class Fitted:
     def __init__(self, estimator: Estimator, data: Table, later: Sequence[Estimator] = ()) -> None:
         from sklearn import clone
 
-        self.estimator, self.columns = clone(estimator), Columns(estimator, data, later)
+        self.estimator = clone(estimator)
+        self.columns = Columns(estimator, data, later)
         is_discrete = isinstance(data.domain.class_var, Discrete)
         self.classes = Classes(estimator, data) if is_discrete else None
 
@@ -68,42 +71,70 @@ class Fitted:
         """Call `fit` or `fit_transform`, and return its result."""
         from sklearn import config_context
 
-        estimator, extras = self.estimator, {}
+        estimator = self.estimator
         y = self.classes.names[data.y.astype(np.intp)] if self.classes else np.array(data.y)
+        is_weighted = bool((data.weights != 1).any())
         with refusals(estimator):
-            for setting in settings(estimator):
-                _make_repeatable(setting, y)
-                select_labels_as_text(setting)
-                check_listed_folds(setting)
-                if self.classes:
-                    self.classes.respell(setting)
-                if data.groups is not None and keep_groups(setting, y, data.groups):
-                    extras["groups"] = data.groups
-            for part in (x for x in parts(estimator) if extras and is_a(x, "BaseWeightBoosting")):
-                raise splits_groups(part, "where folds lie inside folds. Tune with TunedLearner")
-            is_weighted = bool((data.weights != 1).any())
-            is_routed = bool(extras) or (is_weighted and needs_routing(estimator))
-            if is_weighted and extras and (why := why_no_weights(estimator, is_routed)):
-                raise Refusal(f"The data has weights, and groups for inner folds.{why}")
+            routes_groups = self._adjust_settings(data, y, is_weighted)
+            is_routed = routes_groups or (is_weighted and needs_routing(estimator))
+            arguments = {"groups": data.groups} if routes_groups else {}
+            if is_weighted:
+                for name in weight_arguments(estimator, is_routed):
+                    arguments[name] = data.weights.copy()
             with config_context(enable_metadata_routing=is_routed):
-                for name in weight_arguments(estimator, is_routed) if is_weighted else []:
-                    extras[name] = data.weights.copy()
-                output = getattr(estimator, method)(self.columns(data.X), y, **extras)
+                if is_weighted and is_routed:
+                    ask_for_weights(estimator)
+                output = getattr(estimator, method)(self.columns.of_table(data), y, **arguments)
         require_scores(estimator)
         return output
 
+    def _adjust_settings(self, data: Table, y: Array, is_weighted: bool) -> bool:
+        """Make each setting mean for this table what it says. True if `fit` needs the groups."""
+        groups = _groups_to_keep(data)
+        routes_groups = False
+        for setting in settings(self.estimator):
+            _make_repeatable(setting, y)
+            _ask_for_a_margin_per_class(setting)
+            select_labels_as_text(setting)
+            check_listed_folds(setting)
+            if self.classes:
+                self.classes.respell(setting)
+            if groups is None:
+                continue
+            try:
+                routes_groups |= keep_groups(setting, y, groups, is_weighted)
+            except SplitsGroups:
+                if not data.groups_are_guessed:
+                    raise
+        return routes_groups
+
+
+def _groups_to_keep(data: Table) -> Array | None:
+    """The table's groups; but not a single guessed one, of which no folds can be made."""
+    if data.groups_are_guessed and not data.sampling_units.any():
+        return None
+    return data.groups
+
 
 def _make_repeatable(setting: Setting, y: Array) -> None:
+    """Give a seed to a part or a splitter that has none. One that does not shuffle takes none."""
     from sklearn.model_selection import KFold, StratifiedKFold
 
-    part, name, value = setting.part, setting.name, setting.value
-    if name == "random_state" and value is None:
-        setting.change(None if is_a(part, "TargetEncoder") and not part.shuffle else 0)
-    elif name == "cv" and getattr(value, "random_state", 0) is None:
-        value.random_state = 0 if getattr(value, "shuffle", True) else None
-    elif name == "cv" and type(value) is int and vars(part).get("shuffle") == "deprecated":
+    part = setting.part
+    value = setting.value
+    if setting.name == "random_state" and value is None:
+        if not is_a(part, "TargetEncoder") or part.shuffle:
+            setting.change(0)
+    elif setting.name == "cv" and getattr(value, "random_state", 0) is None:
+        if getattr(value, "shuffle", True):
+            value.random_state = 0
+    elif setting.name == "cv" and type(value) is int and vars(part).get("shuffle") == "deprecated":
         # From scikit-learn 1.9, a target encoder shuffles its folds but has no seed of its own.
         splitter = KFold if y.dtype == float else StratifiedKFold
         setting.change(splitter(value, shuffle=True, random_state=0))
-    elif name == "decision_function_shape":
-        setting.change("ovr")  # a margin for each class; the predictions are the same
+
+
+def _ask_for_a_margin_per_class(setting: Setting) -> None:
+    """An SVM may give one for each pair of classes instead. Its predictions are the same."""
+    if setting.name == "decision_function_shape":
+        setting.change("ovr")

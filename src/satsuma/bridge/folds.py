@@ -1,25 +1,54 @@
-"""An estimator's inner folds keep each group together and give scores, or they are refused."""
+"""An estimator's inner folds keep each group together and give scores, or they are refused.
+
+A part that is fitted to the table's own rows gets a list of folds, which is checked here. A part
+that gets other rows, as inside a search, needs a splitter, and the groups by metadata routing.
+"""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from satsuma.arrays import Array
+from satsuma.bridge.families import (
+    ADABOOST,
+    COMPOSITES,
+    FORESTS,
+    GRADIENT_BOOSTING,
+    GROUP_SPLITTERS,
+    SEARCHES,
+    STACKING,
+    VOTING,
+    is_a,
+)
+from satsuma.bridge.internals import takes_splitter
 from satsuma.bridge.parts import (
     Estimator,
     Refusal,
     Setting,
     children,
     estimators_in,
-    is_a,
     is_foreign,
+    parts,
 )
+from satsuma.bridge.weights import why_no_weights
 
 # These fit their members to all of their own rows, in order.
 _KEEPING_ROWS = (
-    *("Pipeline", "ColumnTransformer", "FeatureUnion", "_BaseVoting", "OneVsRestClassifier"),
+    *("Pipeline", "ColumnTransformer", "FeatureUnion", "OneVsRestClassifier", *VOTING),
     *("TransformedTargetRegressor", "FixedThresholdClassifier", "SelectFromModel"),
 )
+
+
+class SplitsGroups(Refusal):
+    """A part would put rows of one group on both sides of its folds."""
+
+
+def _cannot_keep(part: Estimator, how: str) -> SplitsGroups:
+    return SplitsGroups(
+        f"{type(part).__name__} cannot keep groups together {how}. "
+        "The groups are the table's, or the copies of a row in BaggedLearner."
+    )
 
 
 def _changing_rows(setting: Setting) -> list[Estimator]:
@@ -29,24 +58,16 @@ def _changing_rows(setting: Setting) -> list[Estimator]:
         steps = children(outer)
         earlier = steps[: steps.index(inner)] if inner in steps else steps
         found += [step for step in earlier if hasattr(step, "fit_resample")]
-        if not is_a(outer, *_KEEPING_ROWS) and inner is not getattr(outer, "final_estimator", None):
+        is_final_of_stacking = inner is getattr(outer, "final_estimator", None)
+        if not (is_a(outer, *_KEEPING_ROWS) or is_final_of_stacking):
             found.append(outer)
     return found
 
 
-def splits_groups(part: Estimator, how: str) -> Refusal:
-    """The error for a part that would put rows of one group on both sides."""
-    return Refusal(
-        f"{type(part).__name__} cannot keep groups together {how}. "
-        "The groups are the table's, or the copies of a row in BaggedLearner."
-    )
-
-
 def check_listed_folds(setting: Setting) -> None:
     """Refuse folds that are listed by row number where the numbers mean other rows."""
-    is_listed = isinstance(setting.value, list | tuple | np.ndarray) or is_a(
-        setting.value, "PredefinedSplit"
-    )
+    cv = setting.value
+    is_listed = isinstance(cv, list | tuple | np.ndarray) or is_a(cv, "PredefinedSplit")
     if setting.name == "cv" and is_listed and (changing := _changing_rows(setting)):
         raise Refusal(
             f"The folds of {type(setting.part).__name__} list rows by number, but "
@@ -54,61 +75,95 @@ def check_listed_folds(setting: Setting) -> None:
         )
 
 
-def keep_groups(setting: Setting, y: Array, groups: Array) -> bool:
-    """Make a setting keep groups together. True if the groups must be routed to its part."""
+def keep_groups(setting: Setting, y: Array, groups: Array, is_weighted: bool) -> bool:
+    """Make a setting keep groups together. True if the groups must be routed to its part.
+
+    If that cannot be done, the setting stays as it was, and `SplitsGroups` is raised.
+    """
     from sklearn.linear_model import RidgeCV
 
-    part, name, value = setting.part, setting.name, setting.value
+    name = setting.name
+    value = setting.value
     if name == "cv" and str(value) != "prefit":
-        return _group_folds(setting, y, groups)
+        return _fold_by_groups(setting, y, groups, is_weighted)
     if name == "early_stopping" and value == "auto":
         setting.change(False)
-    elif name == "final_estimator" and value is None and is_a(part, "StackingRegressor"):
+    elif name == "final_estimator" and value is None and is_a(setting.part, "StackingRegressor"):
         setting.change(RidgeCV())  # the default, spelled out so that its folds are seen to
-    elif (
-        (name == "early_stopping" and value and getattr(part, "validation_fraction", None))
-        or (name == "n_iter_no_change" and value and is_a(part, "BaseGradientBoosting"))
-        or (name == "probability" and value is True)
-    ):
-        raise splits_groups(part, f"in the rows that {name}={value!r} sets aside. Turn that off")
+    elif _sets_random_rows_aside(setting):
+        how = f"in the rows that {name}={value!r} sets aside. Turn that off"
+        raise _cannot_keep(setting.part, how)
     return False
 
 
-def _group_folds(setting: Setting, y: Array, groups: Array) -> bool:
-    """Folds of the table's own rows are listed and checked. Others get the groups by routing."""
+def _sets_random_rows_aside(setting: Setting) -> bool:
+    match setting.name:
+        case "early_stopping":
+            return bool(setting.value and getattr(setting.part, "validation_fraction", None))
+        case "n_iter_no_change":
+            return bool(setting.value) and is_a(setting.part, *GRADIENT_BOOSTING)
+        case "probability":
+            return setting.value is True
+    return False
+
+
+def _fold_by_groups(setting: Setting, y: Array, groups: Array, is_weighted: bool) -> bool:
+    wrong_cv = _cannot_keep(
+        setting.part, f"with cv={setting.value!r:.60}. Use a splitter for groups"
+    )
+    if not takes_splitter(setting.part):
+        raise _cannot_keep(setting.part, "because its cv can only be a number. Leave it out")
+    if isinstance(setting.value, float):  # a share of rows, which are drawn at random
+        raise wrong_cv
+    splitter = _with_groups_for_rows(setting.value, y, groups)
+    takes_groups = is_a(splitter, *GROUP_SPLITTERS)
+
+    if _changing_rows(setting):
+        if not takes_groups:
+            raise wrong_cv
+        _check_routing(setting, is_weighted)
+        setting.change(splitter)
+        return True
+
+    folds = list(splitter.split(y, y, groups if takes_groups else None))
+    if not all(set(groups[train]).isdisjoint(groups[test]) for train, test in folds):
+        raise wrong_cv
+    setting.change(folds)
+    return False
+
+
+def _with_groups_for_rows(cv: Any, y: Array, groups: Array) -> Any:
+    """The splitter that `cv` stands for. Plain folds of rows become such folds of groups."""
     from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
 
-    part, advice = setting.part, f"with cv={setting.value!r:.60}. Use a splitter for groups"
-    allowed = getattr(part, "_parameter_constraints", {}).get("cv", ["cv_object"])
-    if "cv_object" not in allowed:
-        raise splits_groups(part, "because its cv can only be a number. Leave it out")
-    if isinstance(setting.value, float):
-        raise splits_groups(part, advice)
-    cv = check_cv(setting.value, y, classifier=y.dtype != float)
-    if is_a(cv, "KFold", "StratifiedKFold"):
-        splitter = StratifiedGroupKFold if is_a(cv, "StratifiedKFold") else GroupKFold
-        count = max(2, min(cv.n_splits, len(np.unique(groups))))
-        cv = splitter(count, shuffle=cv.shuffle, random_state=cv.random_state)
-    keeps_groups, changing = is_a(cv, "GroupsConsumerMixin"), _changing_rows(setting)
-    if not changing:
-        cv = list(cv.split(y, y, groups if keeps_groups else None))
-        keeps_groups = all(set(groups[train]).isdisjoint(groups[test]) for train, test in cv)
-    if not keeps_groups:
-        raise splits_groups(part, advice)
-    for outer in (*changing, *setting.around) if changing else ():
-        if is_foreign(outer) or is_a(outer, "_BaseStacking", "BaseWeightBoosting"):
-            raise splits_groups(outer, f"for {type(part).__name__}, which must go around it")
-    setting.change(cv)
-    return bool(changing)
+    splitter = check_cv(cv, y, classifier=y.dtype != float)
+    if not is_a(splitter, "KFold", "StratifiedKFold"):
+        return splitter
+    kind = StratifiedGroupKFold if is_a(splitter, "StratifiedKFold") else GroupKFold
+    count = max(2, min(splitter.n_splits, len(np.unique(groups))))
+    return kind(count, shuffle=splitter.shuffle, random_state=splitter.random_state)
+
+
+def _check_routing(setting: Setting, is_weighted: bool) -> None:
+    """Refuse if metadata routing would not bring the groups, and any weights, to a part."""
+    for outer in (*_changing_rows(setting), *setting.around):
+        if is_foreign(outer) or is_a(outer, *STACKING, *ADABOOST):
+            raise _cannot_keep(outer, f"for {type(setting.part).__name__}, which must go around it")
+    estimator = setting.around[0]
+    for part in parts(estimator):
+        if is_a(part, *ADABOOST):  # it refuses to be fitted while routing is on
+            raise _cannot_keep(part, "where folds lie inside folds. Tune with TunedLearner")
+    if is_weighted and (why := why_no_weights(estimator, is_routed=True)):
+        raise SplitsGroups(f"The data has weights, and groups for inner folds.{why}")
 
 
 def require_scores(part: Estimator) -> None:
-    """Refuse a search that had nothing to choose by, and would take its first candidate."""
-    if is_a(part, "BaseSearchCV") and np.isnan(vars(part).get("best_score_", 0)):
+    """Refuse a fitted search that had nothing to choose by, and took its first candidate."""
+    if is_a(part, *SEARCHES) and np.isnan(vars(part).get("best_score_", 0)):
         raise Refusal(
             f"Every score in {type(part).__name__} is NaN, so it could not choose. "
             "Pass error_score='raise' to see the cause."
         )
-    if is_a(part, "MetaEstimatorMixin", "_BaseComposition") and not is_a(part, "BaseForest"):
+    if is_a(part, "MetaEstimatorMixin", *COMPOSITES) and not is_a(part, *FORESTS):
         for inner in estimators_in(vars(part)):
             require_scores(inner)

@@ -16,7 +16,7 @@ from satsuma.arrays import Array
 from satsuma.errors import listing
 from satsuma.files.options import Options
 from satsuma.files.roles import names_an_id
-from satsuma.files.source import Column, Source, to_numpy
+from satsuma.files.source import Column, RawColumn, Source, to_numpy
 
 # One of the usual ten folds has a tenth of the rows. A group of over a quarter cannot be balanced,
 # and its column is more likely a counter within a household, or has a code for "no id".
@@ -89,7 +89,7 @@ class _Id(NamedTuple):
         return np.array_equal(owners[finer.places[known]], self.places[known])
 
 
-def holds_guessed_groups(column: Column) -> bool:
+def holds_guessed_groups(column: Column | RawColumn) -> bool:
     """Whether a column has groups that a reader guessed, now or before they were stored."""
     return column.role == "group" and column.name.startswith(_STORED_PREFIX)
 
