@@ -4,29 +4,17 @@ import numpy as np
 import pandas as pd
 from sklearn import clone
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.compose import (
-    make_column_transformer,
-)
-from sklearn.ensemble import (
-    BaggingClassifier,
-    StackingClassifier,
-    VotingClassifier,
-)
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import BaggingClassifier, StackingClassifier, VotingClassifier
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import (
-    LogisticRegression,
-)
-from sklearn.model_selection import (
-    FixedThresholdClassifier,
-    GridSearchCV,
-)
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import (
-    StandardScaler,
-)
+from sklearn.preprocessing import StandardScaler
 
 import satsuma as s
 
@@ -95,3 +83,25 @@ HOLDERS = {
     "rest": OneVsRestClassifier,
     "threshold": FixedThresholdClassifier,
 }
+
+
+def graded(grades):
+    """Features with a column of these categories, and a class that follows their order."""
+    random = np.random.default_rng(0)
+    codes = random.integers(len(grades), size=300)
+    X = pd.DataFrame({"grade": pd.Categorical.from_codes(codes, list(grades))})
+    X["x"] = random.normal(size=300)
+    return X, codes**2 + random.normal(0, 0.3, 300)
+
+
+def reviews(rows, seed):
+    """Texts that are all different. One word in each tells the class."""
+    random = np.random.default_rng(seed)
+    filler = [f"word{at}" for at in range(60)]
+    is_liked = random.random(rows) < 0.5
+    texts = [" ".join([*random.choice(filler, 6), "tasty" if x else "stale"]) for x in is_liked]
+    return pd.DataFrame({"review": texts, "liked": np.where(is_liked, "yes", "no")})
+
+
+def text_pipeline():
+    return make_pipeline(make_column_transformer((TfidfVectorizer(), "review")), LR())

@@ -9,9 +9,7 @@ from sklearn.ensemble import (
     RandomForestClassifier,
     VotingClassifier,
 )
-from sklearn.linear_model import (
-    RidgeClassifier,
-)
+from sklearn.linear_model import RidgeClassifier
 from sklearn.metrics import f1_score, make_scorer
 from sklearn.model_selection import (
     FixedThresholdClassifier,
@@ -21,18 +19,10 @@ from sklearn.model_selection import (
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import (
-    StandardScaler,
-)
+from sklearn.preprocessing import StandardScaler
 
 import satsuma as s
-from tests.bridge.cases import (
-    HOLDERS,
-    LR,
-    assert_as_by_hand,
-    loans,
-    mixed,
-)
+from tests.bridge.cases import HOLDERS, LR, assert_as_by_hand, loans, mixed
 
 F1_OF_BAD = make_scorer(f1_score, pos_label="bad")
 
@@ -137,7 +127,8 @@ def test_a_mistyped_class_is_refused_and_an_absent_one_is_not(iris):
     with pytest.raises(ValueError, match="Did you mean 'bad'"):
         s.SklearnLearner(LR(class_weight={"badd": 2}))(loans())
     model = s.SklearnLearner(LR(class_weight={"Iris-setosa": 2}))(iris[50:])
-    assert model.estimator.class_weight == {} and not model(iris, s.GetProbabilities)[:, 0].any()
+    assert model.estimator.class_weight == {}
+    assert not model(iris, s.GetProbabilities)[:, 0].any()
     with pytest.raises(s.DataError, match="no class that the training rows have"):
         s.SklearnLearner(DummyClassifier(strategy="constant", constant="Iris-setosa"))(iris[50:])
 

@@ -1,6 +1,7 @@
 """Inner folds keep groups together, or the part that cannot is named."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import (
@@ -11,11 +12,7 @@ from sklearn.ensemble import (
     StackingClassifier,
     StackingRegressor,
 )
-from sklearn.linear_model import (
-    LogisticRegressionCV,
-    Ridge,
-    SGDClassifier,
-)
+from sklearn.linear_model import LogisticRegressionCV, Ridge, SGDClassifier
 from sklearn.model_selection import (
     GridSearchCV,
     GroupKFold,
@@ -32,20 +29,11 @@ from sklearn.model_selection import (
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import (
-    StandardScaler,
-    TargetEncoder,
-)
+from sklearn.preprocessing import StandardScaler, TargetEncoder
 from sklearn.svm import SVC
 
 import satsuma as s
-from tests.bridge.cases import (
-    HOLDERS,
-    LR,
-    loans,
-    search,
-    twins,
-)
+from tests.bridge.cases import HOLDERS, LR, loans, search, twins
 
 
 @pytest.mark.parametrize(
@@ -174,4 +162,44 @@ def test_the_default_final_model_of_stacking_keeps_groups_together():
     folds = s.SklearnLearner(StackingRegressor([("a", Ridge())]))(
         data
     ).estimator.final_estimator_.cv
+    assert all(set(data.groups[train]).isdisjoint(data.groups[test]) for train, test in folds)
+
+
+def guessed_twins():
+    data = twins()
+    frame = pd.DataFrame(data.X, columns=list("abc")).assign(id=data.groups, y=data["y"])
+    return s.Table(frame, types={"y": "discrete"})
+
+
+def test_inner_folds_keep_guessed_groups_together():
+    assert s.SklearnLearner(search(3))(guessed_twins()).estimator.best_score_ < 0.8
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        search(TimeSeriesSplit()),
+        StackingClassifier([("a", search(2))], cv=2),
+        GridSearchCV(CalibratedClassifierCV(AdaBoostClassifier(n_estimators=2), cv=2), {}, cv=2),
+        HistGradientBoostingClassifier(max_iter=2, early_stopping=True),
+        SVC(probability=True),
+    ],
+    ids=lambda x: type(x).__name__,
+)
+def test_guessed_groups_cause_no_refusal(estimator):
+    data = guessed_twins()
+    assert len(s.SklearnLearner(estimator)(data)(data)) == 240
+
+
+def test_guessed_groups_cause_no_refusal_beside_weights():
+    bagged = BaggingClassifier(HOLDERS["search"](LR()), 2)
+    data = guessed_twins().with_weights(1 + np.arange(240) / 99)
+    assert len(s.SklearnLearner(make_pipeline(StandardScaler(), bagged))(data)(data)) == 240
+
+
+def test_a_part_that_cannot_keep_guessed_groups_does_not_stop_one_that_can():
+    stopping = HistGradientBoostingClassifier(max_iter=2, early_stopping=True)
+    data = guessed_twins()
+    folds = s.SklearnLearner(GridSearchCV(stopping, {}, cv=2))(data).estimator.cv
     assert all(set(data.groups[train]).isdisjoint(data.groups[test]) for train, test in folds)

@@ -3,33 +3,18 @@
 import numpy as np
 import pytest
 from sklearn.decomposition import PCA
-from sklearn.ensemble import (
-    BaggingClassifier,
-    RandomForestClassifier,
-)
-from sklearn.linear_model import (
-    LinearRegression,
-)
+from sklearn.ensemble import BaggingClassifier, RandomForestClassifier
+from sklearn.linear_model import LinearRegression
 from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import (
-    GridSearchCV,
-    KFold,
-    ShuffleSplit,
-)
+from sklearn.model_selection import GridSearchCV, KFold, ShuffleSplit
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import (
-    StandardScaler,
-)
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import satsuma as s
-from tests.bridge.cases import (
-    LR,
-    NAN_SEARCH,
-    loans,
-)
+from tests.bridge.cases import LR, NAN_SEARCH, loans, reviews
 
 
 def test_an_estimator_without_probabilities_gives_its_margins(iris):
@@ -73,7 +58,8 @@ def test_refitting_gives_the_same_model_and_leaves_the_estimator_alone(cv):
 
 def test_a_pipeline_or_a_search_is_named_after_its_model():
     learner = s.SklearnLearner(GridSearchCV(make_pipeline(PCA(), SVC()), {}))
-    assert learner.name == "SVC" and "name=" not in repr(learner)
+    assert learner.name == "SVC"
+    assert "name=" not in repr(learner)
     assert repr(s.SklearnLearner(LinearRegression, "ols")).endswith("Regression(), name='ols')")
 
 
@@ -84,18 +70,38 @@ def test_an_estimators_parameters_can_be_tuned(iris):
         (make_pipeline(PCA(), knn), "kneighborsclassifier__n_neighbors"),
     ):
         model = s.TunedLearner(s.SklearnLearner(estimator), {name: [119, 7]}, s.CA)(iris)
-        assert model.settings == {name: 7} and knn.n_neighbors == 5
+        assert model.settings == {name: 7}
+        assert knn.n_neighbors == 5
+
+
+def test_a_bare_estimator_is_told_to_be_wrapped(iris):
+    with pytest.raises(TypeError, match="Wrap it: SklearnLearner"):
+        s.cross_validation([GaussianNB()], iris)
+
+
+def test_a_transformer_is_sent_to_the_steps():
+    with pytest.raises(TypeError, match="classifier or regressor.*PreprocessedLearner"):
+        s.SklearnLearner(PCA())
+
+
+def test_scikit_learns_complaint_about_the_rows_names_the_estimator(iris):
+    with pytest.raises(s.DataError, match="KNeighborsClassifier cannot work here.*n_neighbors"):
+        s.SklearnLearner(KNeighborsClassifier())(iris[48:52])(iris)
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-def test_what_cannot_work_gets_advice(iris):
-    with pytest.raises(TypeError, match="Wrap it: SklearnLearner"):
-        s.cross_validation([GaussianNB()], iris)
-    with pytest.raises(TypeError, match="classifier or regressor.*PreprocessedLearner"):
-        s.SklearnLearner(PCA())
-    with pytest.raises(s.DataError, match="KNeighborsClassifier cannot work here.*n_neighbors"):
-        s.SklearnLearner(KNeighborsClassifier())(iris[48:52])(iris)
+def test_probabilities_that_are_nan_are_refused():
     constant = s.Table.from_numpy(np.ones((4, 1)), list("abab"))
     with pytest.raises(s.DataError, match="NaN for probabilities"):
         s.SklearnLearner(GaussianNB())(constant)(constant)
+
+
+def test_rows_of_one_class_give_a_constant_model(iris):
     assert set(s.SklearnLearner(SVC())(iris[:50])(iris)) == {"Iris-setosa"}
+
+
+@pytest.mark.parametrize("types", [None, {"review": "string"}], ids=str)
+def test_an_estimator_whose_columns_were_all_set_aside_is_refused(types):
+    data = s.Table(reviews(200, seed=0), types=types)
+    with pytest.raises(s.DataError, match="no feature to learn from.*'review'.*Words"):
+        s.cross_validation([s.SklearnLearner(LR())], data)

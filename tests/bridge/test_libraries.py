@@ -5,29 +5,16 @@ import pandas as pd
 import pytest
 from sklearn import clone
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.compose import (
-    make_column_transformer,
-)
+from sklearn.compose import make_column_transformer
 from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import f1_score, make_scorer
-from sklearn.model_selection import (
-    GridSearchCV,
-    KFold,
-)
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.preprocessing import (
-    OneHotEncoder,
-)
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 
 import satsuma as s
-from tests.bridge.cases import (
-    LR,
-    assert_as_by_hand,
-    loans,
-    mixed,
-    search,
-    twins,
-)
+from tests.bridge.cases import LR, assert_as_by_hand, graded, loans, mixed, search, twins
 
 
 @pytest.fixture
@@ -78,7 +65,8 @@ def test_a_booster_takes_an_absent_class_a_new_label_weights_and_groups(booster,
     data = s.Table(mixed()).with_groups(np.arange(200) // 2)
     estimator = GridSearchCV(booster, {"learning_rate": [0.9], "max_depth": [1]}, cv=2)
     model = s.SklearnLearner(estimator)(data, np.where(data["y"] == "yes", 99.5, 1))
-    assert (model(data) == "yes").mean() > 0.7 and model.estimator.best_score_ > 0.8
+    assert (model(data) == "yes").mean() > 0.7
+    assert model.estimator.best_score_ > 0.8
     with pytest.warns(UserWarning, match="never saw"):
         assert (
             model(["new", 0, 0], s.GetProbabilities)["yes"]
@@ -107,12 +95,6 @@ def test_xgboosts_constraints_stay_on_their_column(xgboost):
         s.SklearnLearner(xgboost.XGBClassifier(enable_categorical=False, **settings))(
             s.Table(mixed())
         )
-
-
-def test_lightgbms_own_error_about_a_name_arrives(lightgbm):
-    data = s.Table(mixed().rename(columns={"z": "z [mg]"}))
-    with pytest.raises(lightgbm.basic.LightGBMError, match="feature name"):
-        s.SklearnLearner(lightgbm.LGBMClassifier(verbose=-1))(data)
 
 
 def test_samplers_equal_those_fitted_by_hand(imblearn):
@@ -172,3 +154,40 @@ def test_a_frozen_model_gets_its_columns_in_its_own_order(lightgbm, iris):
     for estimator in (LR(max_iter=1000), lightgbm.LGBMClassifier(n_estimators=5, verbose=-1)):
         model = s.SklearnLearner(FrozenEstimator(estimator.fit(X, y)))(iris)
         assert model(iris).tolist() == estimator.predict(X).tolist()
+
+
+def test_a_booster_learns_from_columns_whose_names_it_would_refuse(booster):
+    plain = mixed().assign(v=lambda X: X.x * X.z, w=lambda X: X.x - X.z)
+    awkward = {
+        "c": 'kind: {"a", "b"}',
+        "x": "width [cm]",
+        "z": "width _cm_",
+        "v": "width__cm_",
+        "w": "a<b",
+    }
+    found = [s.Table(x, target="y") for x in (plain, plain.rename(columns=awkward))]
+    models = [s.SklearnLearner(booster)(data) for data in found]
+    np.testing.assert_array_equal(*(x(data, s.GetProbabilities) for x, data in zip(models, found)))
+    assert "width [cm]" in models[1].columns
+
+
+def test_a_name_with_brackets_can_still_be_picked_before_a_booster(lightgbm):
+    columns = make_column_transformer(("passthrough", ["width [cm]"]))
+    pipeline = make_pipeline(columns, lightgbm.LGBMClassifier(n_estimators=3, verbose=-1))
+    assert_as_by_hand(pipeline, s.Table(mixed().rename(columns={"x": "width [cm]"})))
+
+
+@pytest.mark.parametrize("grades", [[4, 6, 8], ["4", "6", "8"], [0.5, 1.5, 3]], ids=str)
+def test_a_frozen_lightgbm_knows_its_numbered_categories(lightgbm, grades):
+    X, y = graded(grades)
+    by_hand = lightgbm.LGBMRegressor(n_estimators=30, verbose=-1, n_jobs=1).fit(X, y)
+    data = s.Table(X.assign(y=y))
+    model = s.SklearnLearner(FrozenEstimator(by_hand))(data)
+    np.testing.assert_allclose(model(data), by_hand.predict(X))
+
+
+@pytest.mark.parametrize("grades", [[4, 6, 8], [0.5, 1.5, 3]], ids=str)
+def test_a_booster_learns_from_numbered_labels(booster, grades):
+    X, y = graded(grades)
+    data = s.Table(X.assign(y=np.where(y > 2.5, "high", "low")))
+    assert s.AUC(s.test_on_data(s.SklearnLearner(booster)(data), data))[0] > 0.99

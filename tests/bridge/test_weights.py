@@ -5,25 +5,14 @@ import pytest
 from sklearn import config_context
 from sklearn.base import is_classifier
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.compose import (
-    TransformedTargetRegressor,
-    make_column_transformer,
-)
+from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.dummy import DummyClassifier
-from sklearn.ensemble import (
-    AdaBoostClassifier,
-    BaggingClassifier,
-    VotingClassifier,
-)
+from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier, VotingClassifier
 from sklearn.feature_selection import RFECV, SelectKBest
 from sklearn.frozen import FrozenEstimator
 from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.linear_model import (
-    LogisticRegressionCV,
-    PoissonRegressor,
-    Ridge,
-)
+from sklearn.linear_model import LogisticRegressionCV, PoissonRegressor, Ridge
 from sklearn.model_selection import (
     FixedThresholdClassifier,
     GridSearchCV,
@@ -33,20 +22,10 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import (
-    StandardScaler,
-)
+from sklearn.preprocessing import StandardScaler
 
 import satsuma as s
-from tests.bridge.cases import (
-    HOLDERS,
-    LR,
-    NAN_SEARCH,
-    NUMBERS,
-    frame_and_labels,
-    loans,
-    search,
-)
+from tests.bridge.cases import HOLDERS, LR, NAN_SEARCH, NUMBERS, frame_and_labels, loans, search
 
 EXACT = LR(tol=1e-10)
 
@@ -86,7 +65,8 @@ def test_a_search_scores_with_the_weights(scoring):
     )
     grid, refit = {"model__constant": ["good", "bad"]}, "accuracy" if scoring else True
     learner = s.SklearnLearner(GridSearchCV(pipeline, grid, scoring=scoring, refit=refit))
-    assert set(learner(data)(data)) == {"good"} and set(learner(data, weights)(data)) == {"bad"}
+    assert set(learner(data)(data)) == {"good"}
+    assert set(learner(data, weights)(data)) == {"bad"}
 
 
 def test_weights_arrive_whatever_the_user_has_configured():

@@ -86,7 +86,7 @@ def test_a_blank_in_the_coarsest_id_splits_no_finer_one():
 def test_crossed_ids_give_no_groups_and_are_named():
     data = s.Table(frame(user_id=PATIENTS, item_id=np.arange(120) % 11))
     assert data.groups is None
-    assert "'item_id', 'user_id' recur and cross" in repr(data.describe())
+    assert "'user_id', 'item_id' recur and cross" in repr(data.describe())
 
 
 def test_an_id_with_too_large_a_group_gives_way_to_a_finer_one():

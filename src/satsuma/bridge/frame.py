@@ -58,7 +58,7 @@ class Frame:
         texts: Sequence[String],
         names: list[str],
     ) -> None:
-        """`names` are those of the table's features and of the `texts`, in the order to give them."""
+        """`names` are those of the features and the `texts`, in the order to give them."""
         self._features = data.domain.features
         self._texts = list(texts)
         self._numbers = Numbers(data, form.needs_filling)

@@ -142,13 +142,13 @@ CROSSED = visits(doctor_id=np.arange(240) % 15)
 
 @pytest.mark.parametrize("way", RANDOM_WAYS)
 def test_random_folds_ask_which_of_two_crossed_ids_is_meant(way):
-    with pytest.raises(s.DataError, match="groups='doctor_id'.*groups='patient_id'.*groups=False"):
+    with pytest.raises(s.DataError, match="groups='patient_id'.*groups='doctor_id'.*groups=False"):
         way(read(CROSSED))
 
 
 @pytest.mark.parametrize("way", GIVEN_WAYS)
 def test_given_folds_name_crossed_ids_and_do_not_ask(way):
-    assert "'doctor_id', 'patient_id' recur and cross" in words(way(read(CROSSED)))
+    assert "'patient_id', 'doctor_id' recur and cross" in words(way(read(CROSSED)))
 
 
 def test_a_learner_with_inner_folds_does_not_ask_about_crossed_ids():
