@@ -18,9 +18,9 @@ from satsuma.files.options import Options
 from satsuma.files.roles import names_an_id
 from satsuma.files.source import Column, RawColumn, Source, to_numpy
 
-# One of the usual ten folds has a tenth of the rows. A group of over a quarter cannot be balanced,
+# One of the usual ten folds has a tenth of the rows. A group of twice that size cannot be balanced,
 # and its column is more likely a counter within a household, or has a code for "no id".
-_LARGEST_SHARE = 0.25
+_LARGEST_SHARE = 0.2
 # Guessed groups are stored under this name and their id's, so they are read back as a guess.
 _STORED_PREFIX = "group guessed from "
 
@@ -79,7 +79,7 @@ class _Id(NamedTuple):
 
     @property
     def group_count(self) -> int:
-        return len(self.values) + np.count_nonzero(self.places < 0)
+        return len(self.values) + int(np.count_nonzero(self.places < 0))
 
     def contains(self, finer: "_Id") -> bool:
         """Whether each value of the `finer` id goes with only one value of this id."""

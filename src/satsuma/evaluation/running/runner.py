@@ -28,8 +28,8 @@ class Runner(ExitStack):
         super().__init__()
         if isinstance(n_jobs, bool) or not isinstance(n_jobs, Integral) or n_jobs == 0:
             raise ValueError(f"n_jobs must be a number of workers, or -1 for all, not {n_jobs!r}.")
-        self._workers = _workers_for(n_jobs)
-        self.has_workers = self._workers is not None
+        self._workers: Workers | None = _workers_for(n_jobs)
+        self.has_workers: bool = self._workers is not None
         # An inner fit draws on from its outer one, and threads would reseed each other.
         has_threads = self._workers is not None and self._workers.are_threads
         self._seeds: Seeds | None = None
