@@ -76,3 +76,9 @@ def test_results_have_the_given_labels_as_their_folds(iris):
 def test_a_wrong_number_of_folds_labels_or_repeats_is_refused(iris, options, message):
     with pytest.raises(ValueError, match=message):
         s.cross_validation(BASE, iris, **options)
+
+
+def test_the_class_is_refused_in_the_place_of_the_folds(iris):
+    for y in (iris.y, iris["iris"], iris["iris"].tolist()):
+        with pytest.raises(s.DataError, match="this is the class"):
+            s.cross_validation(BASE, iris, y)

@@ -18,7 +18,7 @@ from satsuma.evaluation.splitting.groups import check_groups_together, check_pai
 from satsuma.evaluation.splitting.pairs import splits_from_pairs
 from satsuma.evaluation.splitting.separate import Separate
 from satsuma.evaluation.splitting.splits import Listed, Splits
-from satsuma.protocol import require_table
+from satsuma.protocol import equals_the_class, require_table
 
 # Up to here, a float holds every whole number.
 _LARGEST_EXACT_WHOLE = 2**53
@@ -106,6 +106,11 @@ def _by_given_labels(data: Table, labels: Iterable[object]) -> Dealt:
     if len(given) != len(data):
         raise DataError(
             f"folds has {len(given):,} labels. Give one for each of the {len(data):,} rows."
+        )
+    if equals_the_class(data, given):
+        raise DataError(
+            "The argument after the table is for the folds, but this is the class. The table holds "
+            "its class already, so leave that argument out: cross_validation(learners, data)."
         )
     column, stored = new_column("folds", given, len(data))
     return _by_label(data, *_usable_values(data, column, stored))
