@@ -41,18 +41,18 @@ NOISE = {"share": 0.5, "signal": (0, 0)}
 DECISIONS = {"scores": ("CA", "F1", "Recall")}
 NUMBERS = {"share": None, "learner": "linear", "scores": ("MSE", "R2", "median_error")}
 SETTINGS = {
-    "ordinary": Setting(runs=200),
-    "ordinary_repeats": Setting(repeats=3, runs=80),
+    "ordinary": Setting(),
+    "ordinary_repeats": Setting(repeats=3, runs=60),
     "rare": Setting(signal=(1, 0.4), **RARE),
-    "rare_repeats": Setting(signal=(1, 0.4), repeats=3, runs=80, **RARE),
+    "rare_repeats": Setting(signal=(1, 0.4), repeats=3, runs=60, **RARE),
     "rare_easy": Setting(signal=(2.2, 1), **RARE),
     "noise": Setting(**NOISE),
     "weak": Setting(signal=(0.15, 0)),
-    "hold_out": Setting(design="test set", runs=200),
+    "hold_out": Setting(design="test set"),
     "groups": Setting(groups=20, folds=5),
     "weights": Setting(weighted=True, folds=5),
     "regression": Setting(100, folds=5, **NUMBERS),
-    "proportion": Setting(design="proportion", repeats=10, runs=80),
+    "proportion": Setting(design="proportion", repeats=10, runs=60),
     "given_model": Setting(design="given model"),
     "given_regression": Setting(design="given model", **NUMBERS),
     "threshold": Setting(folds=5, learner="threshold", runs=80, **DECISIONS),
@@ -153,9 +153,10 @@ def answer(question, *arguments):
         return np.nan
 
 
-def covers(score, results, on_new_rows, learner):
-    ((low, high),) = score.interval(results._only(learner))
-    (truth,) = score(on_new_rows._only(learner))
+def covers(score, results, on_new_rows):
+    """Whether the first learner's interval holds its model's score on new rows."""
+    ((low, high),) = score.interval(results._only(0))
+    (truth,) = score(on_new_rows)
     return low <= truth <= high
 
 
@@ -177,20 +178,20 @@ def measure(name, setting, seed=0):
     found = {score: [] for score in setting.scores}
     for _ in range(setting.runs):
         results, train = tested(setting, three, draw(setting, rng))
-        on_new_rows = s.learn_and_test_on_test_data([three["a"], three["b"]], train, population)
+        on_new_rows = s.learn_and_test_on_test_data([three["a"]], train, population)
         for score_name, runs in found.items():
             score = score_named(score_name)
-            covered = [answer(covers, score, results, on_new_rows, at) for at in (0, 1)]
-            runs.append(covered + [answer(differ, score, results, other) for other in "bc"])
+            covered = answer(covers, score, results, on_new_rows)
+            runs.append([covered, *(answer(differ, score, results, other) for other in "bc")])
     figures = {}
     for score_name, runs in found.items():
-        covered, alarms, hits = np.hsplit(np.array(runs), [2, 3])
+        covered, alarms, hits = np.transpose(runs)
         refusals = [np.isnan(covered).mean(), np.isnan(alarms).mean()]
         figures[score_name] = [share(covered), share(alarms), np.mean(hits == 1), *refusals]
     return figures
 
 
-def selection(folds, repeats, runs=80, seed=0):
+def selection(folds, repeats, runs=100, seed=0):
     """The false alarms and the power of the test of AUC, between learners that select columns.
 
     Each picks 3 of its own 60 columns, on 100 rows. Twelve columns of a and of b tell a little,
@@ -247,7 +248,7 @@ def real(package, item, target, runs=60, rows=300, seed=0):
         results = s.cross_validation([learner], data)
         on_new_rows = s.learn_and_test_on_test_data([learner], data, population[order[rows:]])
         for score in scores:
-            found[score.name].append(answer(covers, score, results, on_new_rows, 0))
+            found[score.name].append(answer(covers, score, results, on_new_rows))
         if s.RMSE in scores:
             is_told = "too narrow" in str(results.summary(s.RMSE))
             found.setdefault("RMSE or told", []).append(max(is_told, found["RMSE"][-1]))
@@ -283,7 +284,7 @@ def main(*words):
     for name in names or parts:
         check_choice("part", name, parts)
         if name == "selection":
-            for folds, repeats in (10, 1), (10, 10), (5, 2), (3, 5), (2, 5):
+            for folds, repeats in (10, 1), (10, 10), (3, 5), (2, 5):
                 report(name, {f"{repeats} × {folds} folds": selection(folds, repeats, **size)})
         elif name == "real":
             for population in POPULATIONS:
