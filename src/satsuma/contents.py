@@ -35,14 +35,15 @@ def parts_of(thing: object) -> tuple[Collection[Any], dict[str, Any]]:
 
     The items of a dict are its keys and values in turn. An array of numbers has no parts.
     """
+    if type(thing) is np.ndarray:
+        cells = thing.ravel().tolist() if thing.dtype.hasobject else ()
+        return cells, {}
     items: Collection[Any] = ()
     if isinstance(thing, _COLLECTIONS):
         items = thing
     elif isinstance(thing, _MAPPINGS):
         items = list(chain.from_iterable(thing.items()))
-    elif isinstance(thing, np.ndarray) and thing.dtype.hasobject:
-        items = thing.ravel().tolist()
-    if type(thing) in CONTAINERS or type(thing) is np.ndarray:
+    if type(thing) in CONTAINERS:
         return items, {}
     return items, attributes_of(thing)
 

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 import attrs
 import numpy as np
 
-from satsuma.arrays import Array
+from satsuma.arrays import Array, read_only
+from satsuma.contents import Immutable
 from satsuma.data import CELLS_AT_ONCE, Domain, Table
 
 
 @attrs.frozen(eq=False, repr=False)
-class Slots:
+class Slots(Immutable):
     """Each feature has a run of slots: one for unknown, then one for each value.
 
     Runs are as long as they need be, so one feature with many labels costs only its own.
@@ -32,7 +33,8 @@ class Slots:
         ends = np.add.accumulate(sizes)
         starts = ends - sizes
         total = int(ends[-1]) if len(ends) else 0
-        return cls(sizes, starts, starts[:, None] + 1, total)
+        firsts = starts[:, None] + 1
+        return cls(read_only(sizes), read_only(starts), read_only(firsts), total)
 
     @classmethod
     def of(cls, domain: Domain) -> Slots:
