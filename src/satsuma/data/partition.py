@@ -9,6 +9,7 @@ import numpy as np
 
 from satsuma.arrays import Array, read_only
 from satsuma.data.cells import Cells
+from satsuma.data.grouping import Grouping
 from satsuma.data.rows import Rows
 from satsuma.data.table import Table
 
@@ -69,7 +70,7 @@ class Partition:
         sorted_rows = Rows(
             copy.cells,
             weights=None if rows.weights is None else rows.weights[copy.order],
-            groups=None if rows.groups is None else rows.groups[copy.order],
+            groups=None if rows.grouping is None else rows.grouping.choose(copy.order),
             are_counts=rows.are_counts,
             guess=rows.guess,
             key=copy.key,
@@ -124,8 +125,8 @@ class _Remainder(Rows):
         return None if self.whole.weights is None else read_only(self.whole.weights[self.chosen])
 
     @cached_property
-    def groups(self) -> Array | None:  # type: ignore[override]
-        return None if self.whole.groups is None else read_only(self.whole.groups[self.chosen])
+    def grouping(self) -> Grouping | None:  # type: ignore[override]
+        return None if self.whole.grouping is None else self.whole.grouping.choose(self.chosen)
 
 
 def held_out(data: Table) -> tuple[Partition, int] | None:

@@ -9,6 +9,7 @@ import numpy as np
 
 from satsuma.arrays import Array, read_only
 from satsuma.data.cells import Cells
+from satsuma.data.grouping import Grouping
 from satsuma.data.value import is_unknown
 from satsuma.data.variable import Variable
 from satsuma.errors import DataError
@@ -36,7 +37,7 @@ class Rows:
         self,
         cells: Cells,
         weights: Array | None = None,
-        groups: Array | None = None,
+        groups: Array | Grouping | None = None,
         index: slice | Array | None = None,
         are_counts: bool = False,
         guess: GroupGuess | None = None,
@@ -44,7 +45,7 @@ class Rows:
     ) -> None:
         self.cells = cells
         self.weights = weights if weights is None else read_only(weights)
-        self.groups = groups if groups is None else read_only(groups)
+        self.grouping = Grouping.of(groups) if isinstance(groups, np.ndarray) else groups
         self.index = slice(0, cells.size) if index is None else index
         if isinstance(self.index, slice):
             self.size: int = self.index.stop - self.index.start
@@ -55,6 +56,11 @@ class Rows:
         #: What the reader made of recurring ids. None if there are none, or the groups were given.
         self.guess = guess
         self.key = key or object()
+
+    @property
+    def groups(self) -> Array | None:
+        """The group of each row, or None."""
+        return None if self.grouping is None else self.grouping.labels
 
     def locate(self, chosen: slice | Array) -> slice | Array:
         """Where some of these rows are in the cells. A slice has a start, a stop and no step."""
@@ -75,24 +81,24 @@ class Rows:
 
     def on(self, cells: Cells, index: slice | Array | None = None) -> Rows:
         """The same weights and groups, on other cells."""
-        return Rows(cells, self.weights, self.groups, index, self.are_counts, self.guess)
+        return Rows(cells, self.weights, self.grouping, index, self.are_counts, self.guess)
 
     def with_weights(self, weights: Array | None) -> Rows:
         """These rows with other weights, which are not marked as counts."""
-        return Rows(self.cells, weights, self.groups, self.index, guess=self.guess)
+        return Rows(self.cells, weights, self.grouping, self.index, guess=self.guess)
 
     def with_groups(self, groups: Array | None) -> Rows:
         """These rows with groups that are given, and so are no guess."""
         return Rows(self.cells, self.weights, groups, self.index, self.are_counts)
 
     def __reduce__(self) -> tuple[object, ...]:
-        parts = self.cells, self.weights, self.groups, self.index, self.are_counts, self.guess
+        parts = self.cells, self.weights, self.grouping, self.index, self.are_counts, self.guess
         return Rows, parts
 
     def choose(self, chosen: slice | Array) -> Rows:
         """Some of these rows. No cell is copied."""
         weights = None if self.weights is None else self.weights[chosen]
-        groups = None if self.groups is None else self.groups[chosen]
+        groups = None if self.grouping is None else self.grouping.choose(chosen)
         return Rows(self.cells, weights, groups, self.locate(chosen), self.are_counts, self.guess)
 
 

@@ -35,7 +35,9 @@ def check_proportion(proportion: float) -> None:
 
 def unit_count(data: Table) -> int:
     """The number of groups, or else of rows."""
-    return len(data) if data.groups is None else len(np.unique(data.groups))
+    if data.groups is None:
+        return len(data)
+    return int(data.sampling_units.max(initial=-1)) + 1
 
 
 def _strata(data: Table, stratified: bool) -> Array:

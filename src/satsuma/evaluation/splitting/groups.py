@@ -36,7 +36,7 @@ def _can_deal_groups(data: Table, id_name: str | None) -> bool:
     class_var = data.domain.class_var
     if class_var is not None and class_var.name == id_name:
         return False
-    groups = np.asarray(data.groups)
+    groups = data.sampling_units
     if class_var is not None:
         groups = groups[data._usable_rows()]
     return bool((groups != groups[:1]).any())
