@@ -1,5 +1,6 @@
 """Variables, domains and tables."""
 
+from satsuma.data.building import CELLS_AT_ONCE as CELLS_AT_ONCE
 from satsuma.data.building import new_column as new_column
 from satsuma.data.domain import Domain as Domain
 from satsuma.data.guesses import guessed_metas as guessed_metas
@@ -18,7 +19,6 @@ from satsuma.data.predicting import unseen_labels as unseen_labels
 from satsuma.data.rows import positions as positions
 from satsuma.data.scope import inner as inner
 from satsuma.data.scope import is_inner as is_inner
-from satsuma.data.table import CELLS_AT_ONCE as CELLS_AT_ONCE
 from satsuma.data.table import Table as Table
 from satsuma.data.table import is_frame as is_frame
 from satsuma.data.texts import Dates as Dates

@@ -20,7 +20,25 @@ from satsuma.tags import register
 
 T = TypeVar("T")
 
+# A model seldom gets rows in more forms than this, and each one that is kept holds a domain.
 _MOST_REMEMBERED = 16
+_METAS_IN_A_SUMMARY = 4
+
+
+def _by_name(columns: tuple[Variable, ...]) -> dict[str, Variable]:
+    """The columns, which must be variables with different names."""
+    strays = [column for column in columns if not isinstance(column, Variable)]
+    if strays:
+        raise TypeError(
+            f"A domain is made of variables, not {strays[0]!r:.60}. "
+            "Take one from a table with data.domain[name]."
+        )
+    by_name = {column.name: column for column in columns}
+    if len(by_name) < len(columns):
+        counts = Counter(column.name for column in columns)
+        twice = [name for name, count in counts.items() if count > 1]
+        raise DataError(f"Duplicate column names: {listing(twice)}. Give each its own name.")
+    return by_name
 
 
 @register("domain")
@@ -49,24 +67,16 @@ class Domain(Printable, Immutable):
         self._features = tuple(features)
         self._class_var = None if class_var is False else class_var
         self._metas = tuple(metas)
-        self._variables = tuple(
-            features if self._class_var is None else [*features, self._class_var]
-        )
-        self._remembered: dict[Hashable, Any] = {}
+        self._variables = self._features
+        if self._class_var is not None:
+            self._variables += (self._class_var,)
         #: The features, the class and the metas.
         self.columns: tuple[Variable, ...] = self._variables + self._metas
-        if strays := [x for x in self.columns if not isinstance(x, Variable)]:
-            raise TypeError(
-                f"A domain is made of variables, not {strays[0]!r:.60}. "
-                "Take one from a table with data.domain[name]."
-            )
-        self._by_name = {variable.name: variable for variable in self.columns}
-        if len(self._by_name) < len(self.columns):
-            names = Counter(variable.name for variable in self.columns)
-            twice = [name for name, count in names.items() if count > 1]
-            raise DataError(f"Duplicate column names: {listing(twice)}. Give each its own name.")
-        if texts := [v.name for v in self._variables if isinstance(v, String)]:
+        self._by_name = _by_name(self.columns)
+        texts = [variable.name for variable in self._variables if isinstance(variable, String)]
+        if texts:
             raise DataError(f"Free text cannot be learned from. Put {listing(texts)} in metas=.")
+        self._remembered: dict[Hashable, Any] = {}
         self._hash = hash(tuple(self._by_name))
         self.discrete_features = Variables([v for v in features if isinstance(v, Discrete)])
         self.continuous_features = Variables([v for v in features if isinstance(v, Continuous)])
@@ -105,7 +115,8 @@ class Domain(Printable, Immutable):
     @cached_property
     def _raw_features(self) -> list[Variable]:
         """The raw variables that the features are, or are computed from."""
-        return list(dict.fromkeys(root for feature in self._features for root in feature.roots()))
+        roots = [root for feature in self._features for root in feature.roots()]
+        return list(dict.fromkeys(roots))
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -129,7 +140,8 @@ class Domain(Printable, Immutable):
         if found is None:
             if len(self._remembered) >= _MOST_REMEMBERED:
                 self._remembered.clear()
-            found = self._remembered[key] = compute(*arguments)
+            found = compute(*arguments)
+            self._remembered[key] = found
         return found
 
     def narrowed_for(self, readers: Iterable[Domain]) -> Domain:
@@ -178,9 +190,10 @@ class Domain(Printable, Immutable):
 
     def __getitem__(self, key: int | str | Variable) -> Variable:
         if isinstance(key, Variable):
-            if self[key.name] != key:
-                raise DataError(f"The domain has {self[key.name]!r}, which differs from {key!r}.")
-            return self[key.name]
+            own = self[key.name]
+            if own != key:
+                raise DataError(f"The domain has {own!r}, which differs from {key!r}.")
+            return own
         if isinstance(key, (int, np.integer, slice)):
             return self._variables[key]
         if key not in self._by_name:
@@ -224,7 +237,8 @@ class Domain(Printable, Immutable):
         parts = [counted(len(self._features), "feature")]
         parts.append(f"class {quoted(self._class_var.name)}" if self._class_var else "no class")
         if self._metas:
-            parts.append(f"metas {listing([meta.name for meta in self._metas], 4, quoted)}")
+            names = [meta.name for meta in self._metas]
+            parts.append(f"metas {listing(names, _METAS_IN_A_SUMMARY, quoted)}")
         return ", ".join(parts)
 
     def _column_roles(self) -> list[str]:
@@ -233,10 +247,10 @@ class Domain(Printable, Immutable):
         return ["feature"] * len(self._features) + ["class"] * classes + ["meta"] * len(self._metas)
 
     def _grids(self) -> list[Grid]:
-        rows = [
-            [v.name, role, ", ".join(v.values) if isinstance(v, Discrete) else kind_of(v)]
-            for v, role in zip(self.columns, self._column_roles())
-        ]
+        rows = []
+        for column, role in zip(self.columns, self._column_roles()):
+            values = ", ".join(column.values) if isinstance(column, Discrete) else kind_of(column)
+            rows.append([column.name, role, values])
         return [Grid(f"Domain: {self.summary()}", ["name", "role", "values"], rows, most_rows=20)]
 
 

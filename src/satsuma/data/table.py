@@ -1,43 +1,31 @@
-"""Tables: a domain and rows."""
+"""Tables: how one is made, and how it gives another. `Columnar` has the arrays that it gives."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
-from typing import Any, Never, Protocol, TypeVar, overload
+from typing import Any, Never, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from satsuma.arrays import Array, read_only
+from satsuma.arrays import Array
 from satsuma.contents import Immutable
-from satsuma.data import building, conversion, description, frequencies
-from satsuma.data.cells import Cells, by_storage
+from satsuma.data import arranging, building, description, frequencies
+from satsuma.data.cells import Cells
+from satsuma.data.columnar import Columnar
+from satsuma.data.conversion import convert
 from satsuma.data.crosstab import Crosstab, crosstab
 from satsuma.data.domain import Domain
 from satsuma.data.edits import edited
 from satsuma.data.formula.derivation import derived_column
 from satsuma.data.instance import Instance, rows_of
-from satsuma.data.label_array import LabelArray
-from satsuma.data.matching import UNLISTED, causes_of
 from satsuma.data.rows import Rows, checked_groups, checked_weights, positions
-from satsuma.data.scope import current_cache
-from satsuma.data.variable import Discrete, String, Variable
+from satsuma.data.variable import String, Variable
 from satsuma.display import Grid, Printable
 from satsuma.errors import DataError
 from satsuma.hints import with_hints
 
-
-class _Sized(Protocol):
-    @property
-    def nbytes(self) -> int: ...
-
-
-T = TypeVar("T", bound=_Sized)
-
-# Work on this many cells at a time stays in the processor's cache.
-CELLS_AT_ONCE = 2**16
 _NO_OPTION = ("self", "source", "rows", "mistyped")
 
 
@@ -46,15 +34,23 @@ def is_frame(source: object) -> bool:
     return hasattr(source, "__arrow_c_stream__")
 
 
-def _places_by_storage(domain: Domain) -> list[tuple[tuple[Variable, ...], Array]]:
-    """The features that are stored together, with their positions among all."""
-    places = {feature.name: at for at, feature in enumerate(domain.features)}
-    kinds = by_storage(domain.features).values()
-    return [(tuple(kind), np.array([places[x.name] for x in kind])) for kind in kinds]
+def _domain_of_instances(source: Any) -> Domain:
+    is_list = isinstance(source, list | tuple) and len(source) > 0
+    if not (is_list and all(isinstance(row, Instance) for row in source)):
+        raise _not_a_source(source)
+    domain: Domain = source[0].domain
+    return domain
+
+
+def _not_a_source(source: object) -> TypeError:
+    return TypeError(
+        f"Cannot make a table from this {type(source).__name__}. Use Table(name), Table(path), "
+        "Table(frame), Table(domain, rows), Table(instances) or Table.from_numpy(X, y)."
+    )
 
 
 @with_hints("table")
-class Table(Printable, Immutable, Sequence[Instance]):
+class Table(Columnar, Printable, Immutable, Sequence[Instance]):
     """Immutable rows of values, with weights and groups that follow them everywhere.
 
     - `Table("titanic")` is a bundled data set, and `Table("trial.csv", target="outcome")` a file.
@@ -75,15 +71,12 @@ class Table(Printable, Immutable, Sequence[Instance]):
     (2201, ['first', 'adult', 'male', 'yes'])
     """
 
-    # Plain attributes, because IPython completes no column names behind a property.
-    domain: Domain
     #: The name of the data set or file, if there was one.
     name: str
-    _rows: Rows
 
     def __init__(
         self,
-        source: object,
+        source: Any,
         rows: Table | Iterable[object] | None = None,
         *,
         target: str | bool | None = None,
@@ -103,37 +96,36 @@ class Table(Printable, Immutable, Sequence[Instance]):
         given = locals() | mistyped
         options = {name: x for name, x in given.items() if x is not None and name not in _NO_OPTION}
         if rows is None and (isinstance(source, str | PathLike) or is_frame(source)):
-            from satsuma.data.exchange import read
+            from satsuma.data.exchange import read  # it loads pyarrow
 
             self._set(*read(source, options))
-            return
-        if options:
+        elif options:
             raise TypeError(f"{next(iter(options))}= is for reading a file or a frame.")
-        if not isinstance(source, Domain):
-            listed = source if isinstance(source, list | tuple) and rows is None else ()
-            if not (listed and all(isinstance(row, Instance) for row in listed)):
-                raise TypeError(
-                    f"Cannot make a table from this {type(source).__name__}. Use Table(name), "
-                    "Table(path), Table(frame), Table(domain, rows), Table(instances) or "
-                    "Table.from_numpy(X, y)."
-                )
-            source, rows = listed[0].domain, listed
-        if not isinstance(rows, Table) and is_frame(rows):
-            rows = Table(rows, metas=True)
-        if isinstance(rows, Table):
-            self._set(source, conversion.convert(rows._rows, rows.domain, source), rows.name)
+        elif not isinstance(source, Domain) and rows is None:
+            domain = _domain_of_instances(source)
+            self._set(domain, rows_of(domain, source), "")
+        elif not isinstance(source, Domain):
+            raise _not_a_source(source)
+        elif isinstance(rows, Table) or is_frame(rows):
+            table = rows if isinstance(rows, Table) else Table(rows, metas=True)
+            self._set(source, convert(table._rows, table.domain, source), table.name)
         else:
             self._set(source, rows_of(source, () if rows is None else rows), "")
 
     def _set(self, domain: Domain, rows: Rows, name: str) -> None:
-        vars(self).update(domain=domain, _rows=rows, name=name)
+        attributes = self.__dict__  # because `__setattr__` refuses
+        attributes["domain"] = domain
+        attributes["_rows"] = rows
+        attributes["name"] = name
 
     @classmethod
     def _of(cls, domain: Domain, rows: Rows, name: str = "") -> Table:
         table = object.__new__(cls)
-        state = table.__dict__
-        state["domain"], state["_rows"], state["name"] = domain, rows, name
+        table._set(domain, rows, name)
         return table
+
+    def _with_rows(self, rows: Rows) -> Table:
+        return self._of(self.domain, rows, self.name)
 
     def _with_stored(self, domain: Domain, columns: Sequence[Array]) -> Table:
         """As many unweighted rows, with other columns, which are in stored form."""
@@ -156,9 +148,6 @@ class Table(Printable, Immutable, Sequence[Instance]):
             f"A table cannot be changed, so {name!r} cannot be set. Make a new one."
         )
 
-    def __len__(self) -> int:
-        return self._rows.size
-
     @overload
     def __getitem__(self, key: int | np.integer[Any]) -> Instance: ...
     @overload
@@ -167,155 +156,48 @@ class Table(Printable, Immutable, Sequence[Instance]):
     def __getitem__(self, key: str | Variable) -> Array: ...
     def __getitem__(self, key: Any) -> Instance | Table | Array:
         size = self._rows.size
-        if not isinstance(key, (int, np.integer)):
-            if isinstance(key, str | Variable):
-                return self.column(key)
-            return self._of(self.domain, self._rows.choose(positions(key, size)), self.name)
-        if not -size <= key < size:
-            raise IndexError(f"There is no row {key}: the table has {size} rows.")
-        at = int(key) % size
-        return Instance._of(self.domain, self._rows.choose(slice(at, at + 1)))
+        if isinstance(key, (int, np.integer)):
+            if not -size <= key < size:
+                raise IndexError(f"There is no row {key}: the table has {size} rows.")
+            at = int(key) % size
+            return Instance._of(self.domain, self._rows.choose(slice(at, at + 1)))
+        if isinstance(key, str | Variable):
+            return self.column(key)
+        return self._with_rows(self._rows.choose(positions(key, size)))
 
     def _ipython_key_completions_(self) -> list[str]:
         return self.domain._ipython_key_completions_()
 
     def __iter__(self) -> Iterator[Instance]:
-        domain, choose = self.domain, self._rows.choose
-        return (Instance._of(domain, choose(slice(at, at + 1))) for at in range(len(self)))
+        for at in range(len(self)):
+            yield Instance._of(self.domain, self._rows.choose(slice(at, at + 1)))
 
-    def stored(self, variable: Variable) -> Array:
-        """A column as it is kept: value indices with -1 for unknown, floats, or texts."""
-        return self._rows.column(variable)
-
-    def block(self, variables: Sequence[Variable]) -> Array:
-        """One or more stored columns, as columns by rows: a read-only view, or a copy."""
-        return self._rows.cells.block(variables, self._rows.index)
-
-    def blocks(
-        self, variables: Sequence[Variable], least: int = 1
-    ) -> Iterator[tuple[slice, Array]]:
-        """`block` for a few columns at a time, as (which of `variables`, their block)."""
-        step = max(least, CELLS_AT_ONCE // max(1, len(self)))
-        for start in range(0, len(variables), step):
-            which = slice(start, min(start + step, len(variables)))
-            yield which, self.block(variables if step >= len(variables) else variables[which])
-
-    def column(self, key: int | str | Variable) -> Array:
-        """Labels (None for unknown) for a discrete column; floats for a continuous one."""
-        variable = self.domain[key]
-        stored = self.stored(variable)
-        return (
-            read_only(LabelArray.of(variable, stored)) if isinstance(variable, Discrete) else stored
-        )
-
-    @cached_property
-    def X(self) -> Array:
-        """The features as floats, rows by features: value indices if discrete, NaN if unknown."""
-        domain, matrix = self.domain, np.empty((len(self.domain.features), len(self)))
-        for kind, places in domain._remember("X", _places_by_storage, domain):
-            for which, block in self.blocks(kind):
-                matrix[places[which]] = conversion.as_floats(kind[0], block)
-        return read_only(matrix).T
-
-    @cached_property
-    def y(self) -> Array:
-        """The class as floats: value indices if discrete, NaN if unknown."""
-        class_var = self.domain.require_class()
-        return read_only(conversion.as_floats(class_var, self.stored(class_var)))
-
-    @property
-    def weights(self) -> Array:
-        """The weight of each row; all ones on an unweighted table."""
-        weights = self._rows.weights
-        return read_only(np.ones(len(self))) if weights is None else weights
-
-    @property
-    def explicit_weights(self) -> Array | None:
-        """The weights, or None on an unweighted table."""
-        return self._rows.weights
-
-    @property
-    def groups(self) -> Array | None:
-        """The group of each row, or None. Sampling keeps a group's rows together."""
-        return self._rows.groups
-
-    @property
-    def groups_are_guessed(self) -> bool:
-        """Whether the reader took the groups from an id. Such groups never cause a refusal."""
-        return self._rows.groups is not None and self._rows.guess is not None
-
-    @property
-    def unlisted(self) -> dict[str, Array]:
-        """By column, a mask of the rows that are unknown because their label is not listed."""
-        cells, masks = self._rows.cells, {}
-        for name in cells.noted:
-            if name in self.domain._places and (causes := causes_of(name)).name in cells.places:
-                masks[name] = self.stored(causes) == UNLISTED
-        return masks
-
-    def X_with_unlisted(self) -> Array:
-        """A copy of `X` in which an `unlisted` label is -1, so that it is no unknown one."""
-        X = np.array(self.X)
-        for name, is_unlisted in self.unlisted.items():
-            X[is_unlisted, self.domain.features.index(self.domain[name])] = -1
-        return X
-
-    @property
-    def sampling_units(self) -> Array:
-        """For each row, the number of what is sampled as a whole: its group, or else itself."""
-        if self.groups is None:
-            return np.arange(len(self))
-        return np.unique(self.groups, return_inverse=True)[1]
-
-    @property
-    def is_counted(self) -> bool:
-        """Whether this is a frequency table, or was made from one."""
-        return self._rows.are_counts
-
-    def _named(self, names: Iterable[str | Variable | Iterable[str | Variable]]) -> list[Variable]:
-        """The variables for names, or for collections of them."""
-        lists = (x if isinstance(x, Iterable) and not isinstance(x, str) else [x] for x in names)
-        return list(dict.fromkeys(self.domain[name] for each in lists for name in each))
-
-    def select(self, *names: str | Variable | Iterable[str | Variable]) -> Table:
+    def select(self, *names: arranging.Names) -> Table:
         """The table with only these features, in this order. It keeps the class and the metas.
 
         >>> Table("titanic").select("sex", "age")[0]
         ['male', 'adult', 'yes']
         """
-        chosen, class_var = self._named(names), self.domain.class_var
-        features = [v for v in chosen if v != class_var and not isinstance(v, String)]
-        metas = [meta for meta in self.domain.metas if meta not in features]
-        return Table(Domain(features, class_var, metas), self)
+        return Table(arranging.selected(self.domain, names), self)
 
-    def drop(self, *names: str | Variable | Iterable[str | Variable]) -> Table:
+    def drop(self, *names: arranging.Names) -> Table:
         """The table without these columns."""
-        dropped, domain = set(self._named(names)), self.domain
-        features = [v for v in domain.features if v not in dropped]
-        class_var = None if domain.class_var in dropped else domain.class_var
-        return Table(
-            Domain(features, class_var, [v for v in domain.metas if v not in dropped]), self
-        )
+        return Table(arranging.dropped(self.domain, names), self)
 
     def with_class(self, name: str | Variable) -> Table:
         """The table with another column as its class. The old class becomes a meta."""
-        class_var, old = self.domain[name], self.domain.class_var
-        if isinstance(class_var, String):
-            labelled = self.drop(name).with_column(class_var.name, self.column(name))
-            return labelled.with_class(class_var.name)
-        rest = self.drop(class_var).domain
-        metas = rest.metas if old is None or old == class_var else [*rest.metas, old]
-        # A feature that is computed from the class would give it away.
-        only_class = Domain([], class_var)
-        features = [x for x in rest.features if not only_class.comes_from_class(x)]
-        leaking = [x for x in rest.features if only_class.comes_from_class(x)]
-        return Table(Domain(features, class_var, [*metas, *leaking]), self)
+        column = self.domain[name]
+        if isinstance(column, String):
+            as_labels = self.drop(column).with_column(column.name, self.column(column))
+            return as_labels.with_class(column.name)
+        return Table(arranging.with_class(self.domain, column), self)
 
     def with_column(self, name: str | Variable, values: Iterable[object]) -> Table:
         """The table with one more feature, or with the column of this name replaced in its role.
 
         Numbers make a continuous column, and labels or truth values a discrete one. Give a
-        variable instead of a name to say otherwise.
+        variable instead of a name to say otherwise. For a column that a model is to compute by
+        itself, use `derive`.
 
         >>> data = Table("iris")
         >>> data.with_column("area", data["petal length"] * data["petal width"]).domain["area"]
@@ -340,19 +222,12 @@ class Table(Printable, Immutable, Sequence[Instance]):
         return self._with(*derived_column(name, formula, day_first, self.domain, self._rows))
 
     def _with(self, variable: Variable, stored: Array) -> Table:
-        old, rows = self.domain, self._rows
-        features, class_var, metas = old.features, old.class_var, old.metas
-        if variable.name not in old:
-            (metas if isinstance(variable, String) else features).append(variable)
-        elif old[variable.name] == class_var:
-            class_var = variable
-        else:
-            role = metas if old[variable.name] in metas else features
-            role[role.index(old[variable.name])] = variable
-        if not isinstance(rows.index, slice) or rows.size != rows.cells.size:
-            rows = rows.compact(old.columns)
+        rows = self._rows
+        has_all_cells = isinstance(rows.index, slice) and rows.size == rows.cells.size
+        if not has_all_cells:  # the new column has no cells for the other rows
+            rows = rows.compact(self.domain.columns)
         rows = rows.on(rows.cells.with_column(variable, stored))
-        return self._of(Domain(features, class_var, metas), rows, self.name)
+        return self._of(arranging.with_variable(self.domain, variable), rows, self.name)
 
     def crosstab(self, down: str | Variable, across: str | Variable | None = None) -> Crosstab:
         """The weight of the rows with each pair of values. `across` defaults to the class.
@@ -365,14 +240,10 @@ class Table(Printable, Immutable, Sequence[Instance]):
 
     def set_aside(self, name: str | Variable, purpose: str) -> Table:
         """The table with this column as a meta, because it gives the weights, groups or folds."""
-        domain = self.domain
-        variable = domain[name]
-        if variable == domain.class_var:
-            raise DataError(f"The class {variable.name!r} cannot give the {purpose}.")
-        if variable in domain.metas:
+        variable = self.domain[name]
+        if variable in self.domain.metas:
             return self
-        features = [feature for feature in domain.features if feature != variable]
-        return Table(Domain(features, domain.class_var, [*domain.metas, variable]), self)
+        return Table(arranging.with_meta(self.domain, variable, purpose), self)
 
     def with_cells_of(self, other: Table) -> Table:
         """The columns of `other`, which has as many rows, with this table's weights and groups."""
@@ -381,31 +252,27 @@ class Table(Printable, Immutable, Sequence[Instance]):
 
     def with_weights(self, weights: ArrayLike | Variable | None) -> Table:
         """The table with other weights: an array, None, or a column, which becomes a meta."""
-        old = self._rows
-        if weights is old.weights:
+        old = self._rows.weights
+        if weights is old:
             return self
         if isinstance(weights, str | Variable):
             return self.set_aside(weights, "weights").with_weights(self.column(weights))
-        domain = self.domain
-        array = None if weights is None else checked_weights(weights, len(self))
-        if array is not None and old.weights is not None and np.array_equal(array, old.weights):
-            return self._of(domain, old, self.name)
-        rows = old.with_weights(array)
-        return self._of(domain, frequencies.judged(domain, rows), self.name)
+        new = None if weights is None else checked_weights(weights, len(self))
+        if new is not None and old is not None and np.array_equal(new, old):
+            return self._with_rows(self._rows)  # what was counted for these rows still holds
+        return self._with_rows(frequencies.judged(self.domain, self._rows.with_weights(new)))
 
     def reweighted(self, weights: Array) -> Table:
         """The table with weights that were computed, and so are no counts."""
-        old, array = self._rows, checked_weights(weights, len(self))
-        return self._of(self.domain, old.with_weights(array), self.name)
+        return self._with_rows(self._rows.with_weights(checked_weights(weights, len(self))))
 
     def with_groups(self, groups: ArrayLike | Variable | None) -> Table:
         """The table with other groups: an array, None, or a column, which becomes a meta."""
         if isinstance(groups, str | Variable):
             return self.set_aside(groups, "groups").with_groups(self.column(groups))
-        old = self._rows
-        array = None if groups is None or groups is False else checked_groups(groups, len(self))
-        rows = old.with_groups(array)
-        return self._of(self.domain, rows, self.name)
+        if groups is None or groups is False:
+            return self._with_rows(self._rows.with_groups(None))
+        return self._with_rows(self._rows.with_groups(checked_groups(groups, len(self))))
 
     def repeat(self) -> Table:
         """Each row as many times as its whole weight says, with weight 1.
@@ -413,49 +280,31 @@ class Table(Printable, Immutable, Sequence[Instance]):
         >>> len(Table("iris")[:3].with_weights([2, 0, 3]).repeat())
         5
         """
-        return self._of(self.domain, frequencies.repeated(self._rows), self.name)
-
-    def _usable_rows(self) -> Array:
-        """A mask of the rows that can be learned from: a known class and a positive weight."""
-        class_var = self.domain.require_class()
-        stored = self.stored(class_var)
-        known: Array = stored >= 0 if isinstance(class_var, Discrete) else ~np.isnan(stored)
-        return known if self._rows.weights is None else known & (self._rows.weights > 0)
+        return self._with_rows(frequencies.repeated(self._rows))
 
     def usable(self) -> Table:
         """The rows that can be learned from; it is an error to have none."""
         name = self.domain.require_class().name
         if self._rows.usable_for == name:
             return self
-        if not len(self):
-            raise DataError("The table has no rows. Give it at least one with a known class.")
-        mask = self._usable_rows()
-        if not mask.any():
-            unknown = np.isnan(self.y).all()
-            cause = "is unknown in all rows" if unknown else "is known only in rows of zero weight"
-            raise DataError(
-                f"The class {name!r} {cause}. Label some rows, or choose another class."
-            )
-        if mask.all():
+        is_usable = self._usable_rows()
+        if not is_usable.any():
+            raise DataError(self._why_unusable(name))
+        if is_usable.all():
             self._rows.usable_for = name
             return self
-        rows = self._rows.choose(np.flatnonzero(mask))
-        rows.key, rows.usable_for = (self._rows.key, "usable", name), name
-        return self._of(self.domain, rows, self.name)
+        rows = self._rows.choose(np.flatnonzero(is_usable))
+        rows.key = (self._rows.key, "usable", name)  # every call chooses the same rows
+        rows.usable_for = name
+        return self._with_rows(rows)
 
-    def _recall(self, key: Hashable) -> Any:
-        """What was kept under `key` for these rows and weights, by any choice of columns."""
-        cache = current_cache()
-        entry = None if cache is None else cache.get((self._rows.key, key))
-        return entry and entry[0]
-
-    def _keep(self, key: Hashable, value: T) -> T:
-        """Keep a value for `_recall` until the outermost call ends, if there is room."""
-        if (cache := current_cache()) is not None:
-            # A row's fold, position, weight and group are kept too, however narrow the table.
-            size = self._rows.cells.nbytes + 16 * self._rows.cells.size
-            cache.put((self._rows.key, key), value, value.nbytes, size)
-        return value
+    def _why_unusable(self, name: str) -> str:
+        if not len(self):
+            return "The table has no rows. Give it at least one with a known class."
+        cause = "is known only in rows of zero weight"
+        if np.isnan(self.y).all():
+            cause = "is unknown in all rows"
+        return f"The class {name!r} {cause}. Label some rows, or choose another class."
 
     def describe(self) -> description.Description:
         """A weighted summary of each column."""

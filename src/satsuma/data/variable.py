@@ -90,9 +90,9 @@ def sources_of(derivation: Any) -> Sequence[Variable]:
 
 def same_derivation(first: Derivation | None, second: Derivation | None) -> bool:
     """Whether two derivations hold equal data."""
-    if first is second or type(first) is not type(second):
-        return first is second
-    return content_key(first) == content_key(second)
+    if first is second:
+        return True
+    return type(first) is type(second) and content_key(first) == content_key(second)
 
 
 @attrs.frozen(slots=False, repr=False, unsafe_hash=False, eq=False)
@@ -137,9 +137,12 @@ class Variable(Immutable):
         return [variable for variable in self._lineage() if variable.derivation is None]
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (
+        if self is other:
+            return True
+        return (
             isinstance(other, Variable)
-            and (type(self), self.name) == (type(other), other.name)
+            and type(self) is type(other)
+            and self.name == other.name
             and getattr(self, "values", None) == getattr(other, "values", None)
             and same_derivation(self.derivation, other.derivation)
         )
@@ -219,8 +222,12 @@ class Discrete(Variable):
 
     @cached_property
     def _storage(self) -> type:
-        size = len(self.values)
-        return np.int8 if size < 2**7 else np.int16 if size < 2**15 else np.int32
+        """The narrowest integers that hold every position, and one more for counting by slots."""
+        if len(self.values) < 2**7:
+            return np.int8
+        if len(self.values) < 2**15:
+            return np.int16
+        return np.int32
 
     @cached_property
     def _matcher(self) -> Matcher:

@@ -13,10 +13,13 @@ from satsuma.contents import content_key
 from satsuma.data import Domain, Table, Variable, inner, is_inner
 from satsuma.display import Figure, Grid, Printable
 from satsuma.errors import check_choice
-from satsuma.protocol import Configured, name_of, require_table
+from satsuma.protocol import Configured, check_not_the_class, name_of, require_table
 
 #: A `Scorer`, a scorer's class, or a function of `(feature, data)`.
 ScorerLike: TypeAlias = Callable[..., Any]
+
+# About what a score and its place in a ranking take, for the cache's budget.
+_BYTES_FOR_A_FEATURE = 300
 
 
 class Ranking(Printable, Mapping[Any, float]):
@@ -30,7 +33,8 @@ class Ranking(Printable, Mapping[Any, float]):
         spreads: Iterable[float] = (),
     ) -> None:
         by_name = {feature.name: feature for feature in features}
-        self.name, self._scores = name, dict(zip(by_name, scores))
+        self.name = name
+        self._scores = dict(zip(by_name, scores))
         #: By name, a score's standard deviation, where it was measured several times.
         self.spreads = dict(zip(by_name, spreads))
         ranked = sorted(zip(self._scores.values(), by_name), reverse=True)
@@ -43,11 +47,7 @@ class Ranking(Printable, Mapping[Any, float]):
     def __getitem__(self, key: slice) -> Ranking: ...
     def __getitem__(self, key: Variable | str | slice) -> float | Ranking:
         if isinstance(key, slice):
-            if (key.step or 1) < 0:
-                raise ValueError("A ranking has its best first. Reverse ranking.features instead.")
-            kept = self.features[key]
-            spreads = [self.spreads[x.name] for x in kept] if self.spreads else ()
-            return Ranking(self.name, kept, map(self.__getitem__, kept), spreads)
+            return self._part(key)
         if not isinstance(key, str | Variable):
             raise TypeError(
                 f"A ranking gives the score for a feature or a name, not for {key!r:.60}. The best "
@@ -56,6 +56,14 @@ class Ranking(Printable, Mapping[Any, float]):
         name = key if isinstance(key, str) else key.name
         check_choice("feature", name, self._scores)
         return self._scores[name]
+
+    def _part(self, ranks: slice) -> Ranking:
+        if ranks.step is not None and ranks.step < 0:
+            raise ValueError("A ranking has its best first. Reverse ranking.features instead.")
+        features = self.features[ranks]
+        scores = [self._scores[feature.name] for feature in features]
+        spreads = [self.spreads[feature.name] for feature in features if self.spreads]
+        return Ranking(self.name, features, scores, spreads)
 
     def __iter__(self) -> Iterator[Variable]:
         return iter(self.features)
@@ -80,7 +88,10 @@ class _Answers:
         self.domain = domain  # held, so that its id stays its own
         self.scores: dict[str, tuple[Variable, float]] = {}
         self.ranking: Ranking | None = None
-        self.nbytes = 300 * len(domain)
+        self.nbytes = _BYTES_FOR_A_FEATURE * len(domain)
+
+    def score_of(self, feature: Variable) -> float:
+        return self.scores[feature.name][1]
 
 
 class Scorer(Configured):
@@ -98,7 +109,8 @@ class Scorer(Configured):
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
-        if "_score" in vars(cls) and "_scores" not in vars(cls):  # or a base's would pass it by
+        # An inherited `_scores` would never call this class's own `_score`.
+        if "_score" in vars(cls) and "_scores" not in vars(cls):
             cls._scores = Scorer._scores  # type: ignore[method-assign]
 
     def _score(self, feature: Any, data: Table) -> float:
@@ -113,60 +125,75 @@ class Scorer(Configured):
         self, feature: Variable | str | int, data: Table, weight: ArrayLike | None = None
     ) -> float:
         if weight is not None or type(data) is not Table:
-            data = require_table(data, weight)
+            data = _weighted(data, weight)
         variable = feature if isinstance(feature, Variable) else data.domain[feature]
         # A user's learner asks for feature after feature, so the usual case is kept short.
         answers: _Answers | None = data._recall(self._key(data))
-        known = None if answers is None else answers.scores.get(variable.name)
-        if known is None or known[0] is not variable:
-            if variable.name not in data.domain._places or variable not in data.domain:
-                data = Table(Domain([variable], data.domain.class_var), data)
-            known = self._asked([variable], data).scores[variable.name]
-        return known[1]
+        if answers is not None and variable.name in answers.scores:
+            scored, score = answers.scores[variable.name]
+            if scored is variable:
+                return score
+        is_a_feature = variable.name in data.domain._places and variable in data.domain
+        if not is_a_feature:
+            data = Table(Domain([variable], data.domain.class_var), data)
+        return self._answers([variable], data).score_of(variable)
 
     def rank(self, data: Table, weight: ArrayLike | None = None) -> Ranking:
         """The scores of all features, best first."""
-        data, scorer = require_table(data, weight), as_scorer(self)
-        answers = data._recall(scorer._key(data))
+        data = _weighted(data, weight)
+        scorer = as_scorer(self)  # which goes through a subclass's own `__call__`
+        answers: _Answers | None = data._recall(scorer._key(data))
         if answers is None or answers.ranking is None:
             features = data.domain.features
-            answers = scorer._asked(features, data)
-            answers.ranking = Ranking(
-                name_of(self), features, [answers.scores[x.name][1] for x in features]
-            )
-        ranking: Ranking = answers.ranking
-        return ranking
+            answers = scorer._answers(features, data)
+            answers.ranking = Ranking(name_of(self), features, map(answers.score_of, features))
+        return answers.ranking
 
     def _key(self, data: Table) -> Hashable:
         """Stands for all that the scorer holds, so that changed settings get no old scores."""
         state = object.__getstate__(self)
-        key: tuple[object, ...] = type(self), content_key(state) if state else None, id(data.domain)
+        settings = content_key(state) if state else None
+        key: tuple[object, ...] = (type(self), settings, id(data.domain))
         return key
 
-    def _asked(self, features: list[Variable], data: Table) -> _Answers:
+    def _answers(self, features: list[Variable], data: Table) -> _Answers:
+        """The scores that were kept for this table, with those of `features` among them."""
         answers = data._recall(self._key(data)) or _Answers(data.domain)
-        if new := [feature for feature in features if feature.name not in answers.scores]:
-            # At the prompt nothing is kept, so one feature is not worth scoring all of them for.
-            is_alone = len(new) == 1 and not is_inner() and type(self)._score is not Scorer._score
-            with inner():
-                rows = data.usable()
-                scores = Scorer._scores(self, new, rows) if is_alone else self._scores(new, rows)
-            for feature, score in scores.items():
+        new = [feature for feature in features if feature.name not in answers.scores]
+        if new:
+            for feature, score in self._computed(new, data).items():
                 if math.isnan(score):
                     raise ValueError(
                         f"The scorer {name_of(self)} returned NaN for {feature.name!r}. "
                         "Return a number."
                     )
-                answers.scores[feature.name] = feature, float(score)
+                answers.scores[feature.name] = (feature, float(score))
         return data._keep(self._key(data), answers)
+
+    def _computed(self, features: list[Variable], data: Table) -> Mapping[Variable, float]:
+        # At the prompt nothing is kept, so one feature is not worth scoring all of them for.
+        can_score_one = type(self)._score is not Scorer._score
+        scores_only_one = can_score_one and len(features) == 1 and not is_inner()
+        with inner():
+            if scores_only_one:
+                return Scorer._scores(self, features, data.usable())
+            return self._scores(features, data.usable())
+
+
+def _weighted(data: Table, weight: ArrayLike | None) -> Table:
+    check_not_the_class(require_table(data), weight)
+    return require_table(data, weight)
 
 
 class _Function(Scorer):
     """What a function depends on cannot be seen, so each wrapping of it asks it anew."""
 
     def __init__(self, function: ScorerLike) -> None:
-        self.function, self.name, self.wrapping = function, name_of(function), os.urandom(16)
+        self.function = function
+        self.name = name_of(function)
         self.task = getattr(function, "task", "both")
+        #: Tells this wrapping from all others, also in other processes.
+        self.wrapping = os.urandom(16)
 
     def _score(self, feature: Variable, data: Table) -> float:
         return float(self.function(feature, data))
@@ -177,7 +204,8 @@ class _Function(Scorer):
 
 def as_scorer(scorer: ScorerLike) -> Scorer:
     """A `Scorer` for a scorer, a scorer's class or any function of `(feature, data)`."""
-    scorer = scorer() if isinstance(scorer, type) else scorer
+    if isinstance(scorer, type):
+        scorer = scorer()
     if isinstance(scorer, Scorer) and type(scorer).__call__ is Scorer.__call__:
         return scorer
     if not callable(scorer):

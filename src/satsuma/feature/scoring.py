@@ -13,6 +13,8 @@ from satsuma.protocol import name_of
 from satsuma.statistics import Counts, Moments, Slots, class_counts
 
 BINS = 4
+# Scores are rounded to so many decimals, so that those that should tie do.
+_DECIMALS = 12
 
 
 class _AllAtOnce(Scorer):
@@ -27,7 +29,8 @@ class _AllAtOnce(Scorer):
         return _AllAtOnce._scores(self, [feature], alone)[feature]
 
     def _scores(self, features: list[Variable], data: Table) -> Mapping[Variable, float]:
-        rounded = np.concatenate(self._both_kinds(data)).round(12) + 0.0  # so that ties are real
+        scores = np.concatenate(self._both_kinds(data))
+        rounded = scores.round(_DECIMALS) + 0.0  # adding 0.0 makes -0.0 plain
         scored = data.domain.discrete_features + data.domain.continuous_features
         return dict(zip(scored, rounded.tolist()))
 
@@ -41,12 +44,14 @@ class _FromCounts(_AllAtOnce):
         raise NotImplementedError
 
     def _both_kinds(self, data: Table) -> tuple[Array, Array]:
-        domain, none = data.domain, np.empty(0)
-        domain.require_discrete_class(name_of(self))
-        return (
-            self._of_counts(class_counts(data)) if domain.discrete_features else none,
-            self._of_counts(binned_counts(data, BINS)) if domain.continuous_features else none,
-        )
+        data.domain.require_discrete_class(name_of(self))
+        of_discrete = np.empty(0)
+        if data.domain.discrete_features:
+            of_discrete = self._of_counts(class_counts(data))
+        of_continuous = np.empty(0)
+        if data.domain.continuous_features:
+            of_continuous = self._of_counts(binned_counts(data, BINS))
+        return of_discrete, of_continuous
 
 
 def entropy_terms(shares: Array) -> Array:
@@ -67,6 +72,12 @@ def _known(counts: Counts) -> Array:
     return table
 
 
+def _by_feature(by_slot: Array, slots: Slots) -> Array:
+    """The sums over each feature's slots, which lie along the last axis."""
+    sums: Array = np.add.reduceat(by_slot, slots.starts, axis=-1)
+    return sums
+
+
 def _decrease(counts: Counts, terms: Callable[[Array], Array]) -> Array:
     """The fall in impurity among the rows with a known value, times their share (C4.5)."""
 
@@ -75,9 +86,10 @@ def _decrease(counts: Counts, terms: Callable[[Array], Array]) -> Array:
         weighted: Array = weight * terms(ratio(table, weight)).sum(axis=0)
         return weighted
 
-    table, starts = _known(counts), counts.slots.starts
-    before = impurity(np.add.reduceat(table, starts, axis=1))
-    decrease: Array = np.maximum(before - np.add.reduceat(impurity(table), starts), 0)
+    by_value = _known(counts)
+    before = impurity(_by_feature(by_value, counts.slots))
+    after = _by_feature(impurity(by_value), counts.slots)
+    decrease: Array = np.maximum(before - after, 0)
     return decrease
 
 
@@ -102,10 +114,12 @@ class GainRatio(_FromCounts):
     """Information gain over the entropy of the feature's known values; 0 for a constant."""
 
     def _of_counts(self, counts: Counts) -> Array:
-        slots, values = counts.slots, _known(counts).sum(axis=0)
-        shares = ratio(values, np.add.reduceat(values, slots.starts).repeat(slots.sizes))
-        split = np.add.reduceat(entropy_terms(shares), slots.starts)
-        return ratio(_decrease(counts, entropy_terms), split)
+        slots = counts.slots
+        value_weights = _known(counts).sum(axis=0)
+        known_weights = _by_feature(value_weights, slots)
+        shares = ratio(value_weights, known_weights.repeat(slots.sizes))
+        split_information = _by_feature(entropy_terms(shares), slots)
+        return ratio(_decrease(counts, entropy_terms), split_information)
 
 
 class Gini(_FromCounts):
@@ -125,30 +139,40 @@ class VarianceReduction(_AllAtOnce):
     task = "regression"
 
     def _both_kinds(self, data: Table) -> tuple[Array, Array]:
-        class_var, slots = data.domain.require_class(), Slots.of(data.domain)
+        class_var = data.domain.require_class()
         if not isinstance(class_var, Continuous):
             raise DataError(
                 f"{name_of(self)} needs a continuous class, but {class_var.name!r} is discrete. "
                 "Use InfoGain."
             )
         moments = Moments.overall(data, [class_var])
-        z = ratio(data.y - moments.mean, np.sqrt(moments.variance()))
-        terms = np.array([np.ones(len(z)), z]) * (data.weights / data.weights.sum())
-        by_value = np.zeros((2, slots.total))
-        for _, found in slots.of_cells(data):
-            by_value += [
-                np.bincount(found.ravel(), np.tile(x, len(found)), slots.total) for x in terms
-            ]
-        by_bin, bins = binned_sums(data, BINS, terms)
-        return _explained(by_value, slots), _explained(by_bin, bins)
+        z = ratio(data.y - moments.mean, np.sqrt(moments.variance()))  # its variance is 1
+        shares = data.weights / data.weights.sum()
+        terms = np.array([shares, z * shares])
+        return _explained(*_value_sums(data, terms)), _explained(*binned_sums(data, BINS, terms))
+
+
+def _value_sums(data: Table, terms: Array) -> tuple[Array, Slots]:
+    """For each of the `terms`, which have a number for each row, its sum at each discrete value."""
+    slots = Slots.of(data.domain)
+    sums = np.zeros((len(terms), slots.total))
+    for _, cell_slots in slots.of_cells(data):
+        for at, term in enumerate(terms):
+            for_each_cell = np.tile(term, len(cell_slots))
+            sums[at] += np.bincount(cell_slots.ravel(), for_each_cell, slots.total)
+    return sums, slots
 
 
 def _explained(sums: Array, slots: Slots) -> Array:
-    """The variance between each feature's known values, from their shares and sums of scores."""
+    """The variance between each feature's known values: Σ t(v)² / w(v) - (Σ t(v))² / Σ w(v).
+
+    `sums` has each value's share w(v) of the weight, and its weighted total t(v) of the class.
+    """
     if not slots.total:
         return np.empty(0)
-    sums[:, slots.starts] = 0
-    share, total = np.add.reduceat(sums, slots.starts, axis=1)
-    between = np.add.reduceat(ratio(sums[1] ** 2, sums[0]), slots.starts) - ratio(total**2, share)
-    explained: Array = np.maximum(between, 0)
+    sums[:, slots.starts] = 0  # the slots for unknown
+    weights, totals = sums
+    known_weights, known_totals = _by_feature(sums, slots)
+    by_values = _by_feature(ratio(totals**2, weights), slots)
+    explained: Array = np.maximum(by_values - ratio(known_totals**2, known_weights), 0)
     return explained

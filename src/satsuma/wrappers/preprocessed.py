@@ -36,7 +36,16 @@ def _steps(given: Step | Iterable[Step]) -> list[Step]:
 
 def _of_all_parts(limit: str, combine: Callable[[Iterable[Any]], object]) -> Any:
     """A limit that is put together from those of the base learner and of the steps."""
-    return property(lambda x: combine(stated(y, limit) for y in (x.base, *map(as_step, x.steps))))
+
+    def combined(learner: PreprocessedLearner) -> object:
+        parts = [learner.base, *map(as_step, learner.steps)]
+        return combine([stated(part, limit) for part in parts])
+
+    return property(combined)
+
+
+def _union(tuples: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(chain(*tuples)))
 
 
 @attrs.define(slots=False, repr=False, eq=False)
@@ -59,7 +68,7 @@ class PreprocessedLearner(Wrapper):
     _why_no_weights = _of_all_parts("_why_no_weights", "".join)
     draws_samples = _of_all_parts("draws_samples", any)
     weighs_evidence = _of_all_parts("weighs_evidence", any)
-    uses_order = _of_all_parts("uses_order", lambda used: tuple(dict.fromkeys(chain(*used))))
+    uses_order = _of_all_parts("uses_order", _union)
 
     @property
     def discrete_only(self) -> bool:
@@ -68,18 +77,26 @@ class PreprocessedLearner(Wrapper):
 
     def _fit(self, data: Table) -> PreprocessedClassifier:
         prepared = data
-        for at, given in enumerate(self.steps, 1):
-            step = as_step(given, [*self.steps[at:], self.base])
-            is_derived = step is not given or type(step).__call__ is Preprocessor.__call__
-            prepared = step(prepared) if is_derived else _checked(step, prepared)
+        for at, given in enumerate(self.steps):
+            later = [*self.steps[at + 1 :], self.base]
+            step = as_step(given, later)
+            # These give derived variables, which a model computes by itself.
+            is_transformer = step is not given
+            if is_transformer or type(step).__call__ is Preprocessor.__call__:
+                prepared = step(prepared)
+            else:
+                prepared = _checked(step, prepared)
         model = self.fit_base(prepared)
         steps = [source_of(step) for step in self.steps]
         return PreprocessedClassifier(model, self.name, data.domain, steps=steps)
 
 
 def _distinct_rows(data: Table) -> Array:
-    cells = np.nan_to_num(np.column_stack([data.X, data.y]), nan=np.inf) + 0.0
-    return np.unique(np.ascontiguousarray(cells).view(f"V{cells.shape[1] * 8}"))
+    """The distinct rows, each as one string of bytes, which NumPy can compare as a whole."""
+    cells = np.column_stack([data.X, data.y])
+    cells = np.nan_to_num(cells, nan=np.inf) + 0.0  # NaN and 0 each have several forms as bytes
+    row_type = f"V{cells.shape[1] * cells.itemsize}"
+    return np.unique(np.ascontiguousarray(cells).view(row_type))
 
 
 def _checked(step: Step, data: Table) -> Table:
@@ -87,11 +104,13 @@ def _checked(step: Step, data: Table) -> Table:
     result = step(data)
     if not isinstance(result, Table):
         raise TypeError(f"The step {source_of(step)} must return a Table.")
-    given, repeated = _distinct_rows(result), _distinct_rows(Table(result.domain, data))
+    given = _distinct_rows(result)
+    repeated = _distinct_rows(Table(result.domain, data))
     if len(np.intersect1d(given, repeated)) < min(len(given), len(repeated)):
         raise ValueError(
             f"The step {source_of(step)} changes values in a way that could not be repeated "
-            "when predicting. Subclass Preprocessor, and return derived variables."
+            "when predicting. Use data.derive, or subclass Preprocessor and return derived "
+            "variables."
         )
     return result
 

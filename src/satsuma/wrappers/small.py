@@ -9,18 +9,21 @@ import attrs
 from satsuma.data import Continuous, Domain, Table, Variable
 from satsuma.display import Grid, quoted
 from satsuma.errors import at_least, check_number, listing
-from satsuma.evaluation import Score, as_score
+from satsuma.evaluation import InnerFolds, Score, as_inner_folds, as_score
 from satsuma.feature import InfoGain, Scorer, ScorerLike, VarianceReduction, as_scorer
 from satsuma.naive_bayes import NaiveLearner
 from satsuma.protocol import LearnerLike, PyClassifier
 from satsuma.tags import register
-from satsuma.wrappers.base import InnerFolds, Wrapper, as_inner_folds, is_learner
+from satsuma.wrappers.base import Wrapper, is_learner
 from satsuma.wrappers.tuned import choice_grid, choose
 
 
 def _scorer(given: ScorerLike | None, data: Table) -> Scorer:
-    usual = VarianceReduction if isinstance(data.domain.class_var, Continuous) else InfoGain
-    return as_scorer(given or usual)
+    if given is not None:
+        return as_scorer(given)
+    if isinstance(data.domain.class_var, Continuous):
+        return VarianceReduction()
+    return InfoGain()
 
 
 @attrs.define(slots=False, repr=False, eq=False)
@@ -43,8 +46,10 @@ class SmallLearner(Wrapper):
         return self._task_with(getattr(self.scorer, "task", "both"))
 
     def _fit(self, data: Table) -> SmallClassifier:
-        best = list(_scorer(self.scorer, data).rank(data).features[: self.m])
-        model = self.fit_base(Table(Domain(best, data.domain.class_var, data.domain.metas), data))
+        ranking = _scorer(self.scorer, data).rank(data)
+        best = list(ranking.features[: self.m])
+        small_domain = Domain(best, data.domain.class_var, data.domain.metas)
+        model = self.fit_base(Table(small_domain, data))
         return SmallClassifier(model, self.name, data.domain, features=best)
 
 
@@ -85,10 +90,13 @@ class OptimizedSmallLearner(Wrapper):
 
     @property
     def task(self) -> str:
-        return self._task_with(*(getattr(x, "task", "both") for x in (self.scorer, self.score)))
+        of_scorer = getattr(self.scorer, "task", "both")
+        of_score = getattr(self.score, "task", "both")
+        return self._task_with(of_scorer, of_score)
 
     def _fit(self, data: Table) -> OptimizedSmallClassifier:
-        ms, base = sorted({int(m) for m in self.ms}, reverse=True), self.base
+        ms = sorted({int(m) for m in self.ms}, reverse=True)  # the first of equals is chosen
+        base = self.base
         scorer = _scorer(self.scorer, data)  # one for all, so it is asked once
         learners = [SmallLearner(base, m=m, scorer=scorer) for m in ms]
         names = [f"m={m}" for m in ms]

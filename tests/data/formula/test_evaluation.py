@@ -75,8 +75,20 @@ def test_a_formula_gives_its_value_and_unknown_for_an_unknown_input(formula, exp
 
 @pytest.mark.parametrize(
     "formula",
-    ["log(x)", "1 / x", "1 // x", "1 % x", "sqrt(x - 1)", "x ** -1", "(x - 1) ** 0.5"]
-    + ["exp(1000 - 1000 * x)", "1 / (1 / x)", "log(x) < 3", "min(1 / x, 3)", "1 if log(x) else 2"],
+    [
+        "log(x)",
+        "1 / x",
+        "1 // x",
+        "1 % x",
+        "sqrt(x - 1)",
+        "x ** -1",
+        "(x - 1) ** 0.5",
+        "exp(1000 - 1000 * x)",
+        "1 / (1 / x)",
+        "log(x) < 3",
+        "min(1 / x, 3)",
+        "1 if log(x) else 2",
+    ],
 )
 def test_an_undefined_value_is_refused_even_if_a_later_operation_would_hide_it(formula):
     with pytest.raises(DataError, match="undefined in row 1,.* else None"):
