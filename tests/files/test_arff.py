@@ -49,7 +49,8 @@ def test_a_plain_file_agrees_with_scipy(tmp_path, iris):
     (path := tmp_path / "a.arff").write_text(
         f"@relation r\n{head}@attribute y {{{values}}}\n@data\n{rows}"
     )
-    data, expected = Table(path), loadarff(path)[0]
+    data = Table(path)
+    expected = loadarff(path)[0]
     assert data.X.tolist() == [list(row)[:4] for row in expected.tolist()]
     assert data.column("y").tolist() == [label.decode() for label in expected["y"]]
 

@@ -4,7 +4,8 @@ from satsuma import NaiveLearner
 from tests.files.samples import metas, written
 from tests.tables import assert_same
 
-CLASSES, AMOUNTS = ["a"] * 10 + ["b"] * 10, [at * 1.5 for at in range(20)]
+CLASSES = ["a"] * 10 + ["b"] * 10
+AMOUNTS = [at * 1.5 for at in range(20)]
 
 
 @pytest.mark.parametrize("site", [list("pqrs") * 5, [10, 9, 2, 3] * 5, [0, 1] * 10])

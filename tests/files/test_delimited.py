@@ -159,6 +159,7 @@ ARFF = (
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(
     st.sampled_from(
@@ -167,15 +168,14 @@ ARFF = (
     st.data(),
 )
 def test_a_damaged_file_gives_a_table_or_our_own_error(tmp_path_factory, sample, data):
-    content, path = sample[0].encode(), tmp_path_factory.getbasetemp() / sample[1]
+    content = sample[0].encode()
+    path = tmp_path_factory.getbasetemp() / sample[1]
     pieces = st.sampled_from([x.encode() for x in '\n\r\t,;" ?#0.-\\\0\ufeff']) | st.binary(
         max_size=3
     )
     for _ in range(data.draw(st.integers(1, 6))):
-        at, cut = (
-            data.draw(st.integers(0, len(content))),
-            data.draw(st.sampled_from([0, 1, 5, 500])),
-        )
+        at = data.draw(st.integers(0, len(content)))
+        cut = data.draw(st.sampled_from([0, 1, 5, 500]))
         content = content[:at] + data.draw(pieces) + content[at + cut :]
     path.write_bytes(content)
     with warnings.catch_warnings():

@@ -80,7 +80,8 @@ def test_number_cells_are_never_read_as_thousands(saved):
 
 @pytest.mark.parametrize("formula", ["=1+1", ArrayFormula("A3", "=SUM(A2:A2*2)")])
 def test_only_the_read_sheets_uncomputed_formulas_are_refused(tmp_path, formula):
-    book, path = openpyxl.Workbook(), tmp_path / "a.xlsx"
+    book = openpyxl.Workbook()
+    path = tmp_path / "a.xlsx"
     for sheet in (book.active, book.create_sheet("R&D")):
         for row in (["x", "y"], [1.057, "a"], [312, "b"]):
             sheet.append(row)

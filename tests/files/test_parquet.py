@@ -43,7 +43,8 @@ def test_pandas_own_types_stay_labels_through_parquet(tmp_path):
 
 
 def test_a_saved_table_keeps_its_roles_through_pyarrow_and_pandas(tmp_path, zoo):
-    data, path = zoo.with_groups("name").with_weights(np.arange(101)), tmp_path / "a.parquet"
+    data = zoo.with_groups("name").with_weights(np.arange(101))
+    path = tmp_path / "a.parquet"
     data.save(path)
     assert_same(Table(parquet.read_table(path)), data)
     assert_same(Table(pandas.read_parquet(path)), data)
@@ -56,7 +57,8 @@ def test_a_saved_table_keeps_its_roles_through_pyarrow_and_pandas(tmp_path, zoo)
 
 @pytest.mark.slow
 def test_a_saved_table_with_any_byte_damaged_is_refused_or_the_same(read, tmp_path):
-    data, path = read("x,y\n1.5,a\n2.5,b\n").with_weights([2, 3]), tmp_path / "a.parquet"
+    data = read("x,y\n1.5,a\n2.5,b\n").with_weights([2, 3])
+    path = tmp_path / "a.parquet"
     data.save(path)
     whole = path.read_bytes()
     for at in range(len(whole)):

@@ -8,7 +8,8 @@ from satsuma import Table
 from tests.files.samples import metas, written
 
 ROWS = np.arange(120)
-CLASSES, AMOUNTS = np.repeat(["a", "b"], 60), ROWS * 1.5
+CLASSES = np.repeat(["a", "b"], 60)
+AMOUNTS = ROWS * 1.5
 RANDOM = np.random.default_rng(0)
 WITH_GAPS = np.sort(RANDOM.choice(180, 120, replace=False)) + 51
 FAR_APART = np.sort(RANDOM.choice(10**5, 120, replace=False))

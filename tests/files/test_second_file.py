@@ -38,6 +38,7 @@ def text_of(names, rows):
     return "".join(",".join(f'"{cell}"' for cell in row) + "\n" for row in [names, *rows])
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(st.sampled_from(COLUMNS), st.booleans(), st.data())
 def test_a_rows_prediction_does_not_depend_on_its_neighbours(tmp_path_factory, cells, last, data):
@@ -54,7 +55,8 @@ def test_a_rows_prediction_does_not_depend_on_its_neighbours(tmp_path_factory, c
         path.write_text(text_of("xz"[order], [(cell, 2)[order] for cell in column]))
         return model(s.Table(path, **options))[0]
 
-    cell, others = data.draw(any_cell), data.draw(st.lists(any_cell, max_size=3))
+    cell = data.draw(any_cell)
+    others = data.draw(st.lists(any_cell, max_size=3))
     alone = answer([cell], metas=True)
     assert answer([cell, *others], metas=True) == alone
     assert model(pandas.DataFrame({"x": [cell, *others], "z": 2}))[0] == alone
@@ -84,7 +86,8 @@ def test_predictions_keep_what_training_set_aside_as_it_is_spelled(
 ):
     rows = [(f"name {at}", at + 1, at % 7 + 0.5, "ab"[at % 7 > 3]) for at in range(40)]
     s.save(learner(read(text_of(["who", "case", "x", "y"], rows))), tmp_path / "model")
-    model, columns = s.load(tmp_path / "model"), {"who": spelled, "case": [7, 9], "x": [0.5, 6.5]}
+    model = s.load(tmp_path / "model")
+    columns = {"who": spelled, "case": [7, 9], "x": [0.5, 6.5]}
     frame = pandas.DataFrame(columns).iloc[:, :: -1 if last else 1]
     for new in (read(frame.to_csv(index=False)), frame, polars.DataFrame(columns)):
         found = s.predictions(model, new)

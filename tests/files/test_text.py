@@ -68,6 +68,7 @@ def test_a_named_encoding_is_used_without_a_warning(read, used, named):
 letters = st.characters(categories=["L", "S"], min_codepoint=161)
 
 
+@pytest.mark.slow
 @given(st.lists(st.text(letters, min_size=1), min_size=1))
 def test_utf_8_is_never_taken_for_a_code_page(tmp_path_factory, words):
     path = tmp_path_factory.getbasetemp() / "words.csv"

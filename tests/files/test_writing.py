@@ -50,7 +50,9 @@ floats = st.floats(allow_nan=False, allow_infinity=False)
 
 @st.composite
 def any_tables(draw):
-    size, variables, columns = draw(st.integers(0, 4)), [], []
+    size = draw(st.integers(0, 4))
+    variables = []
+    columns = []
     for name in draw(st.lists(texts.filter(bool), min_size=1, max_size=4, unique=True)):
         values = draw(st.lists(texts, max_size=3, unique=True))
         variable, cells = draw(
@@ -75,6 +77,7 @@ def any_tables(draw):
     return data.with_weights(for_each_row(st.floats(1e-9, 1e9))).with_groups(groups)
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(any_tables(), st.sampled_from(["a.tab", "a.tab", "a.TAB.gz", "a.parquet"]))
 def test_tab_and_parquet_keep_everything(tmp_path_factory, data, name):
