@@ -86,6 +86,7 @@ def test_a_label_reaches_the_members_of_an_ensemble_that_numbers_the_classes(iri
 @pytest.mark.parametrize("labels", [(1, 2), (1, -1), ("ok", "fraud")], ids=str)
 @pytest.mark.parametrize("holder", ["alone", "pipeline", "search", "bagging", "voting", "rest"])
 @pytest.mark.parametrize(("cls", "most"), [(LR, 100), (HistGradientBoostingClassifier, 2)])
+@pytest.mark.slow
 def test_a_heavy_class_wins_wherever_it_is_named(labels, holder, cls, most):
     data, heavy = s.Table(mixed(*labels)), {labels[0]: 1000}
     direct = HOLDERS[holder](cls(max_iter=most, class_weight=heavy))
@@ -112,7 +113,13 @@ def test_a_class_that_would_be_another_to_some_models_is_refused(iris):
     for estimator in (OneVsRestClassifier(LR(class_weight={1: 9})), swapping):
         with pytest.raises(s.DataError, match="class_weight.*would name other classes"):
             s.SklearnLearner(estimator)(three)
+
+
+def test_a_members_own_numbers_pass_where_they_are_no_labels(iris):
     assert_as_by_hand(OneVsRestClassifier(LR(class_weight={1: 9})), iris)
+
+
+def test_a_members_own_numbers_are_refused_where_some_are_labels():
     with pytest.raises(s.DataError, match="no class 0"):
         voting = VotingClassifier([("a", LR(class_weight={0: 1, 1: 5}))])
         s.SklearnLearner(voting)(s.Table(mixed(1, 2)))
@@ -123,12 +130,18 @@ def test_a_score_does_not_guess_its_class():
         s.SklearnLearner(GridSearchCV(LR(), {"C": [1, 2]}, scoring="f1"))(loans())
 
 
-def test_a_mistyped_class_is_refused_and_an_absent_one_is_not(iris):
+def test_a_mistyped_class_is_refused():
     with pytest.raises(ValueError, match="Did you mean 'bad'"):
         s.SklearnLearner(LR(class_weight={"badd": 2}))(loans())
+
+
+def test_the_weight_of_a_class_without_rows_is_dropped(iris):
     model = s.SklearnLearner(LR(class_weight={"Iris-setosa": 2}))(iris[50:])
     assert model.estimator.class_weight == {}
     assert not model(iris, s.GetProbabilities)[:, 0].any()
+
+
+def test_a_setting_that_names_only_a_class_without_rows_is_refused(iris):
     with pytest.raises(s.DataError, match="no class that the training rows have"):
         s.SklearnLearner(DummyClassifier(strategy="constant", constant="Iris-setosa"))(iris[50:])
 

@@ -1,6 +1,7 @@
 """An estimator gets the columns that it names, even if the reader set them aside."""
 
 import pickle
+import time
 
 import numpy as np
 import pandas as pd
@@ -124,3 +125,23 @@ def test_a_text_in_the_place_of_a_timestamp_is_refused():
     data = s.Table(pd.DataFrame({"when": DAYS, "y": DAYS.hour + 0.5}))
     with pytest.raises(s.DataError, match="'when' held timestamps.*'soon'"):
         s.SklearnLearner(make_pipeline(step, LinearRegression()))(data)({"when": "soon"})
+
+
+class Timed(BaseEstimator):
+    """Its code has the words of two metas, but means neither."""
+
+    def __init__(self, name="timed"):
+        self.name = name
+
+    def fit(self, X, y):
+        self.started_ = (self.name, time.time())
+        return self
+
+    def transform(self, X):
+        return X
+
+
+def test_an_attribute_that_is_no_column_brings_no_meta():
+    frame = mixed()[["x", "y"]].assign(time=np.arange(200), name=[f"n{x}" for x in range(200)])
+    data = s.Table(frame, target="y", metas=["time", "name"])
+    assert s.SklearnLearner(make_pipeline(Timed(), LR()))(data).columns == ["x"]

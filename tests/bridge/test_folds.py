@@ -59,9 +59,15 @@ def test_inner_folds_keep_groups_together(cv):
 def test_folds_inside_folds_keep_groups_together_too():
     nested = GridSearchCV(search(3), {}, cv=2)
     assert s.SklearnLearner(nested)(twins()).estimator.best_estimator_.best_score_ < 0.8
+
+
+def test_calibration_and_stacking_keep_groups_together():
     nearest = KNeighborsClassifier(1)
     for estimator in (CalibratedClassifierCV(nearest), StackingClassifier([("a", nearest)])):
         assert s.SklearnLearner(estimator)(twins())(twins(), s.GetProbabilities).max() < 0.8
+
+
+def test_folds_inside_a_member_of_stacking_are_refused():
     with pytest.raises(s.DataError, match="cannot keep groups together"):
         s.SklearnLearner(StackingClassifier([("a", search(3))]))(twins())
 
@@ -80,6 +86,7 @@ class Watchful(LR):
 
 @pytest.mark.parametrize("outer", HOLDERS)
 @pytest.mark.parametrize("inner", ["alone", "pipeline", "search", "bagging", "stacking"])
+@pytest.mark.slow
 def test_no_nesting_splits_a_group(outer, inner):
     estimator = HOLDERS[outer](HOLDERS[inner](HOLDERS["search"](Watchful())))
     learner = s.SklearnLearner(estimator)

@@ -29,6 +29,7 @@ BY_TYPE = make_column_transformer(
 )
 
 
+@pytest.mark.slow
 def test_columns_are_reached_by_name_position_and_type(heart):
     age, label = heart.domain.continuous_features[0], heart.domain.discrete_features[1]
     last = heart.domain.features.index(heart.domain.continuous_features[-2])
@@ -39,6 +40,9 @@ def test_columns_are_reached_by_name_position_and_type(heart):
         FunctionTransformer(lambda frame: (frame[[label.name]] == label.values[0]) * 1.0),
     ):
         assert_as_by_hand(make_pipeline(columns, LR()), heart)
+
+
+def test_histogram_boosting_gets_labels_and_names(heart):
     assert_as_by_hand(HistGradientBoostingClassifier(max_iter=3), heart)
     assert_as_by_hand(HistGradientBoostingClassifier(max_iter=3, monotonic_cst={"a": -1}), loans())
 

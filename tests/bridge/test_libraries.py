@@ -59,14 +59,21 @@ def test_a_booster_equals_one_fitted_by_hand_however_the_classes_are_spelled(boo
     np.testing.assert_allclose(probabilities(booster, frame, labels[1]), want, atol=1e-5)
 
 
-def test_a_booster_takes_an_absent_class_a_new_label_weights_and_groups(booster, iris):
+def test_a_booster_takes_a_class_without_rows(booster, iris):
     model = s.SklearnLearner(booster)(iris[np.r_[:50, 100:150]])
     assert model(iris[[0, 149]]).tolist() == ["Iris-setosa", "Iris-virginica"]
+
+
+def test_a_search_over_a_booster_takes_weights_and_groups(booster):
     data = s.Table(mixed()).with_groups(np.arange(200) // 2)
     estimator = GridSearchCV(booster, {"learning_rate": [0.9], "max_depth": [1]}, cv=2)
     model = s.SklearnLearner(estimator)(data, np.where(data["y"] == "yes", 99.5, 1))
     assert (model(data) == "yes").mean() > 0.7
     assert model.estimator.best_score_ > 0.8
+
+
+def test_to_a_booster_a_new_label_is_an_unknown_one(booster):
+    model = s.SklearnLearner(booster)(s.Table(mixed()))
     with pytest.warns(UserWarning, match="never saw"):
         assert (
             model(["new", 0, 0], s.GetProbabilities)["yes"]
@@ -131,11 +138,16 @@ def test_a_sampler_is_named_if_weights_groups_or_listed_folds_cannot_pass_it(imb
     ):
         with pytest.raises(s.DataError, match="RandomOverSampler"):
             s.SklearnLearner(estimator)(data)
-    around = GridSearchCV(behind(KNeighborsClassifier(1)), {})
+
+
+def test_a_search_around_a_sampler_keeps_groups_together(imblearn):
+    sampler = imblearn.over_sampling.RandomOverSampler()
+    around = GridSearchCV(imblearn.pipeline.make_pipeline(sampler, KNeighborsClassifier(1)), {})
     assert s.SklearnLearner(around)(twins()).estimator.best_score_ < 0.8
 
 
 @pytest.mark.parametrize("library", ["xgboost.XGBClassifier", "lightgbm.LGBMClassifier"])
+@pytest.mark.slow
 def test_scale_pos_weight_weights_the_positive_class_or_is_refused(library):
     module, name = library.split(".")
     booster = getattr(pytest.importorskip(module), name)(n_estimators=3, scale_pos_weight=5)

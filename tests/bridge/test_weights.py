@@ -92,6 +92,7 @@ def heavy_minority():
 
 @pytest.mark.parametrize("outer", HOLDERS)
 @pytest.mark.parametrize("inner", HOLDERS)
+@pytest.mark.slow
 def test_no_nesting_loses_weights(outer, inner):
     learner, data = s.SklearnLearner(HOLDERS[outer](HOLDERS[inner](Weighing()))), heavy_minority()
     if inner == "bagging" and outer in ("columns", "rest", "threshold"):
@@ -129,6 +130,7 @@ def test_a_threshold_for_a_frozen_model_is_chosen_with_the_weights():
     assert s.SklearnLearner(tuned)(data).estimator.best_threshold_ < 0.2
 
 
+@pytest.mark.slow
 def test_weights_and_groups_arrive_together():
     data, inner = heavy_minority().with_groups(np.arange(200) // 2), HOLDERS["search"](Weighing())
     for holder in ("search", "calibration"):

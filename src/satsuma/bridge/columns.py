@@ -11,7 +11,7 @@ from satsuma.bridge.form import Form, picks_columns, takes_labels
 from satsuma.bridge.frame import Frame, booster_spelling
 from satsuma.bridge.labels import native_values
 from satsuma.bridge.matrix import Matrix
-from satsuma.bridge.naming import names_in, names_of_texts
+from satsuma.bridge.naming import Mention, mentions_for_vectorizers, mentions_in, mentions_text
 from satsuma.bridge.parts import Estimator
 from satsuma.data import Continuous, Derivation, Discrete, Domain, String, Table, Variable
 
@@ -34,13 +34,19 @@ class Columns:
 
     def __init__(self, estimator: Estimator, data: Table, later: Sequence[Estimator]) -> None:
         given = data.domain.features + _named_metas(estimator, data.domain)
+        for_vectorizers = mentions_for_vectorizers(estimator)
         #: The names of the columns that some part takes apart into words.
-        self._documents = names_of_texts(estimator)
+        self._documents = {x.name for x in given if mentions_text(for_vectorizers, x.name)}
         #: The columns that are read as numbers or as labels, and those that are read as text.
-        self.features = [x for x in given if not self._is_text(x)]
-        self.texts = [
-            x if isinstance(x, String) else String(x.name) for x in given if self._is_text(x)
-        ]
+        self.features: list[Variable] = []
+        self.texts: list[String] = []
+        for column in given:
+            if isinstance(column, String):
+                self.texts.append(column)
+            elif column.name in self._documents and _holds_words(column):
+                self.texts.append(String(column.name))  # so that a new text is no new label
+            else:
+                self.features.append(column)
         self._features_alone = Domain(self.features, None)
         #: Whether the estimator is told what a new label is. To others, it is an unknown one.
         self.takes_new_labels = picks_columns(estimator) and not takes_labels(estimator)
@@ -53,12 +59,6 @@ class Columns:
         else:
             self._build = Matrix(table, form)
         self.names = self._build.names
-
-    def _is_text(self, column: Variable) -> bool:
-        """A text is also any label that is taken apart, since a new one is then no surprise."""
-        if isinstance(column, Discrete) and column.derivation is None:
-            return column.name in self._documents and native_values(column.values).dtype == object
-        return isinstance(column, String)
 
     def domain_of_model(self, training: Domain) -> Domain:
         """The domain that brings these columns to a model. A text can only be a meta there."""
@@ -75,9 +75,8 @@ class Columns:
         with_new_labels = list(features.unlisted) if self.takes_new_labels else []
         as_texts = self.texts + list(map(String, with_new_labels))
         table = Table(Domain([], None, as_texts), data)
-        return self.of_arrays(
-            features.X_with_unlisted(), {x.name: table.stored(x) for x in as_texts}
-        )
+        texts = {column.name: table.stored(column) for column in as_texts}
+        return self.of_arrays(features.X_with_unlisted(), texts)
 
     def of_arrays(self, X: Array, texts: Mapping[str, Array]) -> Any:
         """The same from `X`, which has -1 for a new label, and from texts by their column's name.
@@ -93,5 +92,18 @@ class Columns:
 def _named_metas(estimator: Estimator, domain: Domain) -> list[Variable]:
     if not (domain.metas and picks_columns(estimator)):
         return []
-    names = names_in(estimator)
-    return [x for x in domain.metas if x.name in names or booster_spelling(x.name) in names]
+    mentions = mentions_in(estimator)
+    named = []
+    for meta in domain.metas:
+        # A frozen LightGBM has its own spelling of the names.
+        is_quoted = {Mention(meta.name), Mention(booster_spelling(meta.name))} & mentions
+        if is_quoted or (isinstance(meta, String) and mentions_text(mentions, meta.name)):
+            named.append(meta)
+    return named
+
+
+def _holds_words(column: Variable) -> bool:
+    """Whether a column has labels, as they were read, that are no numbers or truth values."""
+    if not isinstance(column, Discrete) or column.derivation is not None:
+        return False
+    return bool(native_values(column.values).dtype == object)

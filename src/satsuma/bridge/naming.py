@@ -1,10 +1,16 @@
-"""The columns that an estimator names. It gets those even if they were set aside."""
+"""The columns that an estimator names. It gets those even if they were set aside.
+
+A name counts only where a column may be meant: in a `ColumnTransformer`, in a setting for each
+column, among a frozen model's inputs, or in its user's own code. Elsewhere a word such as the
+"content" of `TfidfVectorizer(input="content")` would match a column by chance.
+"""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from types import CodeType, FunctionType
+from typing import NamedTuple
 
 from satsuma.bridge.families import VECTORIZERS, is_a
 from satsuma.bridge.parts import Estimator, is_estimator, is_frozen, is_opaque, parts, settings
@@ -17,6 +23,21 @@ FOR_EACH_COLUMN = (
 )
 
 
+class Mention(NamedTuple):
+    """A word that may name a column: in quotes, or as an attribute, as in `frame.review`."""
+
+    word: str
+    is_attribute: bool = False
+
+
+def mentions_text(mentions: set[Mention], name: str) -> bool:
+    """Whether a column of text is named, in either way.
+
+    For numbers, only quotes count. Given by mistake, those would be learned from without an error.
+    """
+    return Mention(name) in mentions or Mention(name, is_attribute=True) in mentions
+
+
 def thawed_parts(estimator: Estimator) -> list[Estimator]:
     """The parts of an estimator, with those inside frozen ones."""
     found = []
@@ -27,83 +48,94 @@ def thawed_parts(estimator: Estimator) -> list[Estimator]:
     return found
 
 
-def names_of_texts(estimator: Estimator) -> set[str]:
-    """The words by which an estimator may pick a column for a vectorizer, which reads any text."""
+def mentions_in(estimator: Estimator) -> set[Mention]:
+    """The words by which an estimator may pick a column."""
+    mentions: set[Mention] = set()
+    for setting in settings(estimator):
+        if setting.name == "transformers":
+            for _name, _transformer, columns in setting.value:
+                mentions.update(_in_value(getattr(columns, "pattern", columns)))
+        elif setting.name in FOR_EACH_COLUMN or is_opaque(setting.part):
+            mentions.update(_in_value(setting.value))
+    for part in parts(estimator):
+        if is_frozen(part):
+            mentions.update(_in_fit(part.estimator))
+        elif is_opaque(part):
+            mentions.update(_in_methods(part))
+    return mentions
+
+
+def mentions_for_vectorizers(estimator: Estimator) -> set[Mention]:
+    """The words by which it may pick a column for a vectorizer, which reads any text."""
     if not _has_vectorizer(estimator):
         return set()
-    names: set[str] = set()
+    mentions: set[Mention] = set()
     for part in thawed_parts(estimator):
         if is_a(part, "ColumnTransformer"):
             for _name, transformer, columns in part.transformers:
                 if is_estimator(transformer) and _has_vectorizer(transformer):
-                    names.update(_words_in(columns))
-    return names or names_in(estimator)  # then it is the user's code that picks
+                    mentions.update(_in_value(columns))
+    return mentions or mentions_in(estimator)  # then it is the user's code that picks
 
 
 def _has_vectorizer(estimator: Estimator) -> bool:
     return any(is_a(part, *VECTORIZERS) for part in thawed_parts(estimator))
 
 
-def names_in(estimator: Estimator) -> set[str]:
-    """The words by which an estimator may pick a column."""
-    names: set[str] = set()
-    for setting in settings(estimator):
-        if setting.name == "transformers":
-            for _name, _transformer, columns in setting.value:
-                names.update(_words_in(getattr(columns, "pattern", columns)))
-        elif setting.name in FOR_EACH_COLUMN or is_opaque(setting.part):
-            names.update(_words_in(setting.value))
-    for part in parts(estimator):
-        if is_frozen(part):
-            names.update(_fitted_names(part.estimator))
-        elif is_opaque(part):
-            methods = [x for cls in type(part).__mro__ for x in vars(cls).values()]
-            names.update(_words_in([x for x in methods if isinstance(x, FunctionType)]))
-    return names
-
-
-def _fitted_names(estimator: Estimator) -> set[str]:
+def _in_fit(estimator: Estimator) -> Iterable[Mention]:
     """A model insists on the columns of its fit, unless a `ColumnTransformer` dropped them."""
     while is_a(estimator, "Pipeline"):
-        estimator = estimator.steps[0][1]
-    if not is_a(estimator, "ColumnTransformer") or estimator.remainder != "drop":
-        return set(getattr(estimator, "feature_names_in_", ()))
-    return names_in(estimator)
+        _name, estimator = estimator.steps[0]
+    if is_a(estimator, "ColumnTransformer") and estimator.remainder == "drop":
+        return _in_value([columns for _, x, columns in estimator.transformers_ if x != "drop"])
+    return _in_value(getattr(estimator, "feature_names_in_", ()))
 
 
-def _words_in(value: object) -> Iterator[str]:
-    """The texts in a setting's value, in lists and dicts, and in the user's own functions."""
+def _in_methods(part: Estimator) -> Iterator[Mention]:
+    members = [member for cls in type(part).__mro__ for member in vars(cls).values()]
+    for mention in _in_value([x for x in members if isinstance(x, FunctionType)]):
+        is_own_attribute = mention.is_attribute and hasattr(part, mention.word)
+        if not is_own_attribute:
+            yield mention
+
+
+def _in_value(value: object) -> Iterator[Mention]:
+    """The words in a setting's value, also in its lists, dicts and functions."""
     if isinstance(value, str):
-        yield value
+        yield Mention(value)
     elif isinstance(value, dict):
-        yield from _words_in([*value, *value.values()])
+        yield from _in_value([*value, *value.values()])
     elif isinstance(value, list | tuple | set | frozenset):
         for item in value:
-            yield from _words_in(item)
+            yield from _in_value(item)
     elif getattr(value, "ndim", None) == 1 and hasattr(value, "tolist"):  # such as frame.columns
-        yield from _words_in(value.tolist())
+        yield from _in_value(value.tolist())
     elif isinstance(value, partial):
-        yield from _words_in([value.func, value.args, value.keywords])
+        yield from _in_value([value.func, value.args, value.keywords])
     elif isinstance(value, CodeType):
-        yield from _words_in(value.co_consts)
-        # `frame.review` picks a column, but `frame.index` does not.
-        frame = import_extra("pandas", "sklearn").DataFrame
-        yield from (name for name in value.co_names if not hasattr(frame, name))
-    elif isinstance(value, FunctionType) and not _is_installed(value):
-        outside = inspect.getclosurevars(value)
-        variables = [*outside.nonlocals.values(), *outside.globals.values()]
-        constants = [x for x in variables if isinstance(x, str | list | tuple)]
-        yield from _words_in([value.__code__, value.__defaults__])
-        yield from (x for constant in constants for x in _plain_words(constant))
+        yield from _in_code(value)
+    elif isinstance(value, FunctionType) and not _is_from_a_library(value):
+        yield from _in_function(value)
 
 
-def _plain_words(constant: object) -> list[str]:
-    """A name, or the names in a list. Nothing is followed further, since it may lead back."""
-    items = constant if isinstance(constant, list | tuple) else [constant]
-    return [item for item in items if isinstance(item, str)]
+def _in_function(function: FunctionType) -> Iterator[Mention]:
+    """In its code, its defaults, and the texts and lists that it reads from outside."""
+    yield from _in_value([function.__code__, function.__defaults__])
+    outside = inspect.getclosurevars(function)
+    for variable in [*outside.nonlocals.values(), *outside.globals.values()]:
+        items = variable if isinstance(variable, list | tuple) else [variable]
+        yield from (Mention(item) for item in items if isinstance(item, str))
 
 
-def _is_installed(function: FunctionType) -> bool:
-    """A library's code knows no column of the user's, so its words could match only by chance."""
+def _in_code(code: CodeType) -> Iterator[Mention]:
+    yield from _in_value(code.co_consts)
+    pandas = import_extra("pandas", "sklearn")
+    for name in code.co_names:
+        if not (hasattr(pandas.DataFrame, name) or hasattr(pandas.Series, name)):
+            yield Mention(name, is_attribute=True)
+
+
+def _is_from_a_library(function: FunctionType) -> bool:
+    """Such code knows no column of the user's, so its words could match only by chance."""
     folders = Path(function.__code__.co_filename).parts
     return "site-packages" in folders or "dist-packages" in folders

@@ -17,9 +17,17 @@ def test_a_column_labels_and_pairs_give_the_same_folds():
     for folds in ("t", data.domain["t"], labels, pairs):
         assert rows_of(data, folds) == expected
         assert not make_splits(data, folds).objection
+
+
+def test_folds_by_a_column_are_named_by_its_labels():
+    data = numbered(list("bacabc")).with_weights([1, 1, 0, 1, 2, 1])
     found = s.cross_validation([s.MeanLearner], data, "t")
     assert found.folds.tolist() == list("baabc")
     assert "by 't'" in repr(found)
+
+
+def test_labels_that_are_fractions_stay_fractions():
+    data = numbered(range(6))
     assert make_splits(data, np.array([0.5, 1] * 3)).labels.tolist() == [0.5, 1]
 
 

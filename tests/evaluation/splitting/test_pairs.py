@@ -6,12 +6,16 @@ import satsuma as s
 from tests.evaluation.splitting.cases import numbered, rows_of
 
 
-def test_pairs_are_taken_as_given_and_may_come_from_a_splitter():
+def test_pairs_are_taken_as_given():
     data, pairs = numbered(range(6)), [((0, 0, 1), (4, 5)), ([5], [0, 4])]
     assert rows_of(data, pairs) == [([0, 0, 1], [4, 5]), ([5], [0, 4])]
     found = s.cross_validation([s.MeanLearner], data, pairs)
     assert (found.rows.tolist(), found.folds.tolist()) == ([0, 4, 4, 5], [1, 0, 1, 0])
     assert found.predicted[0].tolist() == pytest.approx([5, 1 / 3, 5, 1 / 3])
+
+
+def test_pairs_may_come_from_a_splitter():
+    data = numbered(range(6))
     curve = s.learning_curve([s.MeanLearner], data, [0.5, 1], KFold(3).split(data.X))
     assert curve.sizes == [2, 4]
 
