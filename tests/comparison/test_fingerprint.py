@@ -148,6 +148,7 @@ def test_an_edit_changes_the_fingerprint_and_a_comment_does_not(script):
     assert digest_of(new) != digest_of(old) == digest_of(f"# a remark\n\nunused = 1\n{old}")
 
 
+@pytest.mark.slow
 def test_a_new_process_with_another_hash_seed_agrees():
     script = f"from {__name__} import all_digests; print(all_digests())"
     environment = os.environ | {"PYTHONHASHSEED": "17"}

@@ -183,6 +183,7 @@ def settings(monkeypatch):
     return monkeypatch
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("backend", "n_jobs"), [("loky", 1), ("threading", 2), ("loky", 2)])
 def test_one_fold_that_differs_costs_that_learner_all_tables(settings, backend, n_jobs):
     given = [outside, TWO[0]], ["zoo", "lenses"]
@@ -299,6 +300,7 @@ def start(first_row=0, **environment):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="it sends signals")
 @pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
 def test_a_script_that_was_stopped_goes_on_from_there_unless_it_was_edited(how):
@@ -310,6 +312,7 @@ def test_a_script_that_was_stopped_goes_on_from_there_unless_it_was_edited(how):
     assert start(first_row=1).communicate()[0].startswith("2 ")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="it sets a signal's handler")
 def test_two_runs_share_a_folder(tmp_path):
     printed = [run.communicate()[0] for run in (start(), start())]
@@ -317,6 +320,7 @@ def test_two_runs_share_a_folder(tmp_path):
     assert [path.suffix for path in (tmp_path / "runs").iterdir()] == [".run"] * 4
 
 
+@pytest.mark.slow
 def test_a_worker_that_dies_costs_only_its_cell(iris):
     learners = {"before": TWO[0], "fatal": lambda data: os._exit(1), "after": TWO[1]}
     found = stored(learners, iris, n_jobs=2, on_error="record")
@@ -339,6 +343,7 @@ def own_module(tmp_path, monkeypatch):
     del sys.modules["own_module"]
 
 
+@pytest.mark.slow
 def test_workers_run_the_code_that_was_fingerprinted_and_not_the_file(own_module, iris):
     module = own_module("M = 1\ndef small(data): return satsuma.SmallLearner(data, m=M)")
     for module.M in (1, 4):
@@ -347,6 +352,7 @@ def test_workers_run_the_code_that_was_fingerprinted_and_not_the_file(own_module
         assert stored(module.small, iris).reused == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [
@@ -360,6 +366,7 @@ def test_code_that_workers_must_import_is_stored_too(own_module, iris, text):
     assert [stored(module.mine, iris, n_jobs=n_jobs).reused for n_jobs in (2, 1)] == [0, 1]
 
 
+@pytest.mark.slow
 def test_dask_fills_the_same_store(iris):
     from distributed import Client
 

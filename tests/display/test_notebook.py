@@ -40,6 +40,7 @@ def everything(data):
     ]
 
 
+@pytest.mark.slow
 def test_everything_fits_a_screen_reads_well_and_is_escaped():
     random = np.random.default_rng(0)
     features = [s.Continuous(f"{HOSTILE}{'long' * 50}{at}") for at in range(30)]

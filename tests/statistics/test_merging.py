@@ -26,6 +26,7 @@ def assert_equals_refitting(learner, data, test=s.cross_validation, **options):
     np.testing.assert_allclose(fast, plain, atol=1e-6)
 
 
+@pytest.mark.slow
 @given(
     hard_tables((12, 40, 900)),
     st.sampled_from([s.NaiveLearner(), s.NaiveLearner(m=2, ddof=1), s.SmallLearner(m=3)]),
@@ -35,6 +36,7 @@ def test_folds_equal_refitting(data, learner):
     assert_equals_refitting(learner, data, s.proportion_test, repeats=2)
 
 
+@pytest.mark.slow
 @given(
     hard_tables() | tables(least=2),
     st.sampled_from([s.NaiveLearner(), s.NaiveLearner(m=2, ddof=1)]),
@@ -43,12 +45,14 @@ def test_leave_one_out_equals_refitting(data, learner):
     assert_equals_refitting(learner, data, s.leave_one_out)
 
 
+@pytest.mark.slow
 @settings(max_examples=10)
 @given(hard_tables((12,)))
 def test_leave_one_out_of_a_wrapper_equals_refitting(data):
     assert_equals_refitting(s.SmallLearner(m=2), data, s.leave_one_out)
 
 
+@pytest.mark.slow
 @settings(max_examples=20)
 @given(hard_tables((40,)))
 def test_every_m_is_scored_as_by_refitting(data):
@@ -100,6 +104,7 @@ def test_each_row_is_counted_once_for_all_learners_of_a_call(promoters, monkeypa
     assert sum(counted) == 2 * len(promoters)
 
 
+@pytest.mark.slow
 @given(
     hard_tables((40,)),
     st.sampled_from([s.SmallLearner(m=2), s.OptimizedSmallLearner(ms=[1, 7]), s.NaiveLearner()]),
@@ -158,6 +163,7 @@ def test_no_shortcut_bypasses_an_override(learner, iris):
     assert set(s.OptimizedSmallLearner(iris, base_learner=learner).scores.values()) == {0.5}
 
 
+@pytest.mark.slow
 def test_threads_that_share_a_table_get_right_answers(heart):
     def work(data, seed):
         results = s.cross_validation([s.OptimizedSmallLearner(ms=[1, 5])], data, 3, seed % 3)
