@@ -127,7 +127,7 @@ def new_column(name: str | Variable, values: Any, size: int) -> tuple[Variable, 
     if variable is None:
         variable = found
     stored_labels = [store(variable, label) for label in found.values]
-    by_position = np.array([*stored_labels, variable.unknown], variable._storage)
+    by_position: Array = np.array([*stored_labels, variable.unknown], variable._storage)
     return variable, by_position[np.nan_to_num(positions, nan=-1).astype(int)]
 
 

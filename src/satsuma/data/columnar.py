@@ -106,9 +106,14 @@ class Columnar:
         return self._rows.groups
 
     @property
+    def has_groups(self) -> bool:
+        """Whether the rows have groups. It is quicker than reading `groups`."""
+        return self._rows.grouping is not None
+
+    @property
     def groups_are_guessed(self) -> bool:
         """Whether the reader took the groups from an id. Such groups never cause a refusal."""
-        return self._rows.groups is not None and self._rows.guess is not None
+        return self._rows.guess is not None and self.has_groups
 
     @property
     def unlisted(self) -> dict[str, Array]:
@@ -131,9 +136,8 @@ class Columnar:
     @property
     def sampling_units(self) -> Array:
         """For each row, the number of what is sampled as a whole: its group, or else itself."""
-        if self.groups is None:
-            return np.arange(len(self))
-        return np.unique(self.groups, return_inverse=True)[1]
+        grouping = self._rows.grouping
+        return np.arange(len(self)) if grouping is None else grouping.numbers
 
     @property
     def is_counted(self) -> bool:

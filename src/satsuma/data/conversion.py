@@ -212,8 +212,8 @@ class Converter:
                 f"The derivation of {variable.name!r} must give one value for each row. For "
                 "several variables, return rows by columns, and give each derivation.output(i)."
             )
-        stored = stored_block([variable], computed[:, None], [0])[0]
-        return stored
+        column: Array = stored_block([variable], computed[:, None], [0])[0]
+        return column
 
     def _by_name(self, variable: Variable, every_label: bool = False) -> Array:
         source = self._source.find(variable.name)

@@ -65,7 +65,7 @@ class ForPrediction:
         """
         cells = rows.cells.without(self.hidden)
         if cells is not rows.cells or rows.weights is not None:
-            rows = Rows(cells, None, rows.groups, rows.index, guess=rows.guess)
+            rows = Rows(cells, None, rows.grouping, rows.index, guess=rows.guess)
         if self.is_selection:
             return rows
         converter = Converter(rows, self.source, self._withheld)

@@ -76,7 +76,8 @@ class Discretize(OnColumns):
         below = x[ends]
         above = x[ends + 1]
         middles = below / 2 + above / 2  # their sum could overflow
-        return np.where(middles > below, middles, above)  # adjacent floats have no middle
+        cuts: Array = np.where(middles > below, middles, above)  # adjacent floats have no middle
+        return cuts
 
 
 def _equal_widths(x: Array, bins: int) -> Array:

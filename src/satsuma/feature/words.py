@@ -40,7 +40,7 @@ def _split(texts: Sequence[str]) -> tuple[list[str], Array]:
 
     The texts are joined, so that NumPy looks at their characters in one go.
     """
-    folded = list(map(str.casefold, map(unicodedata.normalize, repeat("NFKC"), texts)))
+    folded = [unicodedata.normalize("NFKC", text).casefold() for text in texts]
     codes = np.frombuffer(" ".join(["", *folded]).encode("utf-32-le", "surrogatepass"), "<u4")
     counts = np.bincount(codes)
     separators = [code for code in np.flatnonzero(counts).tolist() if not _is_in_words(code)]

@@ -202,7 +202,7 @@ def read_times(texts: Sequence[str], day_first: bool | None = None) -> Times:
         return readings[0]
     differing = np.flatnonzero(readings[0].local != readings[1].local)
     if len(differing):
-        raise AmbiguousDates.among([texts[at] for at in differing])
+        raise AmbiguousDates.among([texts[at] for at in differing.tolist()])
     return readings[0]._replace(day_first=None)
 
 

@@ -102,7 +102,7 @@ def _stored(result: Values) -> Array:
         numbers = np.require(result.cells, requirements="W")  # a stored column is copied
         numbers[np.flatnonzero(result.unknown)] = np.nan
         return numbers
-    positions = result.cells.astype(Discrete("result", _labels(result))._storage)
+    positions: Array = result.cells.astype(Discrete("result", _labels(result))._storage)
     positions[result.unknown | (positions < 0)] = Discrete.unknown
     return positions
 

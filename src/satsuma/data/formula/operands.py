@@ -1,7 +1,7 @@
 """What a formula's operators work on, and how one kind is read as another."""
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -165,7 +165,7 @@ class Reader:
         return self._texts[column]
 
 
-def looked_up(labels: Values, for_each_label: list[float] | list[bool], other: float) -> Array:
+def looked_up(labels: Values, for_each_label: Sequence[float], other: float) -> Array:
     """For each row, the entry for its label; `other` if that is unknown or new."""
     # Negative positions count from the end, where the entries for them are.
     entries = np.array([*for_each_label, *[other] * -NEW_LABEL])
