@@ -25,9 +25,15 @@ class Bounds:
     lows: Array
     highs: Array
     treatments: tuple[Treatment, ...]
+    #: The range of the numbers that training itself had beyond each bound, with NaN for none. It is
+    #: the low and the high tail, by their two ends, by features. Earlier formats do not hold it.
+    tails: Array | None = None
 
     def apply(self, x: Array, features: Sequence[Variable], means: Array) -> Array:
-        """The numbers, as rows by features, after their treatment, which the user is told."""
+        """The numbers, as rows by features, after their treatment.
+
+        The user is told of those whose size training never saw.
+        """
         is_beyond = (x < self.lows) | (x > self.highs)
         if not np.count_nonzero(is_beyond):
             return x
@@ -36,7 +42,7 @@ class Bounds:
             rows = is_beyond[:, at]
             treatment = self.treatments[at]
             fate = "ignored" if treatment == "unknown" else treatment
-            report_unseen(features[at].name, int(np.count_nonzero(rows)), fate)
+            report_unseen(features[at].name, self._count_unseen(x[rows, at], at), fate)
             if treatment == "capped":
                 x[:, at] = x[:, at].clip(self.lows[at], self.highs[at])
             elif treatment == "ignored":
@@ -44,3 +50,11 @@ class Bounds:
             elif treatment == "unknown":
                 x[rows, at] = np.nan
         return x
+
+    def _count_unseen(self, beyond: Array, at: int) -> int:
+        """How many of a feature's numbers that are out of bounds lie in neither of its tails."""
+        if self.tails is None:
+            return len(beyond)
+        for start, end in self.tails[:, :, at]:
+            beyond = beyond[~((start <= beyond) & (beyond <= end))]
+        return len(beyond)

@@ -169,6 +169,15 @@ class Columns:
             positions -= (self.label_shares[:labels] @ axes[self.dense :])[:, None]
         return positions
 
+    def squared_lengths(self) -> Array:
+        """Each row's squared distance from the mean row, as the ridge measures it."""
+        shares = self.survey.counts / self.data.weights.sum()
+        # A row's centred indicators are 1 - share at each of its labels, and -share at all others.
+        of_labels = (
+            self.numbering.add_up(self.data, 1 - 2 * shares[:, None])[:, 0] + shares @ shares
+        )
+        return np.asarray(np.einsum("cr,cr->r", self.numbers, self.numbers) + of_labels)
+
     def balanced(self, matrix: Array) -> Array:
         """M^(-1/2) times a matrix that has a row for each rotated column.
 

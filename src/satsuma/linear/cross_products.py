@@ -8,7 +8,7 @@ import numpy as np
 
 from satsuma.arrays import Array, ratio
 from satsuma.data import Continuous, Table
-from satsuma.linear.columns import Columns, indicators_of, numbers_of
+from satsuma.linear.columns import Columns, batches, indicators_of, numbers_of
 from satsuma.linear.survey import survey
 from satsuma.statistics import statistic
 
@@ -75,9 +75,39 @@ def cross_products(
             sums[-1, dense:-1] += roots @ indicators
     sums[-1, -1] = weights.sum()
 
-    known = np.full(len(origin), -1)
-    known[1 + gaps] = np.arange(len(origin), dense)
-    return CrossProducts(np.tril(sums) + np.tril(sums, -1).T, origin, known)
+    mirrored = np.tril(sums) + np.tril(sums, -1).T
+    return CrossProducts(mirrored, origin, _known_columns(len(origin), 1 + gaps))
+
+
+@statistic(merge=CrossProducts.merge)
+def cross_products_of_groups(
+    data: Table, with_gaps: tuple[int, ...], slots: tuple[int, ...]
+) -> CrossProducts:
+    """The cross-products of each group's weighted sums, without the class.
+
+    They merge because no fold splits a group.
+    """
+    from scipy.sparse import csr_array
+
+    gaps = np.array(with_gaps, dtype=np.intp)
+    origin = survey(data).moments.mean
+    members = csr_array((data.weights, (data.sampling_units, np.arange(len(data)))))
+    of_numbers = members @ numbers_of(data, origin, np.ones(len(origin)), gaps).T
+    of_labels = members @ indicators_of(data, np.array(slots, dtype=np.intp))
+    weights = members.sum(axis=1)[:, None]
+    width = of_numbers.shape[1] + len(slots) + 1
+    sums = np.zeros((width, width))
+    for groups in batches(len(weights), width):
+        of_groups = np.hstack([of_numbers[groups], of_labels[groups].toarray(), weights[groups]])
+        sums += of_groups.T @ of_groups
+    return CrossProducts(sums, origin, _known_columns(len(origin), gaps))
+
+
+def _known_columns(numbers: int, with_gaps: Array) -> Array:
+    """For a number with gaps, its own indicator; for any other, the last column, of ones."""
+    known = np.full(numbers, -1)
+    known[with_gaps] = numbers + np.arange(len(with_gaps))
+    return known
 
 
 def covariances(columns: Columns) -> tuple[Array, Array]:
@@ -93,3 +123,18 @@ def covariances(columns: Columns) -> tuple[Array, Array]:
     result = (sums[:-1, :-1] / total - np.outer(means, means)) * scales
     result *= scales[:, None]
     return result[1:, 1:], result[0, 1:]
+
+
+def squared_sums_of_groups(columns: Columns, directions: Array) -> Array:
+    """For each axis, the sum over the groups of (the group's share times its mean position)²."""
+    data = columns.data
+    gaps = tuple(columns.with_gaps.tolist())
+    products = cross_products_of_groups(data, gaps, tuple(columns.rotated_slots.tolist()))
+    sums = products.around(columns.survey.moments.mean) / data.weights.sum() ** 2
+    # The cross-products are of numbers that are not scaled, and of indicators that are not centred.
+    of_numbers, of_indicators = np.vsplit(directions, [len(columns.scales)])
+    means = np.append(columns.known_shares, columns.label_shares[: len(columns.rotated_slots)])
+    slopes = np.vstack(
+        [of_numbers * columns.scales[:, None], of_indicators, -means @ of_indicators]
+    )
+    return np.asarray((slopes * (sums @ slopes)).sum(axis=0))

@@ -8,6 +8,8 @@ get the mean variance, so that the blocks are diagonal.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import attrs
 import numpy as np
 
@@ -43,10 +45,11 @@ class Curvature:
     eigenvectors: Array | None
 
     @classmethod
-    def at(cls, design: Design, p: Array, basis: Array) -> Curvature:
+    def at(cls, design: Design, p: Array, basis: Array, independent_rows: float) -> Curvature:
         """The curvature where the probabilities are `p`, as classes by rows."""
+        is_affordable = _can_afford_blocks(design, len(basis), independent_rows)
         # If all rows have the same probabilities, the diagonal is exact already.
-        is_exact = _can_afford_blocks(design, len(basis)) and np.ptp(p, axis=1).any()
+        is_exact = is_affordable and np.ptp(p, axis=1).any()
         looks_at_rows = is_exact or design.columns.unrotated > 0
         if len(p) > 2 and looks_at_rows:
             directions = np.eye(len(p))
@@ -97,19 +100,24 @@ class Curvature:
         intercepts -= np.vecdot(self.means, slopes)
         return np.asarray(self.in_basis.T @ np.concatenate([intercepts[:, None], slopes], axis=1))
 
+    def whitened(self, ridge: float) -> Iterator[Array]:
+        """For each exact block, X in the coordinates in which the penalised block is I."""
+        assert self.eigenvectors is not None
+        for at, vectors in enumerate(self.eigenvectors):
+            of_slopes = vectors.T @ _centred(self.design, self.means[at])
+            of_slopes /= np.sqrt(self.eigenvalues[at] + ridge)[:, None]
+            of_intercept = np.full(len(self.design.data), 1 / np.sqrt(self.totals[at, 0]))
+            yield np.vstack([of_intercept, of_slopes])
+
     def sensitivities(self, ridge: float) -> Array:
         """x' inverse(block) x for each block and row: how far a row's gradient moves its score.
 
         With diagonal blocks, all rows get the mean.
         """
-        inverses = 1 / (self.eigenvalues + ridge)
-        if self.eigenvectors is None:
-            return np.asarray(1 / self.totals + (inverses @ self.design.diagonal[1:])[:, None])
-        of_slopes = [
-            inverse @ (vectors.T @ _centred(self.design, mean)) ** 2
-            for inverse, vectors, mean in zip(inverses, self.eigenvectors, self.means)
-        ]
-        return np.asarray(1 / self.totals + of_slopes)
+        if self.eigenvectors is not None:
+            return np.array([np.einsum("pr,pr->r", z, z) for z in self.whitened(ridge)])
+        of_slopes = 1 / (self.eigenvalues + ridge) @ self.design.diagonal[1:]
+        return np.asarray(1 / self.totals + of_slopes[:, None])
 
     def forecasts(self, parameters: Array, gradient: Array, ridges: Array, rows: float) -> Array:
         """For each ridge, roughly the loss on new rows less the loss at `parameters`.
@@ -125,13 +133,13 @@ class Curvature:
         return np.asarray(changes.sum(axis=(1, 2)))
 
 
-def _can_afford_blocks(design: Design, blocks: int) -> bool:
+def _can_afford_blocks(design: Design, blocks: int, independent_rows: float) -> bool:
     if design.columns.unrotated:
         return False
-    rows = len(design.data)
     axes = design.width - 1
-    work = blocks * axes**2 * (rows + _ROWS_FOR_EIGENVECTORS * axes)
-    return work < (_AFFORDABLE if rows <= _FEW_ROWS_EACH * axes else _CHEAP)
+    work = blocks * axes**2 * (design.rows + _ROWS_FOR_EIGENVECTORS * axes)
+    has_few_rows = round(independent_rows) <= _FEW_ROWS_EACH * axes
+    return work < (_AFFORDABLE if has_few_rows else _CHEAP)
 
 
 def _uncorrelated_directions(design: Design, p: Array, basis: Array) -> Array:

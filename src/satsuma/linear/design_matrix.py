@@ -83,14 +83,29 @@ class Design:
         return np.arange(self.width) > 0
 
     @cached_property
+    def rows(self) -> int:
+        """The number of rows. The cells of a frequency table stand for as many as they count."""
+        return round(self.data.weights.sum()) if self.data.is_counted else len(self.data)
+
+    @cached_property
+    def single_shares(self) -> Array:
+        """Each row's share of the weight; in a frequency table, that of one of a cell's rows."""
+        return self.shares / self.data.weights if self.data.is_counted else self.shares
+
+    @cached_property
     def effective_rows(self) -> float:
         """How many equally heavy rows the table is worth."""
         return float(evidence(self.data).sum())
 
     @cached_property
-    def groups(self) -> Array | None:
-        """The number of each row's group, if the table has groups."""
-        return None if self.data.groups is None else self.data.sampling_units
+    def units(self) -> Array:
+        """The number of each row's group, or else of the row itself."""
+        return self.data.sampling_units
+
+    @cached_property
+    def group_count(self) -> int:
+        """The number of groups, which is 0 for a table without them."""
+        return 0 if self.data.groups is None else int(self.units.max()) + 1
 
     def at(self, rows: slice | Array) -> Array:
         """Some rows of X up to the last axis, as columns by rows."""
@@ -140,7 +155,7 @@ class Design:
         """A sparse matrix of groups by rows, with each row's value in its group."""
         from scipy.sparse import csr_array
 
-        return csr_array((values, (self.groups, np.arange(len(values)))))
+        return csr_array((values, (self.units, np.arange(len(values)))))
 
     def solve(
         self,

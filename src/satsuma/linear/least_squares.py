@@ -1,19 +1,20 @@
 """Least squares with a ridge, and its loss on rows that are left out."""
 
-from functools import cache
-
 import numpy as np
 
 from satsuma.arrays import Array
+from satsuma.data import Table
+from satsuma.evaluation import make_splits
 from satsuma.linear.design_matrix import Design
 from satsuma.linear.predictor import Predictor
-from satsuma.linear.standard_errors import Spread
 
 _GROUP_FOLDS = 10
 # How exactly the equations are solved where they are not diagonal.
 _TOLERANCE = 1e-9
 # A row whose leverage is this near to 1 cannot be predicted without itself.
 _ROUNDING = 1e-9
+# A loss below this share of the variance has lost its digits in the subtraction from that.
+_LOST_DIGITS = 1e-6
 
 
 class LeastSquares:
@@ -50,18 +51,21 @@ class LeastSquares:
 
     def losses_on_new_rows(self, ridges: Array) -> Array:
         """For each ridge, the mean squared error on rows or groups that are left out."""
-        design = self.design
-        if design.groups is None or not design.groups.any():
+        if self.design.group_count < 2:
             return self._leaving_one_out(ridges)
+        return self._leaving_groups_out(ridges)
+
+    def _leaving_groups_out(self, ridges: Array) -> Array:
+        """Cross-validation, with one fit in each fold for all of the ridges."""
+        data = self.design.data
+        splits = make_splits(data.reweighted(self.design.shares), _folds_of_groups(data))
         losses = np.zeros(len(ridges))
-        folds = design.groups % _GROUP_FOLDS
-        for fold in range(folds.max() + 1):
-            is_tested = folds == fold
-            rest = LeastSquares(Design.of(design.data[~is_tested]))
+        for fold in range(len(splits)):
+            train, test = splits.tables(fold)
+            rest = LeastSquares(Design.of(train))
             predictor = Predictor.bare(rest.design, rest.parameters(ridges))
-            test = design.data[is_tested]
             residuals = (test.y - rest.mean)[:, None] - predictor(test)
-            losses += design.shares[is_tested] @ residuals**2
+            losses += test.weights @ residuals**2
         return losses
 
     def _leaving_one_out(self, ridges: Array) -> Array:
@@ -72,16 +76,15 @@ class LeastSquares:
         losses = np.zeros(len(ridges))
         for rows in design.columns.batches:
             X = design.at(rows)
-            shares = design.shares[rows]
             residuals = self.y[rows] - of_rotated @ X
-            remainders = 1 - inverses @ X**2 * shares  # 1 - the leverage
+            remainders = 1 - inverses @ X**2 * design.single_shares[rows]  # 1 - the leverage
             growth = 1 / np.maximum(remainders, _ROUNDING)
             if design.columns.unrotated:
                 residuals -= self._unrotated_scores(rows, of_unrotated)
                 growth += self._unrotated_growth(rows, ridges)
             # Where rounding leaves no estimate, the mean stands in for the model.
             left_out = np.where(remainders > _ROUNDING, residuals * growth, self.y[rows])
-            losses += left_out**2 @ shares
+            losses += left_out**2 @ design.shares[rows]
         return losses
 
     def _unrotated_scores(self, rows: slice, slopes: Array) -> Array:
@@ -94,33 +97,33 @@ class LeastSquares:
     def _unrotated_growth(self, rows: slice, ridges: Array) -> Array:
         """What those add to 1 / (1 - leverage), each as if it were the only column."""
         columns = self.design.columns
-        shares = columns.shares[rows]
+        shares = self.design.single_shares[rows]
         labels = columns.indicators[rows, -columns.unrotated :].indices.reshape(len(shares), -1)
         growth = np.zeros((len(ridges), len(shares)))
         for label_shares in columns.label_shares[-columns.unrotated :][labels.T]:
             growth += shares / (abs(label_shares - shares) + ridges[:, None])
         return growth
 
-    def spread(self, b: Array, ridge: float) -> Spread | str:
-        """What the errors of the solution `b` follow from, or why it has none."""
-        design = self.design
-        inverse = 1 / (design.diagonal + ridge * design.is_slope)
-        count = max(
-            design.effective_rows, len(design.data)
-        )  # a frequency table stands for more rows
-        freedom = float(count - design.diagonal @ inverse)
-        if freedom < 1e-6:
-            return "the fit uses up all of the rows"
-        residuals = cache(lambda: self.y - design.scores(b[None])[0])
-        variance = design.shares @ self.y**2
-        loss = variance - b @ (2 * self.xy - design.diagonal * b)
-        if loss < 1e-6 * variance:  # the difference has lost its digits
-            loss = design.shares @ residuals() ** 2
-        root, noise = (
-            np.diag(np.sqrt(inverse))[None],
-            loss / freedom * count / design.effective_rows,
-        )
-        return root, noise, freedom, lambda at: (np.ones((len(at), 1, 1)), residuals()[at, None])
+    def plain_loss(self) -> float:
+        """The plain fit's mean squared error on the training rows, where X'WX is diagonal."""
+        variance = self.design.shares @ self.y**2
+        parameters = self.xy / self.design.diagonal
+        loss = variance - parameters @ self.xy
+        if loss < _LOST_DIGITS * variance:
+            loss = self.design.shares @ self.residuals(parameters) ** 2
+        return float(loss)
+
+    def residuals(self, parameters: Array) -> Array:
+        """The class less its prediction, for each row."""
+        return np.asarray(self.y - self.design.scores(parameters[None])[0])
+
+
+def _folds_of_groups(data: Table) -> Array:
+    """Each row's fold. One row stands for each group, so weights and counts decide nothing."""
+    _, first_rows, groups = np.unique(data.sampling_units, return_index=True, return_inverse=True)
+    one_of_each = data[first_rows].with_weights(None).with_groups(None)
+    folds = make_splits(one_of_each, min(_GROUP_FOLDS, len(one_of_each))).pooled.fold
+    return np.asarray(folds)[groups]
 
 
 def _products_with_class(design: Design, y: Array) -> Array:

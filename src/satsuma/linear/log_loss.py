@@ -8,10 +8,14 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.linear.curvature import Curvature
+from satsuma.linear.dependence import Dependence
 from satsuma.linear.design_matrix import Design
 
 # Beyond so many rows times parameters, steps take so long that the last digits are not worth them.
 _LARGE = 5e6
+# A share of the diagonal, and an amount, that keep the Hessian positive definite in floating point.
+_ROUNDING = 1e-12
+_TINY = 1e-30
 
 
 class Fit:
@@ -23,9 +27,16 @@ class Fit:
     """
 
     def __init__(
-        self, design: Design, y: Array, basis: Array, parameters: Array, scores: Array
+        self,
+        design: Design,
+        dependence: Dependence,
+        y: Array,
+        basis: Array,
+        parameters: Array,
+        scores: Array,
     ) -> None:
         self.design = design
+        self.dependence = dependence
         self.y = y
         self.basis = basis
         self.parameters = parameters
@@ -44,19 +55,21 @@ class Fit:
         y = np.equal.outer(np.flatnonzero(np.bincount(classes)), classes).astype(float)
         basis = np.linalg.svd(np.ones((1, len(y))))[2][1:]
         parameters = np.zeros((len(basis), design.width))
-        parameters[:, 0] = basis @ np.log(y @ design.shares)
+        priors = y @ design.shares
+        parameters[:, 0] = basis @ np.log(priors)
         scores = np.broadcast_to(basis.T @ parameters[:, :1], y.shape)
-        return cls(design, y, basis, parameters, scores)
+        return cls(design, Dependence.of(design, y - priors[:, None]), y, basis, parameters, scores)
 
     def moved(self, in_parameters: Array | float, in_scores: Array) -> Fit:
         """The fit after a change of the parameters, and the change of the scores that it brings."""
         parameters = self.parameters + in_parameters
-        return Fit(self.design, self.y, self.basis, parameters, self.scores + in_scores)
+        scores = self.scores + in_scores
+        return Fit(self.design, self.dependence, self.y, self.basis, parameters, scores)
 
     @property
     def is_large(self) -> bool:
         """Whether the fit trades its last digits for time."""
-        return len(self.design.data) * self.parameters.size > _LARGE
+        return self.design.rows * self.parameters.size > _LARGE
 
     def penalised_loss(self, ridge: float) -> float:
         """The loss plus `ridge` / 2 times the squared slopes."""
@@ -75,11 +88,11 @@ class Fit:
         change *= self.p
         return np.asarray(self.basis @ change * self.design.shares)
 
-    def hessian(self, weights: Array) -> Array:
-        """The whole Hessian of the rows' losses, summed with these weights.
+    def hessian(self) -> Array:
+        """The whole Hessian.
 
-        Classes a and b share the block -X' diag(weights p[a] p[b]) X. The blocks of a class add up
-        to 0, which gives the one on the diagonal.
+        Classes a and b share the block -X'W diag(p[a] p[b]) X. The blocks of a class add up to 0,
+        which gives the one on the diagonal.
         """
         classes = len(self.p)
         width = self.design.width
@@ -88,14 +101,25 @@ class Fit:
             X = self.design.at(rows)
             p = self.p[:, rows]
             for a in range(1, classes):
-                rooted = X * np.sqrt(p[a] * p[:a] * weights[rows])[:, None]
+                rooted = X * np.sqrt(p[a] * p[:a] * self.design.shares[rows])[:, None]
                 blocks[a, :a] -= rooted @ rooted.mT
         blocks += blocks.swapaxes(0, 1)
         blocks[np.diag_indices(classes)] = -blocks.sum(axis=1)
         in_basis = np.tensordot(self.basis, np.tensordot(self.basis, blocks, (1, 1)), (1, 1))
         return in_basis.swapaxes(1, 2).reshape(self.parameters.size, self.parameters.size)
 
+    def hessian_root(self) -> Array:
+        """The Hessian's Cholesky factor."""
+        hessian = self.hessian()
+        hessian += np.diag(_ROUNDING * hessian.diagonal() + _TINY)
+        return np.asarray(np.linalg.cholesky(hessian))
+
+    def inverse_root(self, hessian_root: Array) -> Array:
+        """A square root of the inverse Hessian, as classes by columns of X by coordinates."""
+        in_basis = np.linalg.inv(hessian_root).T.reshape(*self.parameters.shape, -1)
+        return np.tensordot(self.basis.T, in_basis, 1)
+
     @cached_property
     def curvature(self) -> Curvature:
         """Roughly the Hessian."""
-        return Curvature.at(self.design, self.p, self.basis)
+        return Curvature.at(self.design, self.p, self.basis, self.dependence.independent_rows)

@@ -9,20 +9,23 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.data import Table
-from satsuma.display import Grid, quoted
+from satsuma.display import quoted
 from satsuma.errors import DataError
+from satsuma.linear.design_matrix import Design
 from satsuma.linear.log_loss import Fit
-from satsuma.linear.logistic_ridge import choose_ridge
-from satsuma.linear.model import LinearClassifier, LinearLearner
+from satsuma.linear.logistic_ridge import MOST_PLAIN_PARAMETERS, choose_ridge
+from satsuma.linear.model import LinearClassifier, LinearLearner, against_first
 from satsuma.linear.newton import maximum_likelihood, penalised_optimum
-from satsuma.linear.separation import label_without_a_class
-from satsuma.linear.standard_errors import Spread
+from satsuma.linear.separation import firths_adjustments, firths_fit, label_without_a_class
+from satsuma.linear.standard_errors import Estimate, NoErrors
 from satsuma.protocol import Prediction
 from satsuma.tags import register
 
-#: The most parameters that get errors, which need the whole Hessian: with ridge=0, and otherwise.
-MOST_ERRORS = 5000
-MOST_ERRORS_UNASKED = 300
+#: Errors take the whole Hessian, and a penalised model needs another fit for them, perhaps Firth's.
+#: With more parameters than this, printing or saving it would take too long.
+MOST_ERRORS_OF_PENALISED = 300
+# Keeps Pearson's residuals finite.
+_LEAST_PROBABILITY = 1e-16
 
 
 @attrs.define(slots=False, repr=False, eq=False, kw_only=True)
@@ -52,10 +55,9 @@ class LogRegLearner(LinearLearner):
         else:
             ridge = float(self.ridge)
             fit = _optimum(fit, ridge)
-        spread = partial(
-            _spread, fit, ridge, MOST_ERRORS if self.ridge == 0 else MOST_ERRORS_UNASKED
-        )
-        return self._model(LogRegClassifier, data.domain, screened, ridge, _by_class(fit), spread)
+        most = MOST_ERRORS_OF_PENALISED if ridge else MOST_PLAIN_PARAMETERS
+        estimator = partial(_unpenalised, most_parameters=most)
+        return self._model(LogRegClassifier, data, screened, ridge, _by_class(fit), estimator)
 
 
 def _optimum(start: Fit, ridge: float) -> Fit:
@@ -71,7 +73,8 @@ def _optimum(start: Fit, ridge: float) -> Fit:
     cause = cause or "the features separate some rows of a class from the rest, or a value is wild"
     raise DataError(
         f"Logistic regression has no fit with ridge={ridge:g}: {cause}, so a coefficient would "
-        'be infinite. Use ridge="auto", or a larger ridge.'
+        'be infinite. Use ridge="auto", or a larger ridge. Those give intervals too, by '
+        "Firth's fit."
     )
 
 
@@ -85,26 +88,43 @@ def _by_class(fit: Fit) -> Array:
     return parameters
 
 
-def _spread(fit: Fit, ridge: float, most: int) -> Spread | str:
-    """What the errors follow from, or why there are none."""
-    if fit.parameters.size > most:
-        return (
-            f"the model has {fit.parameters.size:,} parameters. They are computed for up to "
-            f"{MOST_ERRORS_UNASKED}, or {MOST_ERRORS:,} with ridge=0"
+def _unpenalised(design: Design, most_parameters: int) -> Estimate:
+    """Maximum likelihood for the standard errors; or Firth's fit, if the classes are separated."""
+    start = Fit.of_priors(design)
+    if len(start.y) == 1:
+        raise NoErrors("all rows have one class")
+    if start.parameters.size > most_parameters:
+        raise NoErrors(
+            f"the model has {start.parameters.size:,} parameters. The limit is "
+            f"{MOST_ERRORS_OF_PENALISED} with a ridge, and {MOST_PLAIN_PARAMETERS:,} without. "
+            "Select some features"
         )
-    hessian, penalty = (
-        fit.hessian(fit.design.shares),
-        np.tile(ridge * fit.design.is_slope, len(fit.parameters)),
+    if design.rows <= design.width:
+        raise NoErrors("the unpenalised fit uses up all of the rows")
+    plain = None if label_without_a_class(start) else maximum_likelihood(start)
+    fit = firths_fit(start) if plain is None else plain
+    if fit is None:
+        raise NoErrors("the classes are separated, and Firth's fit does not converge")
+    hessian_root = fit.hessian_root()
+    residuals = fit.y - fit.p
+    if plain is None:
+        residuals += firths_adjustments(fit, hessian_root)
+    return Estimate(
+        parameters=against_first(fit.basis.T @ fit.parameters),
+        root=against_first(fit.inverse_root(hessian_root)),
+        scale=1 / design.effective_rows,
+        freedom=np.inf,
+        by_row=partial(_parts_of_rows, fit, residuals),
+        is_firths=plain is None,
     )
-    lower = np.linalg.cholesky(hessian + np.diag(penalty + 1e-12 * hessian.diagonal() + 1e-30))
-    root = np.linalg.inv(lower).T.reshape(*fit.parameters.shape, fit.parameters.size)
 
-    def by_row(rows: Array) -> tuple[Array, Array]:
-        p, y = fit.p.T[rows], fit.y.T[rows]
-        roots = np.sqrt(np.maximum(p, 1e-16))
-        return roots[:, :, None] * (np.eye(len(fit.p)) - p[:, None]), (y - p) / roots
 
-    return np.tensordot(fit.basis.T, root, 1), 1 / fit.design.effective_rows, np.inf, by_row
+def _parts_of_rows(fit: Fit, residuals: Array, rows: Array) -> tuple[Array, Array]:
+    """For each row, a square root of diag(p) - pp' for the log-odds, and Pearson's residuals."""
+    p = fit.p.T[rows]
+    roots = np.sqrt(np.maximum(p, _LEAST_PROBABILITY))
+    of_scores = roots[:, :, None] * (np.eye(len(fit.p)) - p[:, None])
+    return of_scores[:, :, 1:], residuals.T[rows] / roots
 
 
 @register("logistic")
@@ -114,8 +134,11 @@ class LogRegClassifier(LinearClassifier):
     def _predict(self, data: Table) -> Prediction:
         return Prediction(logs=self._predictor(data))
 
-    def _grids(self) -> list[Grid]:
+    def _title(self) -> str:
         class_var = self.domain.require_discrete_class()
-        first = class_var.values[np.isfinite(self._predictor.offsets).argmax()]
-        title = f"{self.name}: log-odds of {quoted(class_var.name)} against {quoted(first)}"
-        return [self.coefficients._beside(self.standard_errors, title)]
+        first, *others = class_var.labels(np.flatnonzero(np.isfinite(self._predictor.offsets)))
+        name = quoted(class_var.name)
+        if not others:
+            return f"{self.name}: {name} is always {quoted(first)}"
+        raised = quoted(others[0]) if len(others) == 1 else "each class"
+        return f"{self.name}: log-odds of {raised} against {quoted(first)}, for {name}"

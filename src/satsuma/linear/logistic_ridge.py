@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.linear.design_matrix import Design
+from satsuma.linear.left_out import loss_on_new_rows
 from satsuma.linear.log_loss import Fit
 from satsuma.linear.newton import maximum_likelihood, rough_optimum
 from satsuma.linear.ridges import CLEARLY, PLENTY_OF_ROWS, candidate_ridges
@@ -23,10 +23,6 @@ _LITTLE_LEFT = 0.2
 _TIE = 1e-6
 # The plain fit is tried if its forecast misses the mark by no more than this factor.
 _FORECAST_ERROR = 1.01
-# One Newton step cannot follow a row of greater leverage, so that is taken as the most.
-_MOST_LEVERAGE = 0.99
-_ROUNDING = 1e-9
-_GROUPS_AT_ONCE = 2048
 
 
 class Candidate(NamedTuple):
@@ -45,9 +41,8 @@ def choose_ridge(
     `start` is the fit of the priors. The plain fit takes the `unfenced` design.
     The fit with a ridge is only rough.
     """
-    design = screened.design
     size = start.parameters.size
-    rows = design.effective_rows / _design_effect(design, start.y - start.p)
+    rows = start.dependence.independent_rows
     may_be_plain = size <= MOST_PLAIN_PARAMETERS and not label_without_a_class(start)
     if may_be_plain and not screened.fences and rows / size > PLENTY_OF_ROWS:
         plain = maximum_likelihood(start, is_hasty=True)
@@ -55,29 +50,29 @@ def choose_ridge(
         if plain and most_saved < (CLEARLY - 1) * plain.loss:
             return screened, 0.0, plain
 
-    best = _best_candidate(start, rows)
+    best = _best_candidate(start)
     acceptable_loss = CLEARLY * best.loss
-    plain_forecast = best.fit.loss + _forecasts(best.fit, np.zeros(1), rows)[0]
+    plain_forecast = best.fit.loss + _forecasts(best.fit, np.zeros(1))[0]
     if may_be_plain and plain_forecast <= _FORECAST_ERROR * acceptable_loss:
         for_plain = unfenced() if screened.fences else screened
         near = Fit.of_priors(for_plain.design) if screened.fences else best.fit
         plain = maximum_likelihood(near, is_hasty=True)
-        if plain and loss_on_new_rows(plain, 0, rows) <= acceptable_loss:
+        if plain and loss_on_new_rows(plain, 0) <= acceptable_loss:
             return for_plain, 0.0, plain
     return screened, best.ridge, best.fit
 
 
-def _best_candidate(start: Fit, rows: float) -> Candidate:
+def _best_candidate(start: Fit) -> Candidate:
     """Start at the ridge with the best forecast. Walk to smaller ones, or else to larger ones."""
     ridges = candidate_ridges(start.design)
     if start.is_large:
         ridges = ridges[::2]
-    forecasts = _forecasts(start, ridges, rows)
+    forecasts = _forecasts(start, ridges)
     at = int((forecasts <= forecasts.min() + _TIE * start.loss).argmax())
 
     def tried(ridge: float, near: Fit) -> Candidate:
         fit = rough_optimum(near, ridge)
-        return Candidate(float(ridge), fit, loss_on_new_rows(fit, ridge, rows))
+        return Candidate(float(ridge), fit, loss_on_new_rows(fit, ridge))
 
     def walked(best: Candidate, way: Array) -> Candidate:
         for ridge in way:
@@ -92,34 +87,6 @@ def _best_candidate(start: Fit, rows: float) -> Candidate:
     return walked(first, ridges[:at][::-1]) if best is first else best
 
 
-def _forecasts(fit: Fit, ridges: Array, rows: float) -> Array:
+def _forecasts(fit: Fit, ridges: Array) -> Array:
+    rows = fit.dependence.independent_rows
     return fit.curvature.forecasts(fit.parameters, fit.gradient, ridges, rows)
-
-
-def loss_on_new_rows(fit: Fit, ridge: float, rows: float) -> float:
-    """Leave-one-out, by one Newton step without each row (Pregibon, 1981)."""
-    curvature = fit.curvature
-    influences = curvature.sensitivities(ridge) * (
-        fit.design.shares * fit.design.effective_rows / rows
-    )
-    leverages = np.minimum((influences * curvature.variances).max(axis=0), _MOST_LEVERAGE)
-    gradients = curvature.directions @ (fit.p - fit.y)
-    moves = influences / (1 - leverages) * gradients
-    return fit.moved(0, curvature.directions.T @ moves).loss
-
-
-def _design_effect(design: Design, residuals: Array) -> float:
-    """How many rows of a group are worth one independent row: Moulton's factor."""
-    if design.groups is None or design.width == 1:
-        return 1.0
-    members = design.by_group(design.shares)
-    others = design.effective_rows * (members.sum(axis=1) ** 2).sum() - 1
-    starts = range(0, members.shape[0], _GROUPS_AT_ONCE)
-    parts = (members[at : at + _GROUPS_AT_ONCE] for at in starts)
-    between_x = sum((design.sums(part)[:, 1:] ** 2).sum() for part in parts)
-    # Each is the number of `others` in a group times a correlation within groups.
-    alike_x = design.effective_rows * between_x / design.diagonal[1:].sum() - 1
-    alike_y = ((members @ residuals.T) ** 2).sum() / ((residuals * design.shares) ** 2).sum() - 1
-    if min(others, alike_x, alike_y) <= _ROUNDING:
-        return 1.0
-    return float(1 + alike_y * min(1, alike_x / others))

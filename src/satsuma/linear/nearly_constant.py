@@ -42,7 +42,7 @@ def find_combinations(design: Design) -> Combinations:
     directions, variances, _ = design.axes
     share_of_numbers = (directions[: len(design.columns.scales)] ** 2).sum(axis=0)
     is_slight = variances < _NEARLY_CONSTANT * share_of_numbers
-    has_rows_for_a_test = len(design.data) > design.rotated_width
+    has_rows_for_a_test = design.rows > design.rotated_width
     if not (is_slight.any() and has_rows_for_a_test):
         return Combinations.none(design)
 
@@ -61,7 +61,7 @@ def _least_squares(design: Design, is_chosen: Array) -> tuple[Array, Array]:
     y = standardised_class(design.data)
     parameters = design.sums(y * design.shares) / design.diagonal
     parameters[:, design.rotated_width :] = 0
-    share_of_freedom = 1 - design.rotated_width / len(design.data)
+    share_of_freedom = 1 - design.rotated_width / design.rows
     residuals = (y - design.scores(parameters)) / np.sqrt(share_of_freedom)
     positions = design.columns.along(design.axes.directions[:, is_chosen], slice(None))
     errors = np.array([_error_of_sums(design, positions, of_class) for of_class in residuals])
@@ -71,11 +71,11 @@ def _least_squares(design: Design, is_chosen: Array) -> tuple[Array, Array]:
 
 def _error_of_sums(design: Design, positions: Array, residuals: Array) -> Array:
     """The error of X'Wy: the largest of the classical one, and the robust by row and by group."""
-    squares = (positions * design.shares) ** 2
+    squares = positions**2 * (design.shares * design.single_shares)
     classical = squares.sum(axis=1) * (residuals**2 @ design.shares)
     by_row = squares @ residuals**2
     variances = np.maximum(classical, by_row)
-    if design.groups is not None:
+    if design.group_count:
         of_groups = design.by_group(residuals * design.shares) @ positions.T
         variances = np.maximum(variances, (of_groups**2).sum(axis=0))
     return np.asarray(np.sqrt(variances))

@@ -25,9 +25,9 @@ _FINE = 0.01
 _EXACT = 1e-8
 
 # A step must gain this share of what its slope promises (Armijo's rule), but for rounding error.
-SUFFICIENT_GAIN = 0.25
-LOSS_ROUNDING = 1e-14
-STEP_SIZES = 0.5 ** np.arange(60)
+_SUFFICIENT_GAIN = 0.25
+_LOSS_ROUNDING = 1e-14
+_STEP_SIZES = 0.5 ** np.arange(60)
 
 # After a step that moves some score by more than this, the curvature is out of date.
 _LONG_MOVE = 0.3
@@ -79,7 +79,7 @@ class Step(NamedTuple):
 def penalised_optimum(start: Fit, ridge: float) -> Fit | None:
     """The fit with a positive ridge; None if the ridge is too small to make a difference."""
     for step in islice(_steps(start, ridge), _MOST_STEPS):
-        if step.is_close_enough or step.is_negligible or step.gain < LOSS_ROUNDING:
+        if step.is_close_enough or step.is_negligible or step.gain < _LOSS_ROUNDING:
             return step.fit
     return None
 
@@ -105,7 +105,7 @@ def _moves_in_vain(step: Step, is_hasty: bool) -> bool:
     """Whether scores are on their way to infinity, since they move while the loss does not."""
     if is_hasty and step.move > _RUNAWAY_MOVE and step.total_gain < _RUNAWAY_GAIN:
         return True
-    return step.gain < LOSS_ROUNDING and not step.is_still
+    return step.gain < _LOSS_ROUNDING and not step.is_still
 
 
 def rough_optimum(start: Fit, ridge: float) -> Fit:
@@ -156,8 +156,8 @@ def _newton_step(
     in_scores = np.dot(fit.basis.T, in_basis)
     gain = float(-np.vdot(gradient, direction))
     before = fit.penalised_loss(ridge)
-    for size in STEP_SIZES:
+    for size in _STEP_SIZES:
         after = fit.moved(size * direction, size * in_scores)
-        if after.penalised_loss(ridge) <= before - SUFFICIENT_GAIN * size * gain + LOSS_ROUNDING:
+        if after.penalised_loss(ridge) <= before - _SUFFICIENT_GAIN * size * gain + _LOSS_ROUNDING:
             break
     return after, gain

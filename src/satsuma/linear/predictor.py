@@ -111,12 +111,14 @@ def _bounds(screened: Screened, far_out: Treatment) -> Bounds:
     lows = np.nan_to_num(found.lows - room)
     highs = np.nan_to_num(found.highs + room)
     treatments = [far_out] * len(features)
+    tails = np.full((2, 2, len(features)), np.nan)
     for fence in screened.fences:
         at = features.index(fence.feature)
         lows[at] = fence.low
         highs[at] = fence.high
         treatments[at] = fence.treatment
-    return Bounds(lows, highs, tuple(treatments))
+        tails[:, :, at] = fence.tails
+    return Bounds(lows, highs, tuple(treatments), tails)
 
 
 def _label_effects(columns: Columns, slopes: Array, intercepts: Array) -> Array:
@@ -180,8 +182,8 @@ class Fallback:
         added = _difference(scores, without)
         is_far = ((added < self.least) | (added > self.most)).any(axis=1) & ~is_incomplete
         features = data.domain.continuous_features + data.domain.discrete_features
-        names = ", ".join(feature.name for feature in compress(features, self.is_needed))
-        report_unseen(f"difference of {names}", is_far.sum(), "ignored")
+        names = tuple(feature.name for feature in compress(features, self.is_needed))
+        report_unseen(names, is_far.sum(), "ignored")
         return np.where((is_incomplete | is_far)[:, None], without, scores)
 
 

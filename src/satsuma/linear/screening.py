@@ -8,10 +8,13 @@ import attrs
 import numpy as np
 
 from satsuma.data import Table
+from satsuma.display import quoted
 from satsuma.errors import listing
 from satsuma.linear.design_matrix import Design
 from satsuma.linear.nearly_constant import Combinations, find_combinations
 from satsuma.linear.wild_values import Fence, find_fences, within_fences
+
+_MOST_NAMED = 5
 
 
 @attrs.frozen(eq=False)
@@ -44,9 +47,16 @@ class Screened:
         domain = self.design.data.domain
         features = domain.continuous_features + domain.discrete_features
         if needed := [x.name for x in compress(features, self.combinations.is_needed)]:
-            notes.append(
-                f"Small differences between {listing(needed)} count only where all are known."
-            )
+            notes.append(_about_differences(needed))
         if self.combinations.is_noise.any():
             notes.append("A nearly constant combination of numbers is left out as noise.")
         return notes
+
+
+def _about_differences(names: list[str]) -> str:
+    if len(names) == 1:
+        return f"A small difference that rests on {quoted(names[0])} counts only where it is known."
+    listed = listing(names, _MOST_NAMED, quoted)
+    if len(names) <= _MOST_NAMED:
+        listed = f"{listing(names[:-1], quote=quoted)} and {listing(names[-1:], quote=quoted)}"
+    return f"Small differences between {listed} count only where all are known."

@@ -1,111 +1,131 @@
-"""The standard errors of a linear model: classical, or by leaving out each group or row."""
+"""Standard errors. They belong to the unpenalised estimate, whatever ridge a model predicts with.
 
-from collections.abc import Callable, Iterator
+So they depend on the training table alone, and can wait until somebody asks for them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import attrs
 import numpy as np
 
 from satsuma.arrays import Array
+from satsuma.data import Table
+from satsuma.linear.axes import principal_axes
 from satsuma.linear.coefficients import Coefficients
-from satsuma.linear.columns import MOST_LABELS, batches
+from satsuma.linear.columns import MOST_LABELS, Columns
 from satsuma.linear.design_matrix import Design
+from satsuma.linear.jackknife import ByRow, jackknife
 from satsuma.linear.terms import Terms
+from satsuma.tags import register
 
-#: For some rows: a square root of each one's curvature of the loss, and its Pearson residuals.
-ByRow = Callable[[Array], tuple[Array, Array]]
-#: A square root of the inverse Hessian, with a block for each score; the factor that makes that
-#: inverse the classical covariance; its degrees of freedom; and the rows' own parts.
-Spread = tuple[Array, float, float, ByRow]
+# A smaller share of a squared length, or of the number of rows, is rounding error.
+_ROUNDING = 1e-9
 
 
-def errors(
+class NoErrors(Exception):
+    """There are no standard errors, for the reason given, which completes "because ..."."""
+
+
+class Estimate(NamedTuple):
+    """An unpenalised fit, with what its errors follow from."""
+
+    #: Outcomes by columns of X. An outcome is a number, or the log-odds of one class.
+    parameters: Array
+    #: A root of the mean loss's inverse Hessian: outcomes by columns of X by coordinates.
+    root: Array
+    #: The factor that makes that inverse the classical covariance, and its degrees of freedom.
+    scale: float
+    freedom: float
+    by_row: ByRow
+    is_firths: bool = False
+
+
+@register("inference")
+@attrs.frozen(eq=False)
+class Inference:
+    """The standard errors, and the estimates that they belong to."""
+
+    errors: Coefficients
+    #: None if those are the model's own coefficients.
+    estimates: Coefficients | None
+
+
+def infer(
+    data: Table,
+    estimator: Callable[[Design], Estimate],
     own: Coefficients,
-    terms: Terms,
-    mix: Array,
-    ridge: float,
-    spread: Callable[[], Spread | str],
-    has_dropped: bool,
-) -> Coefficients:
-    """The errors of the coefficients, whose outcomes `mix` makes of the scores."""
-    design, notes = terms.design, []
-    if isinstance(found := _why_none(design) or spread(), str):
-        note = f"There are no standard errors, because {found}."
-        return attrs.evolve(own, values=None, kind="std. error", notes=(note,))
-    root, noise, freedom, by_row = found
-    contrasts = terms.of(np.eye(design.width))
-    rooted = contrasts @ np.tensordot(mix, root, 1)
-    lengths = np.vecdot(rooted, rooted)
-    variances = noise * lengths
-    if design.groups is not None:
-        freedom = float(design.groups.max())
-        notes.append(f"Errors are clustered by {freedom + 1:,.0f} groups.")
-    elif design.effective_rows < (1 - 1e-12) * len(design.data):
-        freedom = max(1, min(freedom, design.effective_rows - 1))
-        notes.append("The weights differ, so errors come from leaving out each row.")
-    if notes and root.size:
-        covariance, lost = _jackknife(design, root, by_row)
-        slopes = np.vstack(list(root[:, 1:]))
-        covariance += noise * ridge * slopes.T @ slopes  # for the ridge's bias
-        variances = abs(np.vecdot(rooted @ covariance, rooted))
-        variances[np.vecdot(rooted @ lost, rooted) > 1e-9 * lengths] = np.inf
-    # The data do not determine a contrast that sticks out of the axes, nor a constant's slope.
-    whole = terms.squared_lengths()
-    outside = whole - (contrasts[:, 1:] ** 2).sum(axis=1)
-    sticks_out = outside > (1e-3 if has_dropped else 1e-9) * whole
-    prior = noise * (mix[:1] ** 2).sum() / ridge if ridge else np.inf
-    variances[:, sticks_out] += prior * outside[sticks_out]
-    variances[:, 1:][:, whole[1:] == 0] = np.inf
-    if ridge:
-        notes.append(
-            "Intervals are posterior ones, and lean to 0. For classical ones, use ridge=0."
-        )
+    *,
+    is_plain: bool,
+    has_fences: bool,
+) -> Inference:
+    """The inference for a model with the coefficients `own`, which may be the plain fit's."""
+    try:
+        design = _design_for_errors(data)
+        terms = Terms(design)
+        is_determined = terms.is_determined()
+        if not is_determined.any():
+            raise NoErrors("the rows are too few or too alike to determine any coefficient")
+        estimate = estimator(design)
+    except NoErrors as reason:
+        note = f"There are no standard errors or intervals, because {reason}."
+        errors = attrs.evolve(own, values=None, kind="std. error", notes=(note,))
+        return Inference(errors, None if is_plain else attrs.evolve(errors, kind="unpenalised"))
+
+    variances, freedom, notes = _variances(terms, estimate)
+    variances[:, ~is_determined] = np.inf
     if np.isinf(variances).any():
         notes.append("An error of inf means that the data do not determine that coefficient.")
-    kind, values = "posterior sd" if ridge else "std. error", np.sqrt(variances).T
-    return attrs.evolve(own, values=values, kind=kind, notes=tuple(notes), freedom=freedom)
+    method = []
+    if estimate.is_firths:
+        method.append("The classes are separated, so the unpenalised estimate is Firth's.")
+    if has_fences:
+        method.append("The unpenalised estimate takes wild values as they are.")
+    errors = attrs.evolve(
+        terms.coefficients(np.sqrt(variances).T, own.outcomes, [*method, *notes]),
+        kind="std. error",
+        freedom=freedom,
+    )
+    if is_plain and not estimate.is_firths:
+        return Inference(errors, None)
+    estimates = terms.coefficients(terms.of(estimate.parameters), own.outcomes, method)
+    return Inference(errors, attrs.evolve(estimates, kind="unpenalised"))
 
 
-def _why_none(design: Design) -> str:
-    if design.columns.unrotated:
-        labels = np.count_nonzero(design.columns.survey.counts)
-        return f"the features have {labels:,} labels, and the limit is {MOST_LABELS:,}"
-    if design.groups is not None and not design.groups.any():
-        return "all rows are in one group"
-    return ""
+def _design_for_errors(data: Table) -> Design:
+    """The design of the table as it is, with its wild values and all of its axes."""
+    columns = Columns.of(data)
+    if columns.unrotated:
+        labels = np.count_nonzero(columns.survey.counts)
+        raise NoErrors(f"the features have {labels:,} labels, and the limit is {MOST_LABELS:,}")
+    design = Design(columns, principal_axes(columns))
+    if design.group_count == 1:
+        raise NoErrors("all rows are in one group")
+    return design
 
 
-def _jackknife(design: Design, root: Array, by_row: ByRow) -> tuple[Array, Array]:
-    """The covariance, and the directions that one group alone determines, as a sum of vv'.
+def _variances(terms: Terms, estimate: Estimate) -> tuple[Array, float, list[str]]:
+    """The variances, as outcomes by terms; their degrees of freedom; and how they were found."""
+    design = terms.design
+    # Each coefficient as a direction in the coordinates in which the Hessian is I.
+    directions = terms.of(np.eye(design.width)) @ estimate.root
+    lengths = np.vecdot(directions, directions)
+    classical = estimate.scale * lengths
+    if design.group_count:
+        freedom = design.group_count - 1.0
+        note = f"Errors are clustered by {design.group_count:,} groups."
+    elif design.effective_rows < (1 - _ROUNDING) * design.rows:
+        freedom = max(1, min(estimate.freedom, design.effective_rows - 1))
+        note = "The weights differ, so errors come from leaving out each row."
+    else:
+        return classical, estimate.freedom, []
 
-    Both are in the coordinates of `root`, in which the Hessian is I. There a group's own part of it
-    is Z'Z, and its gradient Z'r, so a Newton step without it is Z'(I - ZZ')⁻¹r.
-    """
-    units, width = design.data.sampling_units, root.shape[2]
-    covariance, lost = np.zeros((2, width, width))
-    for members in _of_one_size(units, len(root) * width):
-        zr = np.empty((len(members), 0, width + 1))
-        for some in batches(members.shape[1], width):
-            rows = members[:, some].ravel()
-            roots, residuals = by_row(rows)
-            more = np.einsum("rck,krw->rcw", roots, design.at(rows).T @ root)
-            more = np.dstack([more, residuals]) * np.sqrt(design.shares[rows])[:, None, None]
-            zr = np.hstack([zr, more.reshape(len(members), -1, width + 1)])
-            if zr.shape[1] > width + 1:  # fewer lines with the same Z'Z and Z'r
-                zr = np.asarray(np.linalg.qr(zr, mode="r"))
-        z, r = zr[..., :-1], zr[..., -1:]
-        leverages = z @ z.mT
-        moves = (z.mT @ np.linalg.solve((1 + 1e-10) * np.eye(z.shape[1]) - leverages, r))[..., 0]
-        covariance += moves.T @ moves
-        _, values, axes = np.linalg.svd(z[np.linalg.trace(leverages) > 0.99], full_matrices=False)
-        alone = axes[values > 1 - 1e-7]
-        lost += alone.T @ alone
-    return covariance * units.max() / (units.max() + 1), lost
-
-
-def _of_one_size(units: Array, width: int) -> Iterator[Array]:
-    """Batches of groups by their rows."""
-    order, sizes = units.argsort(kind="stable"), np.bincount(units)
-    for size in np.unique(sizes):
-        members = order[sizes[units[order]] == size].reshape(-1, size)
-        for batch in batches(len(members), size * width, least=1):
-            yield members[batch]
+    covariance, undetermined = jackknife(design, estimate.root, estimate.by_row)
+    variances = abs(np.vecdot(directions @ covariance, directions))
+    if estimate.is_firths:
+        # Separated rows all agree, so leaving some out says too little about the error.
+        variances = np.maximum(variances, classical)
+    variances[np.vecdot(directions @ undetermined, directions) > _ROUNDING * lengths] = np.inf
+    return variances, freedom, [note]

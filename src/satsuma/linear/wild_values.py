@@ -38,6 +38,8 @@ class Fence(NamedTuple):
     low: float
     high: float
     treatment: Literal["capped", "unknown"]
+    #: The range of the wild values below, and of those above; NaN where there are none.
+    tails: Array
 
     def apply(self, x: Array) -> Array:
         """The feature's numbers without the wild values."""
@@ -103,11 +105,16 @@ def _fence(data: Table, feature: Continuous) -> Fence | None:
 
     covariances = readings * shares @ standardised_class(data)[:, is_known].T
     as_given, as_capped, as_unknown = ratio((covariances**2).sum(axis=1), variances)
+    tails = np.array([_range(x[x < low]), _range(x[x > high])])
     if shrinking > _CODE and as_unknown > _MUCH_BETTER * max(as_given, as_capped):
-        return Fence(feature, low, high, "unknown")
+        return Fence(feature, low, high, "unknown", tails)
     if as_capped > _BETTER * as_given:
-        return Fence(feature, low, high, "capped")
+        return Fence(feature, low, high, "capped", tails)
     return None
+
+
+def _range(x: Array) -> tuple[float, float]:
+    return (x.min(), x.max()) if len(x) else (np.nan, np.nan)
 
 
 def standardised_class(data: Table) -> Array:

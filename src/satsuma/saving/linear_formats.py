@@ -8,7 +8,7 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.data import Domain
-from satsuma.linear import Bounds, Predictor
+from satsuma.linear import Bounds, Inference, Predictor
 from satsuma.statistics import Slots
 from satsuma.tags import TAGS
 
@@ -18,6 +18,9 @@ Step = Callable[[Fields], tuple[str | None, Any]]
 _NOTES_OF_FORMAT_1 = (
     "Stored by Satsuma 0.1.0, where an unknown value takes the training mean.",
     "A discrete value is compared with its feature's most frequent one.",
+)
+_NO_ERRORS = (
+    "A penalised model from before Satsuma 0.4.0 has no errors or intervals. Train it again."
 )
 
 
@@ -123,7 +126,18 @@ def _fallback_of_format_3(fields: Fields) -> tuple[str, Fields]:
     return "fallback", renamed | {"least": least, "most": most}
 
 
+def _model_of_format_3(fields: Fields) -> Fields:
+    """A penalised model held posterior deviations. Without its rows, no errors can replace them."""
+    errors = fields.pop("standard_errors")
+    if not fields["ridge"] > 0:  # format 1 has NaN
+        return fields | {"inference": Inference(errors, None)}
+    errors = attrs.evolve(errors, values=None, kind="std. error", notes=(_NO_ERRORS,))
+    return fields | {"inference": Inference(errors, attrs.evolve(errors, kind="unpenalised"))}
+
+
 FROM_FORMAT_3: dict[str, Step] = {
+    "linear": lambda fields: ("linear", _model_of_format_3(fields)),
+    "logistic": lambda fields: ("logistic", _model_of_format_3(fields)),
     "predictor": _predictor_of_format_3,
     "fallback": _fallback_of_format_3,
 }
