@@ -105,3 +105,8 @@ def test_counts_are_repeated_unless_the_learner_takes_them(titanic, read, takes_
 
     Judging.takes_counts = takes_counts
     assert Judging()(cells).rows == rows
+
+
+def test_a_scorer_does_not_take_the_class_for_weights(titanic):
+    with pytest.raises(s.DataError, match="this is the class"):
+        s.InfoGain().rank(titanic, titanic.y)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Hashable, Iterable, Mapping, Set
 from functools import lru_cache
-from typing import Any, TypeGuard
+from typing import Any, TypeGuard, cast
 
 import numpy as np
 
@@ -76,7 +76,7 @@ class LabelArray(np.ndarray[tuple[int], np.dtype[np.object_]]):
         strays: list[object] = []
 
         @lru_cache(maxsize=None, typed=True)
-        def spelled(item: Any, could_be_a_slip: bool) -> object:
+        def spelled(item: Hashable, could_be_a_slip: bool) -> object:
             label = label_meant(variable, item)
             if label is NO_LABEL and could_be_a_slip:
                 strays.append(item)
@@ -84,11 +84,11 @@ class LabelArray(np.ndarray[tuple[int], np.dtype[np.object_]]):
 
         is_a_column = _has_labels(other)
 
-        def label(item: Any) -> object:
+        def label(item: object) -> object:
             if isinstance(item, Value):
                 return spelled(item.native(), False)
             if item is None or isinstance(item, LABEL_LIKE):
-                return spelled(item, not is_a_column)
+                return spelled(cast(Hashable, item), not is_a_column)
             return None if is_unknown(item) else item
 
         return np.frompyfunc(label, 1, 1)(np.asarray(other, dtype=object)), strays
