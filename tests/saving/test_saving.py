@@ -211,7 +211,7 @@ def test_a_learner_that_returns_a_loaded_model_does_not_change_it(iris):
 @pytest.mark.parametrize(
     ("member", "old", "new", "message"),
     [
-        ("manifest.json", b'"version": 1', b'"version": 4', "newer"),
+        ("manifest.json", b'"version": 1', b'"version": %d' % (MODEL_FORMAT + 1), "newer"),
         ("manifest.json", b'"majority", "fields"', b'"this.s", "fields"', "not registered"),
         (
             "manifest.json",
