@@ -113,6 +113,10 @@ EDITS = {
     "docstring that is added": "def it(d):\n «|'Fit it.'»\n return d[1:], None",
     "docstring of a cached function": "@functools.cache\ndef it():\n '«a|b»'\n return 1",
     "name set in code": "class A(Learner):\n def __init__(s): s.name = '«a|b»'\nit = A()",
+    "name passed in code": "class A(NaiveLearner):\n"
+    " def __init__(s): super().__init__(name='«a|b»')\nit = A()",
+    "docstring of a score": "@score(higher_is_better=True)\ndef it(t):\n '«a|b»'\n return 1",
+    "docstring inside code": "exec('def it(d):\\n class M:\\n  \"«a|b»\"')",
     "kind of parameter": "def it(d, «*|**»rest): ...",
     "key like Python's own": "it = {'__doc__': «1|2»}",
     "learner that is a dict": "class A(Learner, dict): ...\nit = A(m=«1|2»)",

@@ -86,3 +86,8 @@ def test_html_keeps_whole_cells_if_the_grid_asks_for_them():
     rule = "<a> or " * 40 + "b"
     html = as_html(Grid("", ["rule"] * 9, [[rule] * 9], whole_cells=True))
     assert html.count(rule.replace("<a>", "&lt;a&gt;")) == 9
+
+
+def test_a_screen_shows_as_many_notes_as_the_grid_says():
+    text = as_text(Grid("", notes=list("abcd"), most_notes=2))
+    assert text.splitlines() == ["a", "b", "… and 2 more notes"]

@@ -102,6 +102,8 @@ class Grid:
     whole: str = "to_pandas() and to_markdown() give all"
     #: True if HTML, which can wrap a line, shows every cell and column in full.
     whole_cells: bool = False
+    #: How many of the notes a screen shows.
+    most_notes: int = 5
 
     def __attrs_post_init__(self) -> None:
         if not isinstance(self.rows, list):  # a table's rows, which are made only when shown

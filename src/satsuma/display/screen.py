@@ -9,7 +9,6 @@ from satsuma.display.grid import Cell, Grid, counted, number_columns, text_of
 from satsuma.display.text import CELL_WIDTH, printable, shorten, shorten_apart, width_of
 
 SCREEN_WIDTH = 100
-_MOST_NOTES = 5
 _LONGEST_NOTE = 3 * SCREEN_WIDTH
 # Columns that would have to be narrower than this are hidden, not cut.
 _NARROWEST_CUT = 24
@@ -117,9 +116,9 @@ def _notes(grid: Grid, hidden_rows: int, hidden_columns: int) -> list[str]:
     notes = []
     if hidden:
         notes.append(f"… and {' and '.join(hidden)}; {grid.whole}.")
-    notes += [shorten(note, _LONGEST_NOTE) for note in grid.notes[:_MOST_NOTES]]
-    if len(grid.notes) > _MOST_NOTES:
-        notes.append(f"… and {len(grid.notes) - _MOST_NOTES:,} more notes")
+    notes += [shorten(note, _LONGEST_NOTE) for note in grid.notes[: grid.most_notes]]
+    if len(grid.notes) > grid.most_notes:
+        notes.append(f"… and {len(grid.notes) - grid.most_notes:,} more notes")
     return notes
 
 
