@@ -123,3 +123,15 @@ def test_a_zero_among_saved_results_is_a_result(saved):
 def test_zeros_are_results_in_a_workbook_that_was_calculated(saved):
     path = with_results(saved(data=FORMULAS), [0, 0, 0, 0], asks_for_calculation=False)
     assert Table(path, types={"less": "continuous"})["less"].tolist() == [0, 0]
+
+
+def test_a_point_in_text_beside_decimal_commas_is_asked_about(saved):
+    path = saved(data=[["dose", "income"], ["6,89", "1.376"], ["2,5", "11.973"]])
+    with pytest.raises(DataError, match="'1.376' could be read two ways"):
+        Table(path)
+    assert Table(path, decimal=",", target=False)["income"].tolist() == [1376, 11973]
+
+
+def test_number_cells_beside_decimal_commas_are_not_asked_about(saved):
+    path = saved(data=[["dose", "ratio"], ["6,89", 1.376], ["2,5", 11.973]])
+    assert Table(path)["ratio"].tolist() == [1.376, 11.973]

@@ -16,9 +16,10 @@ from satsuma.arrays import Array
 from satsuma.errors import DataError
 from satsuma.files import grid
 from satsuma.files.dialect import Dialect, Head, find_head
-from satsuma.files.header import are_numbers, extent, filled, usual
+from satsuma.files.header import extent, filled, usual
+from satsuma.files.numbers import has_decimal_commas
 from satsuma.files.options import Options
-from satsuma.files.source import Arrow, RawColumn, Source, may_hold, to_numpy
+from satsuma.files.source import Arrow, Source, any_matches, may_hold, to_numpy
 from satsuma.files.text import read_text, split_name
 
 # `csv.reader` gives Python strings, which take far more memory than Arrow's.
@@ -31,16 +32,7 @@ _SMALLEST_BLOCK = 2**21
 _LARGEST_BLOCK = 2**28
 
 _ORANGE_UNKNOWNS = (".", "~")
-_ROWS_TO_SHOW_NUMBERS = 200
 _BYTES_TO_SHOW_A_POINT = 2**14
-# Numbers that can only be read with a decimal comma.
-_DECIMAL_COMMA = (
-    r"^\s*[-+]?("
-    r"\d[\d.]*,(\d\d?|\d{4,})"  # 1,5 has no three digits after the comma;
-    r"|(0|\d{4,}|\d+\.[\d.]+),\d+"  # 0,125 and 1.234,567 have no thousands before it;
-    r"|\d{1,3}(\.\d{3}){2,}"  # 1.234.567 has several points
-    r")\s*$"
-)
 # Numbers that can only be read with a decimal point, and are no part of a date.
 _DECIMAL_POINT = re.compile(rb"(?<![\d.])(0\.\d+|\d+\.(\d\d?|\d{4,}))(?![\d.])")
 
@@ -68,7 +60,8 @@ def read_delimited(path: Path, options: Options) -> Source:
         source.doubts_points = not _DECIMAL_POINT.search(text[:_BYTES_TO_SHOW_A_POINT])
     del text  # it takes as much memory as the file
     grid.finish_source(source, arrays, lines)
-    source.has_decimal_commas = may_have_commas and any(map(_has_decimal_commas, source.columns))
+    if may_have_commas:
+        source.has_decimal_commas = any(has_decimal_commas(each.cells) for each in source.columns)
     if is_tab or source.declares_roles:
         source.unknown = _ORANGE_UNKNOWNS
     return source
@@ -102,7 +95,7 @@ def _parse_with_arrow(
     for at, array in enumerate(arrays):
         if not has_quotes or not may_hold(array, '"\r\n'):
             continue
-        if _any_matches(array, '^ +"'):
+        if any_matches(array, '^ +"'):
             return None
         if may_hold(array, "\r"):
             arrays[at] = pc.replace_substring_regex(array, "\r\n?", "\n")
@@ -180,20 +173,3 @@ def _needed_cells(source: Source) -> int:
         while needed and source.columns[needed - 1].role in ("meta", "ignore"):
             needed -= 1
     return needed
-
-
-def _any_matches(cells: Arrow, pattern: str) -> bool:
-    return bool(pc.any(pc.match_substring_regex(cells, pattern)).as_py())
-
-
-def _has_decimal_commas(column: RawColumn) -> bool:
-    """Whether this is a column of numbers in which any row shows a decimal comma."""
-    cells = column.cells
-    # The first rows mostly tell, and searching all of them is slow.
-    shows_comma = _any_matches(cells[:_ROWS_TO_SHOW_NUMBERS], _DECIMAL_COMMA)
-    if not shows_comma and may_hold(cells, ","):
-        shows_comma = _any_matches(cells, _DECIMAL_COMMA)
-    if not shows_comma:
-        return False
-    first_texts = cells.drop_null()[:_ROWS_TO_SHOW_NUMBERS].to_pylist()
-    return are_numbers([text.strip() for text in first_texts])

@@ -12,6 +12,7 @@ import numpy as np
 from satsuma.errors import DataError, NotFound, check_choice, import_extra, listing
 from satsuma.files import grid
 from satsuma.files.header import HEAD_ROWS
+from satsuma.files.numbers import has_decimal_commas
 from satsuma.files.options import Options
 from satsuma.files.source import Source, as_text, text_array
 from satsuma.labels import label_of
@@ -36,11 +37,17 @@ def read_excel(path: Path, options: Options) -> Source:
     head = [list(map(label_of, row)) for row in rows[:head_size]]
     lines = list(range(1, len(head) + 1))
     source, start = grid.start_source(path.name, "row", head, lines, options, is_tab=False)
+    columns = [cells[start:] for cells in zip(*rows)]
+    source.has_decimal_commas = any(map(_has_text_with_decimal_commas, columns))
     arrays = []
-    for cells in zip(*rows):
-        texts = as_text(cells[start:], options.decimal)
+    for cells in columns:
+        texts = as_text(cells, options.decimal, source.has_decimal_commas)
         arrays.append(text_array([text or None for text in texts]))
     return grid.finish_source(source, arrays, np.arange(start, len(rows)) + 1)
+
+
+def _has_text_with_decimal_commas(cells: tuple[object, ...]) -> bool:
+    return has_decimal_commas(text_array([cell for cell in cells if isinstance(cell, str)]))
 
 
 def _rows(path: Path, sheet: str | int | None) -> list[list[object]]:

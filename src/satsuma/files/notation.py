@@ -22,6 +22,15 @@ ANY_NUMBER = "|".join(NUMBER.values())
 #: Such as $12, 12% and (12).
 WITH_UNIT = rf"-?[$€£¥] ?(?:{ANY_NUMBER})|(?:{ANY_NUMBER}) ?[%$€£¥]|\([$€£¥]?(?:{ANY_NUMBER})\)"
 
+#: Numbers that can only be read with a decimal comma.
+DECIMAL_COMMA = (
+    r"^\s*[-+]?("
+    r"\d[\d.]*,(\d\d?|\d{4,})"  # 1,5 has no three digits after the comma;
+    r"|(0|\d{4,}|\d+\.[\d.]+),\d+"  # 0,125 and 1.234,567 have no thousands before it;
+    r"|\d{1,3}(\.\d{3}){2,}"  # 1.234.567 has several points
+    r")\s*$"
+)
+
 #: From about here on, a float loses a whole number's last digit.
 TOO_LONG = 9e15
 #: Leading zeros, and more digits than a float holds, make a code rather than an amount.

@@ -11,15 +11,26 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from satsuma.arrays import Array
+from satsuma.files.header import are_numbers
 from satsuma.files.labelled import Labelled
-from satsuma.files.notation import DIGIT_CODE, NUMBER, SPACES, TOO_LONG
+from satsuma.files.notation import DECIMAL_COMMA, DIGIT_CODE, NUMBER, SPACES, TOO_LONG
 from satsuma.files.roles import names_an_id
 from satsuma.files.slips import refuse_near_numbers
-from satsuma.files.source import Arrow, RawColumn, Source, chunks_of, may_hold, text_array, to_numpy
+from satsuma.files.source import (
+    Arrow,
+    RawColumn,
+    Source,
+    any_matches,
+    chunks_of,
+    may_hold,
+    text_array,
+    to_numpy,
+)
 from satsuma.labels import NO_NUMBER
 
 # A look at the first cells mostly tells, and saves a pass over all of them.
 _FIRST_CELLS = 100
+_CELLS_TO_SHOW_NUMBERS = 200
 _CELLS_WORTH_A_TRIAL = 1000
 _TRIAL_CELLS = 20
 
@@ -42,6 +53,17 @@ def _any_fraction(numbers: Array) -> bool:
 def may_have_thousands(cells: Arrow) -> bool:
     """False if a quick look shows that these are not counts such as 312 and 1.057."""
     return all(_may_be_count(cell.as_py() or "0") for cell in cells[:_FIRST_CELLS])
+
+
+def has_decimal_commas(cells: Arrow) -> bool:
+    """Whether this is a column of numbers in which any row shows a decimal comma."""
+    shows_comma = any_matches(cells[:_CELLS_TO_SHOW_NUMBERS], DECIMAL_COMMA)
+    if not shows_comma and may_hold(cells, ","):
+        shows_comma = any_matches(cells, DECIMAL_COMMA)
+    if not shows_comma:
+        return False
+    first_texts = cells.drop_null()[:_CELLS_TO_SHOW_NUMBERS].to_pylist()
+    return are_numbers([text.strip() for text in first_texts])
 
 
 def plain_numbers(
@@ -96,7 +118,7 @@ def _has_codes(cells: Arrow, numbers: Array) -> bool:
     if not (abs(numbers) >= TOO_LONG).any():
         suspects = suspects.filter(pc.starts_with(suspects, "0"))
         suspects = suspects.filter(pc.greater(pc.binary_length(suspects), 1))
-    return bool(pc.any(pc.match_substring_regex(suspects, f"^(?:{DIGIT_CODE})$")).as_py())
+    return any_matches(suspects, f"^(?:{DIGIT_CODE})$")
 
 
 def _points_are_in_doubt(cells: Arrow, source: Source) -> bool:

@@ -16,6 +16,8 @@ from satsuma.labels import label_of
 #: An Arrow array, whole or in chunks. pyarrow publishes no types.
 Arrow: TypeAlias = Any
 
+_makes_points_unclear = re.compile(r".*,.*|-?\d{2,3}").fullmatch
+
 
 @attrs.frozen(eq=False)
 class Column:
@@ -122,10 +124,13 @@ def chunks_of(cells: Arrow) -> list[Arrow]:
     return list(getattr(cells, "chunks", [cells]))
 
 
-def as_text(cells: Sequence[object], decimal: str | None) -> list[str]:
-    """Mixed cells as text, with numbers spelled so that they can be read in only one way."""
+def as_text(cells: Sequence[object], decimal: str | None, beside_commas: bool = False) -> list[str]:
+    """Mixed cells as text, with numbers spelled so that they can be read in only one way.
+
+    `beside_commas` says that other columns have decimal commas.
+    """
     # Beside 1,5 or 312, the text 1.057 may have a thousands separator, and 1.0570 may not.
-    is_unclear = any(re.fullmatch(r".*,.*|-?\d{2,3}", label_of(cell)) for cell in cells)
+    is_unclear = beside_commas or any(_makes_points_unclear(label_of(cell)) for cell in cells)
 
     def spelled(cell: object) -> str:
         text = label_of(cell)
@@ -137,6 +142,11 @@ def as_text(cells: Sequence[object], decimal: str | None) -> list[str]:
         return text + "0" if is_unclear and has_three_decimals else text
 
     return [spelled(cell) for cell in cells]
+
+
+def any_matches(texts: Arrow, pattern: str) -> bool:
+    """Whether a regular expression is found in any of some texts."""
+    return bool(pc.any(pc.match_substring_regex(texts, pattern)).as_py())
 
 
 def longest(texts: Arrow) -> int:
