@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from satsuma import Table
-from tests.files.samples import CLEAN, metas
+from tests.files.samples import CLEAN, metas, written
 
 
 def test_named_weights_replace_flagged_ones(read):
@@ -36,3 +36,10 @@ def test_stored_groups_that_are_declined_become_a_meta(tmp_path, iris, name):
     data = Table(tmp_path / name, groups=False)
     assert data.groups is None
     assert data["group"][:4].tolist() == [5, 5, 5, 6]
+
+
+@pytest.mark.parametrize("groups", [False, "site"])
+def test_stored_groups_that_were_guessed_leave_no_column_behind(read, tmp_path, groups):
+    rows = np.arange(40)
+    read(written(id=rows // 2, site=rows % 5, y=rows / 3)).save(tmp_path / "a.tab")
+    assert set(metas(Table(tmp_path / "a.tab", groups=groups))) <= {"id", "site"}

@@ -100,13 +100,29 @@ class Description(Printable):
 
     def _grids(self) -> list[Grid]:
         header = ["name", "role", "kind", "unknown", "values"]
-        rows = []
-        notes = []
+        rows = [
+            [*_first_cells(name, column), _in_words(column)]
+            for name, column in self.columns.items()
+        ]
+        return [Grid(self.title, header, rows, self._notes(), _COLUMNS_SHOWN, shown=self._shown())]
+
+    def _notes(self) -> list[str]:
+        """The reader's guesses. A screen may cut the last, so those only give a meta's reason."""
+        first = list(self.notes)
+        last = []
         for name, column in self.columns.items():
-            rows.append([*_first_cells(name, column), _in_words(column)])
-            notes += _notes_on(name, column)
-        notes += self.notes
-        return [Grid(self.title, header, rows, notes, _COLUMNS_SHOWN, shown=self._shown())]
+            if "why" in column:
+                note = f"{quoted(name)} {_ROLES_IN_WORDS[column['role']]} {_why(column)}"
+                if column["role"] == "meta" and "step" not in column:
+                    last.append(note)
+                else:
+                    first.append(note)
+        merges = [
+            f"{quoted(name)}: {_merges(column)}"
+            for name, column in self.columns.items()
+            if "merged" in column
+        ]
+        return first + merges + last
 
     def _shown(self) -> list[int]:
         """The first columns, and the class wherever it is."""
@@ -132,16 +148,6 @@ class Description(Printable):
 
 def _first_cells(name: str, column: dict[str, Any]) -> list[Cell]:
     return [name, column["role"], column["kind"], column["unknown"]]
-
-
-def _notes_on(name: str, column: dict[str, Any]) -> list[str]:
-    """What the reader guessed about a column."""
-    notes = []
-    if "why" in column:
-        notes.append(f"{quoted(name)} {_ROLES_IN_WORDS[column['role']]} {_why(column)}")
-    if "merged" in column:
-        notes.append(f"{quoted(name)}: {_merges(column)}")
-    return notes
 
 
 def _why(column: dict[str, Any]) -> str:

@@ -38,17 +38,19 @@ def apply_options(source: Source, options: Options) -> dict[str, str]:
         target = named[options.target]
     may_guess = options.target is None
     givers = {}
-    for role, name in (("weight", options.weights), ("group", options.groups)):
-        if name is None:
+    if options.groups is False:
+        _unmark(source, "group")
+    for role, choice in (("weight", options.weights), ("group", options.groups)):
+        if choice is None or choice is False:
             _refuse_several(source, role)
             continue
-        if role == "group" and name is False:
-            _decline_groups(source)
-            continue
-        giver = named[name]
+        giver = named[choice]
         if giver is target or (giver.role == "class" and may_guess):
             raise source.error(f"the class cannot give the {role}s. Choose another.", giver)
-        _make_giver(source, giver, role)
+        _unmark(source, role)
+        giver.role = "meta"
+        if role == "weight":
+            giver.kind = "continuous"
         givers[role] = giver.name
     _choose_class(source, target, may_guess)
     return givers
@@ -93,25 +95,13 @@ def _refuse_several(source: Source, role: str) -> None:
         raise source.error(f"{listing(names)} are all {role}s. Keep one.")
 
 
-def _decline_groups(source: Source) -> None:
-    for column in _with_role(source, "group"):
+def _unmark(source: Source, role: str) -> None:
+    """Make metas of the columns that the file marks as weights or as groups."""
+    for column in _with_role(source, role):
         # Guessed groups are a copy of an id, which the table has as well.
         column.role = "ignore" if holds_guessed_groups(column) else "meta"
-        _as_ordinary_kind(column)
-
-
-def _as_ordinary_kind(column: RawColumn) -> None:
-    if column.kind == "whole":  # only groups are stored so
-        column.kind = None
-
-
-def _make_giver(source: Source, giver: RawColumn, role: str) -> None:
-    """The named column replaces any that the file marks as weights or groups. All become metas."""
-    for column in [*_with_role(source, role), giver]:
-        column.role = "meta"
-        _as_ordinary_kind(column)
-    if role == "weight":
-        giver.kind = "continuous"
+        if column.kind == "whole":  # only groups are stored so
+            column.kind = None
 
 
 def _choose_class(source: Source, target: RawColumn | None, may_guess: bool) -> None:

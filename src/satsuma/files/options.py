@@ -56,6 +56,8 @@ class Options:
         for name in ("weights", "groups"):
             if not isinstance(given.get(name), str | int | None):
                 raise TypeError(f"{name} must name a column. For an array, use with_{name}.")
+        if isinstance(options.weights, bool):
+            raise TypeError("weights must name a column.")
         if options.groups is True:
             raise TypeError("groups must name a column, or be False for no groups.")
         check_choice("decimal mark", options.decimal or ".", (".", ","))
