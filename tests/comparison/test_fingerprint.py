@@ -278,3 +278,18 @@ def test_every_part_of_a_table_counts_but_not_how_it_was_made(iris):
     s.cross_validation([s.NaiveLearner], iris)
     assert Fingerprint(iris[::-1][::-1]).digest == Fingerprint(s.Table("iris")).digest
     assert Fingerprint(iris).digest == Fingerprint(s.Table("iris")).digest
+
+
+def test_a_method_called_eval_is_not_taken_for_the_builtin():
+    def method(model):
+        model.eval()  # eval mode
+
+    assert Fingerprint(method).digest
+
+
+def test_the_builtin_eval_is_found_beside_a_method_of_that_name():
+    def both(model):
+        return model.eval(), eval("helper")
+
+    with pytest.raises(ValueError, match="it uses eval"):
+        Fingerprint(both)

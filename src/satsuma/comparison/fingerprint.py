@@ -7,7 +7,9 @@ fold that the store runs again.
 
 import hashlib
 import importlib
+import inspect
 import os
+import re
 import sys
 import types
 from collections.abc import Iterator, Mapping
@@ -36,10 +38,8 @@ _BOOKKEEPING = {
 }
 # With these, code reaches other code that it does not name.
 _LOOKUPS = {id(x) for x in (eval, exec, globals, __import__, importlib.import_module, sys.modules)}
-_LOOKUP_NAMES = {
-    *("eval", "exec", "globals", "__import__", "import_module"),
-    *("__globals__", "__subclasses__", "f_globals"),
-}
+_LOOKUP_BUILTINS = ("eval", "exec", "globals", "__import__")
+_LOOKUP_ATTRIBUTES = ("import_module", "__globals__", "__subclasses__", "f_globals")
 
 
 class Fingerprint:
@@ -180,8 +180,9 @@ def _named_by(code: types.CodeType, namespace: dict[str, object]) -> Iterator[ob
 
     A code object lists globals and attributes together, so `self.m` also names a global `m`.
     """
-    if lookups := _LOOKUP_NAMES.intersection(code.co_names):
-        raise ValueError(f"it uses {min(lookups)}")
+    for name in code.co_names:
+        if name in _LOOKUP_ATTRIBUTES or (name in _LOOKUP_BUILTINS and not _is_method(name, code)):
+            raise ValueError(f"it uses {name}")
     if "sys" in code.co_names and "modules" in code.co_names:
         raise ValueError("it uses sys.modules")
     yield {name: namespace[name] for name in code.co_names if name in namespace}
@@ -189,6 +190,15 @@ def _named_by(code: types.CodeType, namespace: dict[str, object]) -> Iterator[ob
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
             yield from _named_by(constant, namespace)
+
+
+def _is_method(name: str, code: types.CodeType) -> bool:
+    """Whether the code's source calls this name only after a dot, as in `model.eval()`."""
+    try:
+        source = inspect.getsource(code)
+    except OSError:
+        return False
+    return f".{name}" in source and not re.search(rf"(?<![.\w]){name}\(", source)
 
 
 def _imported_by(code: types.CodeType, namespace: dict[str, object]) -> Iterator[object]:
