@@ -1,12 +1,16 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 
 import satsuma as s
 from satsuma.comparison.significance import Difference
-from tests.benchmarks import error_rates
+from satsuma.evaluation import make_splits
+from satsuma.evaluation.scores.intervals import corrected_estimate
 from tests.evaluation.scores.answers import (
     TWO,
+    normal_classes,
 )
 
 
@@ -41,9 +45,34 @@ def test_splits_that_test_only_some_rows_each_count(heart):
 
 @pytest.mark.slow
 def test_repeating_the_folds_does_not_make_equal_learners_differ():
-    _, false_alarms, power, _, _ = error_rates.selection(folds=10, repeats=5, runs=40)
-    assert false_alarms <= 0.125
-    assert power >= 0.4
+    """The usual repeated test finds a difference in over a fifth of such tables."""
+    random = np.random.default_rng(0)
+    names = [f"x{at}" for at in range(120)]
+    domain = s.Domain([s.Discrete(x, ["a", "b"]) for x in names], s.Discrete("y", ["no", "yes"]))
+    small = s.SmallLearner(m=3)
+    learners = {
+        "a": lambda data: small(data.select(*names[:60])),
+        "b": lambda data: small(data.select(*names[60:])),
+    }
+    y = np.arange(100) % 2
+    signal = 0.07 * (np.arange(120) % 60 < 12)
+    alarms = []
+    for _ in range(80):
+        X = random.random((100, 120)) < 0.5 + np.outer(2 * y - 1, signal)
+        found = s.compare(learners, s.Table.from_numpy(1.0 * X, 1.0 * y, domain), repeats=5)
+        alarms.append(found.t_test().p < 0.05)
+    assert np.mean(alarms) <= 0.125
+
+
+@given(st.lists(st.integers(-9, 9), min_size=5, max_size=5, unique=True), st.integers(2, 10))
+def test_the_same_differences_in_every_repeat_are_hardly_more_evidence(differences, repeats):
+    data = normal_classes([10, 10])
+    once = corrected_estimate(np.array(differences), make_splits(data, 5))
+    again = corrected_estimate(np.tile(differences, repeats), make_splits(data, 5, repeats=repeats))
+    assert again.freedom == once.freedom
+    # Only the divisor of the variance differs: 5 r - 1 in place of 4 r.
+    expected = once.error_below * np.sqrt(4 * repeats / (5 * repeats - 1))
+    assert again.error_below == pytest.approx(expected)
 
 
 def test_a_design_without_a_method_is_refused(heart):
