@@ -1,7 +1,9 @@
+import attrs
 import numpy as np
 import pandas
 import pytest
 
+import satsuma as s
 from satsuma import (
     Continuous,
     DataError,
@@ -16,6 +18,7 @@ from satsuma import (
     String,
     Table,
 )
+from satsuma.feature.derivations import Binned
 
 TRAIN = (
     "colour,size,doors,y\nred,1.5,1,a\nred,2,2,a\ngreen,3,2,b\ngreen,4.5,3,b\n"
@@ -107,3 +110,23 @@ def test_rows_that_were_preprocessed_otherwise_are_refused(iris):
 def test_metas_are_not_needed_for_predicting(zoo):
     model, plain = NaiveLearner(zoo), Table(Domain(zoo.domain.features[::-1], None), zoo)
     assert model(plain).tolist() == model(zoo).tolist()
+
+
+@attrs.frozen
+class Shifted(s.Derivation):
+    source: s.Variable
+
+    def compute(self, x):
+        return x[1:]
+
+
+def test_a_derivation_must_give_one_value_for_each_row(iris):
+    with pytest.raises(ValueError, match="one value for each row"):
+        iris[0][s.Continuous("x", derivation=Shifted(iris.domain[0]))]
+
+
+def test_derivations_that_hold_arrays_compare_by_content(iris):
+    def derived(*cuts):
+        return s.Continuous("x", derivation=Binned(iris.domain[0], np.array(cuts)))
+
+    assert derived(5, 6) == derived(5, 6) != derived(5, 7)

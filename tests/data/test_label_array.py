@@ -109,3 +109,24 @@ def test_labels_equal_the_numbers_that_were_made_of_them():
     labels = column([4, 8], [4, 8])
     assert (labels.astype(int) == labels).all()
     assert (labels == labels.astype(int)).all()
+
+
+@pytest.mark.parametrize("other", [4, 4.0, np.int64(8), "4", "04", 7, "?", True, 1, "True", "low"])
+@pytest.mark.filterwarnings("ignore:.x. has no label")
+def test_a_column_compares_as_its_cells_do(other):
+    variable = s.Discrete("x", [4, 8, True, "low"])
+    data = s.Table(s.Domain([variable], None), [[x] for x in (4, 8, None, True, "low")])
+    expected = [row["x"] == other for row in data]
+    assert (data["x"] == other).tolist() == np.isin(data["x"], [other]).tolist() == expected
+    assert (data["x"][1:] != other).tolist() == [not x for x in expected[1:]]
+    assert (other in data["x"]) == any(expected)
+    for row in data:
+        assert (data["x"] == row["x"]).tolist() == [each["x"] == row["x"] for each in data]
+
+
+def test_a_models_answers_compare_as_cells_do(mpg):
+    cars = mpg.with_class("cylinders")
+    answers = s.NaiveLearner(cars)(cars)
+    assert (answers == 4).sum() == (answers == "4").sum() == (answers.astype(int) == 4).sum() > 150
+    assert (answers == cars["cylinders"]).mean() > 0.8
+    assert repr(answers).startswith("array(")

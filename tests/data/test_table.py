@@ -1,9 +1,12 @@
 import pickle
+import random
+from collections.abc import Sequence
 
 import numpy as np
 import pytest
 from hypothesis import given
 
+import satsuma as s
 from satsuma import Continuous, DataError, Discrete, Domain, Instance, Normalize, String, Table
 from satsuma.files.formats import bundled
 from tests.tables import ROOT, assert_same, tables
@@ -20,10 +23,19 @@ def test_lists_become_labels_numbers_and_unknowns():
     np.testing.assert_equal(PEOPLE.X, [[1, 31], [0, np.nan], [np.nan, 7.5]])
     np.testing.assert_equal(PEOPLE.y, [0, 1, np.nan])
     assert PEOPLE.column("sex").tolist() == PEOPLE["sex"].tolist() == ["male", "female", None]
+
+
+def test_a_row_is_indexed_by_name_position_or_variable():
     row = PEOPLE[0]
     assert (row["age"], row[0], row[DOMAIN["name"]], row.get_class()) == (31, "male", "Al", "no")
-    assert row == Instance(DOMAIN, ROWS[0]) == ["male", 31, "no"] and len({row, PEOPLE[-3]}) == 1
-    assert row != Instance(Domain([DOMAIN["sex"]]), row) and len(row) == 3
+    assert len(row) == 3
+
+
+def test_rows_are_equal_by_their_domain_and_values():
+    row = PEOPLE[0]
+    assert row == Instance(DOMAIN, ROWS[0]) == ["male", 31, "no"]
+    assert len({row, PEOPLE[-3]}) == 1
+    assert row != Instance(Domain([DOMAIN["sex"]]), row)
 
 
 @given(tables())
@@ -47,7 +59,8 @@ def test_nothing_handed_in_or_out_can_change_a_table():
     X[:] = y[:] = weights[:] = 5
     for table in (data, data[[0, 1]], pickle.loads(pickle.dumps(data))):
         for array in (table.X, table.y, table.weights, table.groups, table.column(0)):
-            assert array.max() < 5 and not array.flags.writeable
+            assert array.max() < 5
+            assert not array.flags.writeable
     with pytest.raises(AttributeError):
         data.domain = None
 
@@ -57,14 +70,16 @@ def test_from_numpy_guesses_the_class_from_its_type():
     assert Table.from_numpy(X, [10, 9, 10]).domain.class_var.values == ("9", "10")
     assert Table.from_numpy(X, ["b", None, "a"]).column("y").tolist() == ["b", None, "a"]
     assert Table.from_numpy(X, [1.0, 2.0, 1.0]).domain.class_var == Continuous("y")
-    assert np.isnan(Table.from_numpy(np.ma.masked_equal(X, 0)).X).all()
+
+
+def test_a_masked_cell_is_unknown():
+    assert np.isnan(Table.from_numpy(np.ma.masked_equal(np.zeros((3, 1)), 0)).X).all()
 
 
 def test_a_column_used_as_weights_or_groups_stops_being_a_feature(heart):
     data = heart.with_weights("age").with_groups("gender")
-    assert [meta.name for meta in data.domain.metas] == ["age", "gender"] and len(
-        data.domain.features
-    ) == 11
+    assert [meta.name for meta in data.domain.metas] == ["age", "gender"]
+    assert len(data.domain.features) == 11
     assert (data.weights[0], data.groups[0], data[0].weight) == (63, "male", 63)
 
 
@@ -72,12 +87,15 @@ def test_a_pickled_selection_holds_only_its_own_cells(promoters):
     assert len(pickle.dumps(promoters[:2])) < len(pickle.dumps(promoters)) - 100 * 57
 
 
-def test_bundled_sets_load_by_name_as_their_readme_says(tmp_path, monkeypatch):
+def test_bundled_sets_load_by_name_as_their_readme_says():
     readme = (ROOT / "datasets" / "README.md").read_text()
     assert len(bundled()) == 10
     for name in bundled():
         data = Table(f"{name}.tab")
         assert f"| {name} | {len(data):,} | {len(data.domain.features)} |" in readme
+
+
+def test_a_file_of_the_same_name_comes_before_a_bundled_set(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     PEOPLE.save("iris.tab")
     assert len(Table("iris")) == len(Table("iris.tab")) == 3
@@ -122,5 +140,15 @@ def test_bad_input_is_named(mistake, message):
 def test_a_missing_file_is_named():
     with pytest.raises(FileNotFoundError, match="Did you mean 'titanic'"):
         Table("titanik")
+
+
+def test_a_table_without_a_class_has_no_y():
     with pytest.raises(DataError, match="no class"):
         Table("iris", target=False).y  # noqa: B018
+
+
+def test_a_table_is_a_sequence(iris):
+    drawn = random.Random(0).sample(iris, 5)
+    assert isinstance(iris, Sequence)
+    assert len(s.Table(drawn)) == 5
+    assert drawn[0] in iris

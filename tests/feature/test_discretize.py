@@ -4,7 +4,6 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import satsuma as s
-from tests.tables import assert_same
 
 METHODS = ["frequency", "width", "entropy"]
 
@@ -28,27 +27,44 @@ def test_an_interval_holds_exactly_the_values_that_it_names(method, seed, offset
     assert ((low <= x) & (x < high)).all()
 
 
-def test_labels_are_short_and_a_value_on_a_cut_lies_above_it():
-    data = s.Table.from_numpy(np.arange(11)[:, None] / 10, np.arange(11) % 2)
-    assert s.Discretize("width", bins=10)(data).X[:, 0].tolist() == [*range(10), 9]
-    assert s.Discretize("width", bins=3)(data).domain[0].values[1] == "[0.333333, 0.666667)"
+TENTHS = s.Table.from_numpy(np.arange(11)[:, None] / 10, np.arange(11) % 2)
 
 
-def test_a_step_that_is_given_a_table_is_applied_to_it(heart):
-    for step in (s.Discretize, s.Impute, s.Normalize, s.Continuize):
-        assert_same(step(heart), step()(heart))
-    assert_same(s.Discretize(heart, "width", bins=3), s.Discretize("width", 3)(heart))
-
-    class Like(s.Preprocessor):
-        def __init__(self, reference):
-            self.reference = reference
-
-    assert Like(heart).reference is heart
+def test_a_value_on_a_cut_lies_above_it():
+    assert s.Discretize("width", bins=10)(TENTHS).X[:, 0].tolist() == [*range(10), 9]
 
 
-@pytest.mark.parametrize(("rows", "features", "labels"), [(6000, 1, 6000), (50_000, 4, 4000)])
-def test_indicators_that_would_fill_the_memory_are_refused(rows, features, labels):
-    domain = s.Domain([s.Discrete(f"x{at}", range(labels)) for at in range(features)], None)
-    X = np.tile(np.arange(rows)[:, None] % labels, features)
-    with pytest.raises(s.DataError, match=f"'x0' has {labels:,} values.* GB.*Make it a meta"):
-        s.Continuize()(s.Table.from_numpy(X, domain=domain))
+def test_labels_are_short():
+    assert s.Discretize("width", bins=3)(TENTHS).domain[0].values[1] == "[0.333333, 0.666667)"
+
+
+def cuts(x, weights=None, method="frequency"):
+    data = s.Table.from_numpy(np.array(x)[:, None]).with_weights(weights)
+    return s.Discretize(method)(data).domain[0].derivation.cuts
+
+
+def test_bins_have_equal_weight():
+    assert cuts(range(8)) == (1.5, 3.5, 5.5)
+    assert cuts(range(5), [2, 2, 2, 1, 1]) == (0.5, 1.5, 2.5)
+
+
+def test_a_rare_value_keeps_its_own_bin():
+    assert cuts([0] + [1] * 9) == (0.5,)
+
+
+def test_a_row_without_weight_widens_no_bin():
+    assert cuts([0, 8, 99], [1, 1, 0], "width") == (2, 4, 6)
+
+
+def test_close_cuts_far_from_zero_stay_apart():
+    assert len(cuts(1e9 + np.arange(8) / 1000)) == 3
+
+
+def test_entropy_cuts_on_iris_are_the_known_ones(iris):
+    found = [v.derivation.cuts for v in s.Discretize("entropy")(iris).domain.features]
+    np.testing.assert_allclose(found, [(5.55, 6.15), (2.95, 3.35), (2.45, 4.75), (0.8, 1.75)])
+
+
+def test_a_mistyped_method_gets_the_nearest_name():
+    with pytest.raises(ValueError, match="Did you mean 'entropy'"):
+        s.Discretize("entrpy")

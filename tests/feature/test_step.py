@@ -1,11 +1,13 @@
 import subprocess
 import sys
 
+import attrs
 import numpy as np
 import pandas
 import pytest
 
 import satsuma as s
+from tests.tables import assert_same
 
 ON_COLUMNS = [
     (s.Discretize, "age"),
@@ -104,3 +106,56 @@ def test_a_new_process_gives_the_same_answers_for_a_file_a_frame_a_dict_and_one_
 def test_the_steps_keep_the_checkers_laws():
     data = s.Table(orders(40), target="score")
     s.check_learner(s.PreprocessedLearner(s.LinearRegressionLearner(), STEPS), tables=0, data=data)
+
+
+COMPUTED = []
+
+
+@s.register("tests.distances")
+@attrs.frozen
+class Distances(s.Derivation):
+    sources: list
+    centres: np.ndarray
+
+    def compute(self, *columns):
+        COMPUTED.append(len(columns[0]))
+        return ((np.column_stack(columns)[:, None] - self.centres) ** 2).sum(axis=2)
+
+
+class ToCentroids(s.Preprocessor):
+    def _derive_all(self, data):
+        centres = np.array([data.X[data.y == c].mean(axis=0) for c in range(3)])
+        joint = Distances(data.domain.features, centres)
+        return [
+            s.Continuous(x, derivation=joint.output(at)) for at, x in enumerate(data.domain.classes)
+        ]
+
+
+def test_a_step_derives_several_columns_from_several_in_one_computation(iris, tmp_path):
+    COMPUTED.clear()
+    s.save(s.PreprocessedLearner(s.NaiveLearner(), [ToCentroids()])(iris), tmp_path / "model")
+    model = s.load(tmp_path / "model")
+    answers = model(iris[::3])
+    assert COMPUTED == [150, 50]
+    assert (answers == iris["iris"][::3]).mean() > 0.85
+    expected = ((iris.X - iris.X[50:100].mean(axis=0)) ** 2).sum(axis=1)
+    np.testing.assert_allclose(s.Table(model.domain, iris)["Iris-versicolor"], expected)
+
+
+def test_a_step_that_is_given_a_table_is_applied_to_it(heart):
+    for step in (s.Discretize, s.Impute, s.Normalize, s.Continuize):
+        assert_same(step(heart), step()(heart))
+    assert_same(s.Discretize(heart, "width", bins=3), s.Discretize("width", 3)(heart))
+
+
+def test_a_step_that_needs_a_setting_may_be_given_a_table_as_that(heart):
+    class Like(s.Preprocessor):
+        def __init__(self, reference):
+            self.reference = reference
+
+    assert Like(heart).reference is heart
+
+
+def test_derived_names_never_clash():
+    data = s.Table(s.Domain([s.Discrete("a", ["b"]), s.Continuous("a=b")], None), [["b", 5]])
+    assert [v.name for v in s.Continuize()(data).domain] == ["a=b'", "a=b"]

@@ -23,7 +23,8 @@ def test_dates_are_ordered_as_strptime_orders_them(layout, times):
     texts = [time.strftime(layout) for time in [datetime(2020, 1, 31), *times]]
     read = [datetime.strptime(text, layout) for text in texts]
     expected = [sorted(set(read)).index(time) for time in read]
-    assert all(map(is_date, texts)) and ranks_in_time(texts).tolist() == expected
+    assert all(map(is_date, texts))
+    assert ranks_in_time(texts).tolist() == expected
     if layout in ("%d%m%Y", "%m.%Y", "%m%Y"):  # as numbers, they have lost their zeros
         assert ranks_in_time(list(map(float, texts))).tolist() == expected
 
@@ -35,8 +36,11 @@ def test_pandas_periods_give_forward_folds(unit):
     assert cross_validation([MeanLearner], data, ForwardFolds("t", 1)).rows.tolist() == [0, 1, 2]
 
 
-def test_weeks_and_plain_numbers_keep_their_order():
+def test_weeks_keep_their_order():
     assert ranks_in_time(["2020-W01", "2019 W52", "2020W10"]).tolist() == [1, 0, 2]
+
+
+def test_plain_numbers_keep_their_order():
     assert ranks_in_time(["10", "02", "2019.5", "-1"]).tolist() == [2, 1, 3, 0]
 
 

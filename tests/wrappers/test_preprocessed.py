@@ -92,17 +92,21 @@ class Doubled(TransformerMixin, BaseEstimator):
 def test_the_columns_are_computed_together_once(iris):
     Doubled.calls = 0
     model = s.PreprocessedLearner(s.NaiveLearner(), [Doubled()])(iris)
-    assert model(iris).tolist() == s.NaiveLearner(iris)(iris).tolist() and Doubled.calls == 2
+    assert model(iris).tolist() == s.NaiveLearner(iris)(iris).tolist()
+    assert Doubled.calls == 2
 
 
-def test_weights_are_passed_on_or_refused(iris):
+def test_weights_are_passed_on(iris):
     weights, seen = 1 + np.arange(150) // 30, []
     learner = s.PreprocessedLearner(lambda x: seen.append(x) or s.NaiveLearner(x), StandardScaler)
     learner(iris, weights)
     np.testing.assert_allclose(seen[0].weights @ seen[0].X, 0, atol=1e-9)
     assert seen[0].weights.tolist() == weights.tolist()
+
+
+def test_weights_are_refused_by_a_step_that_takes_none(iris):
     with pytest.raises(s.DataError, match="cannot use weights.*PCA takes none"):
-        behind(PCA(2))(iris, weights)
+        behind(PCA(2))(iris, 1 + np.arange(150) // 30)
 
 
 @pytest.mark.filterwarnings("ignore:Labels that training never saw")
@@ -129,11 +133,13 @@ def test_a_step_treats_unknowns_new_labels_and_weights_as_a_pipeline_does(steps,
 
 def test_the_learner_states_the_limits_of_its_base_and_of_its_steps():
     plain = s.PreprocessedLearner(s.NaiveLearner(), [s.Impute(), lambda data: data])
-    assert plain.takes_weights and not (plain.weighs_evidence or plain.draws_samples)
+    assert plain.takes_weights
+    assert not (plain.weighs_evidence or plain.draws_samples)
     assert s.PreprocessedLearner(s.NaiveLearner(), [s.Discretize("entropy")]).weighs_evidence
     assert s.PreprocessedLearner(s.LogRegLearner(), [s.Impute()]).weighs_evidence
     random = s.PreprocessedLearner(s.NaiveLearner(), [PCA()])
-    assert random.draws_samples and "rows" in random.uses_order
+    assert random.draws_samples
+    assert "rows" in random.uses_order
 
 
 def test_inner_folds_by_a_column_survive_a_step_and_are_not_needed_to_predict(mpg):
@@ -149,11 +155,17 @@ def test_a_transformers_settings_can_be_tuned(zoo, name):
     assert step.n_components == 2
 
 
-def test_a_step_that_cannot_be_repeated_for_new_rows_is_refused(iris):
+def test_a_transformer_that_cannot_take_new_rows_is_refused():
     with pytest.raises(TypeError, match="TSNE.. is not a step"):
         behind(TSNE())
+
+
+def test_a_step_that_returns_an_array_is_refused(iris):
     with pytest.raises(TypeError, match="must return a Table"):
         behind(lambda data: data.X)(iris)
+
+
+def test_a_step_that_shifts_the_features_by_hand_is_refused(iris):
     with pytest.raises(ValueError, match="could not be repeated"):
         behind(lambda data: s.Table.from_numpy(data.X + 100, data.y, data.domain))(iris)
 
@@ -165,18 +177,32 @@ def test_steps_learn_from_the_training_rows_alone(iris):
     assert scaled.derivation.offset == pytest.approx(iris.X[results.folds == 1, 0].mean())
 
 
-def test_a_step_or_a_learner_that_changes_values_unrepeatably_is_refused(mpg):
-    def logged(data):
-        return s.Table.from_numpy(data.X, np.log(data.y), data.domain)
+def test_a_step_may_choose_rows(mpg):
+    assert s.PreprocessedLearner(s.MeanLearner, [lambda data: data[:2]])(mpg)(mpg[0]) == 16.5
 
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_step_that_changes_the_class_is_refused(mpg, first):
+    def logged(data):
+        return s.Table.from_numpy(data.X[first:], np.log(data.y[first:]), data.domain)
+
+    with pytest.raises(ValueError, match="could not be repeated"):
+        s.PreprocessedLearner(s.MeanLearner, [logged])(mpg)
+
+
+def test_a_step_that_replaces_a_column_is_told_of_derive(mpg):
+    def logged(data):
+        return data.with_column("weight", np.log(data["weight"]))
+
+    with pytest.raises(ValueError, match="could not be repeated.*derive"):
+        s.PreprocessedLearner(s.MeanLearner, [logged])(mpg)
+
+
+def test_a_learner_that_predicts_another_class_is_refused(mpg):
     def renamed(data):
         domain = s.Domain(data.domain.features, s.Continuous("log mpg"))
         return s.MeanLearner(s.Table.from_numpy(data.X, np.log(data.y), domain))
 
-    assert s.PreprocessedLearner(s.MeanLearner, [lambda data: data[:2]])(mpg)(mpg[0]) == 16.5
-    for step in (logged, lambda data: logged(data[1:])):
-        with pytest.raises(ValueError, match="could not be repeated"):
-            s.PreprocessedLearner(s.MeanLearner, [step])(mpg)
     with pytest.raises(ValueError, match="predicts Continuous\\('log mpg'"):
         s.cross_validation([renamed], mpg)
 

@@ -1,0 +1,13 @@
+import pytest
+
+import satsuma as s
+
+
+def test_a_list_is_raw_if_the_steps_kept_every_name(iris):
+    model = s.NaiveLearner(s.Impute()(s.Discretize()(iris)))
+    assert model(iris.X[60], s.GetProbabilities) == model(iris[60], s.GetProbabilities)
+
+
+def test_a_list_is_refused_if_it_could_be_raw_or_derived(iris):
+    with pytest.raises(s.DataError, match="raw or derived"):
+        s.NaiveLearner(s.Normalize()(iris))(iris.X[0])
