@@ -91,7 +91,7 @@ class KNNClassifier(Classifier):
         weight = np.bincount(of_row, self._weights)
         shares = self._weights / weight[of_row]
         if isinstance(self.domain.class_var, Discrete):
-            means = np.zeros((len(X), len(self.domain.classes)))
+            means: Array = np.zeros((len(X), len(self.domain.classes)))
             np.add.at(means, (of_row, self._y.astype(np.intp)), shares)
         else:
             means = np.bincount(of_row, shares * self._y)[:, None]
@@ -149,8 +149,8 @@ class KNNClassifier(Classifier):
         place_of_point = np.full(len(points.weight), -1)
         place_of_point[ballots.point] = np.arange(len(ballots.point))
         place = place_of_point[points.of_row]
-        rows = np.flatnonzero(place >= 0)
-        rows = rows[place[rows].argsort(kind="stable")]
+        rows: Array = np.flatnonzero(place >= 0)
+        rows = rows[ballots.distance[place[rows]].argsort(kind="stable")]
         part = self._weights[rows] / points.weight[points.of_row[rows]]
         votes = self._voters * ballots.share[place[rows]] * part
         table = self._table or Table.from_numpy(self._X, self._y, self.domain)

@@ -26,7 +26,7 @@ _LARGEST_BLOCK = 200
 
 
 class Pairs(NamedTuple):
-    """Queries, each with its points from the nearest on. Those hold `k` rows and all their ties."""
+    """Queries in order, each with its points from the nearest on: `k` rows and all their ties."""
 
     query: Array
     point: Array
@@ -47,8 +47,7 @@ class Search:
         by_tree = ~np.isnan(queries.numbers).any(axis=1) & self._tree_pays
         if by_tree.any():
             yield from self._by_tree(queries, np.flatnonzero(by_tree), width=int(self.k) + 2)
-        for batch in _batches(np.flatnonzero(~by_tree), _DISTANCES_AT_ONCE // len(self.counts)):
-            yield self._by_trying_all(queries.chosen(batch), batch)
+        yield from self._by_trying_all(queries, np.flatnonzero(~by_tree))
 
     def _radius(self, distances: Array, points: Array) -> Array:
         """For rows of points from the nearest on, the distance at which they reach `k` rows."""
@@ -57,7 +56,19 @@ class Search:
 
     # Trying all points
 
-    def _by_trying_all(self, queries: Coordinates, positions: Array) -> Pairs:
+    def _by_trying_all(self, queries: Coordinates, positions: Array) -> Iterator[Pairs]:
+        """Few queries fit in memory with all their distances, but many with only their pairs."""
+        found: list[Pairs] = []
+        size = 0
+        for batch in _batches(positions, _DISTANCES_AT_ONCE // len(self.counts)):
+            found.append(self._nearest(queries.chosen(batch), batch))
+            size += len(found[-1].point)
+            if size >= _PAIRS_AT_ONCE or batch[-1] == positions[-1]:
+                yield Pairs(*map(np.concatenate, zip(*found)))
+                found = []
+                size = 0
+
+    def _nearest(self, queries: Coordinates, positions: Array) -> Pairs:
         distances = self._distances(queries)
         is_near = distances <= self._generous_radius(distances)[:, None]
         query, point = np.divmod(np.flatnonzero(is_near), len(self.counts))
@@ -68,7 +79,7 @@ class Search:
     @cached_property
     def _squares(self) -> Array:
         """Columns by points. An unknown number has its column's mean 0 and variance 1."""
-        return np.nan_to_num(self.points.numbers.T**2, nan=1)
+        return np.asarray(np.nan_to_num(self.points.numbers.T**2, nan=1))
 
     @cached_property
     def _terms(self) -> Array:

@@ -21,11 +21,7 @@ class Ballots(NamedTuple):
 
     def average(self, by_point: Array) -> Array:
         """For each query, the mean of its points' rows of `by_point`."""
-        from scipy.sparse import csr_array
-
-        bounds = np.append(self.starts, len(self.point))
-        shape = (len(self.queries), len(by_point))
-        return np.asarray(csr_array((self.share, self.point, bounds), shape) @ by_point)
+        return np.add.reduceat(self.share[:, None] * by_point[self.point], self.starts)
 
 
 def ballots_of(pairs: Pairs, counts: Array, weights: Array, k: float) -> Ballots:
@@ -35,9 +31,9 @@ def ballots_of(pairs: Pairs, counts: Array, weights: Array, k: float) -> Ballots
     query = pairs.query[has_vote]
     point = pairs.point[has_vote]
     votes = part[has_vote] * weights[point]
-    starts = np.flatnonzero(np.diff(query, prepend=-1))
-    totals = np.add.reduceat(votes, starts).repeat(np.diff(starts, append=len(votes)))
-    return Ballots(query[starts], starts, point, pairs.distance[has_vote], votes / totals)
+    queries, starts, lengths = np.unique(query, return_index=True, return_counts=True)
+    totals = np.add.reduceat(votes, starts).repeat(lengths)
+    return Ballots(queries, starts, point, pairs.distance[has_vote], votes / totals)
 
 
 def _part_among_the_nearest(pairs: Pairs, counts: Array, k: float) -> Array:

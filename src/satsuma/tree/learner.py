@@ -16,6 +16,11 @@ from satsuma.tree.level import Sample
 from satsuma.tree.shrinking import automatic_shrink, shrunk_answers
 
 
+def _check_depth(learner: object, field: Any, value: object) -> None:
+    if value is not None:
+        at_least(0)(learner, field, value)
+
+
 def _check_shrink(learner: object, field: Any, value: object) -> None:
     if value != "auto":
         at_least(0, whole=False)(learner, field, value)
@@ -36,7 +41,7 @@ class TreeLearner(Learner):
     sex = male      1,731  no              0.779     0.788
     """
 
-    depth: int | None = attrs.field(default=None, validator=attrs.validators.optional(at_least(0)))
+    depth: int | None = attrs.field(default=None, validator=_check_depth)
     least: float = attrs.field(default=2, validator=at_least(0, whole=False), kw_only=True)
     shrink: float | Literal["auto"] = attrs.field(
         default="auto", validator=_check_shrink, kw_only=True
@@ -84,7 +89,7 @@ def _indicators(data: Table, counts: Array, columns: Columns) -> tuple[Array, Ar
     y = data.y.astype(np.intp)
     rows = np.bincount(y, counts, len(names))
     rank_sums = np.bincount(y, counts * columns.rank_sums, len(names))
-    order = np.lexsort((names, rank_sums, rows))
+    order = np.lexsort((np.array(names), rank_sums, rows))
     classes = order[rows[order] > 0, None]
     targets = classes == y
     decoding = classes == np.arange(len(names))

@@ -37,7 +37,7 @@ class Level:
         self.nodes = len(self.starts)
 
         weights = sample.weights[rows]
-        targets = sample.targets[:, rows]
+        targets = sample.targets.take(rows, axis=1)
         self.counts = sample.counts[rows]
         #: By node, the number of rows and their weight.
         self.size = self.sums(self.counts)

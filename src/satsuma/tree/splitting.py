@@ -94,7 +94,7 @@ class _Cuts(NamedTuple):
 
 
 def _split_numbers(level: Level, block: Block, least: float) -> Choice:
-    ranks = block.ranks[:, level.rows]
+    ranks = block.ranks.take(level.rows, axis=1)
     cuts = _best_cuts(level, ranks, least)
     # Neighbouring cuts are much alike, so they cost half as much as subsets of labels. A gain by
     # chance spreads as the root of its dimensions.
@@ -103,7 +103,7 @@ def _split_numbers(level: Level, block: Block, least: float) -> Choice:
 
 
 def _split_labels(level: Level, block: Block, least: float) -> Choice:
-    ranks, number_of_labels = _ranked_by_mean(level, block.ranks[:, level.rows])
+    ranks, number_of_labels = _ranked_by_mean(level, block.ranks.take(level.rows, axis=1))
     cuts = _best_cuts(level, ranks, least)
     price = _PRICE_OF_A_LABEL * (number_of_labels - 2)
     return _best_column(level, block.features, ranks, cuts, price)

@@ -26,6 +26,8 @@ _PERFECT = 1e-12
 _AS_GOOD_AS_A_GUESS = 1e-9
 # The folds fit a single number, so the fewest will do. They double the time of training.
 _FOLDS = 2
+# A lone member keeps its own probabilities while their loss is within this factor of the vote's.
+_AS_LOW = 1.001
 # The least steepness still lets the vote choose the class. The greatest is beyond any need.
 _STEEPNESS = (0.01, 1000.0)
 
@@ -91,14 +93,14 @@ class BoostedLearner(Wrapper):
         return committee
 
     def _slopes(self, committee: _Committee, data: Table, classes: Array) -> Array | None:
-        """A slope for each of the classes; or None, if a lone member answers better by itself."""
+        """A slope for each of the classes; or None, if a lone member does as well by itself."""
         if _is_useless(committee.errors[0], len(classes)):
             return None
         held_out = self._held_out(committee, data, classes)
         slopes = _fitted_slopes(held_out, rows=evidence(data).sum())
         if len(committee.members) == 1:
-            by_vote = _log_probabilities(held_out.lags, slopes)
-            if held_out.log_loss(held_out.logs_of_first) <= held_out.log_loss(by_vote):
+            loss_by_vote = held_out.log_loss(_log_probabilities(held_out.lags, slopes))
+            if held_out.log_loss(held_out.logs_of_first) <= _AS_LOW * loss_by_vote:
                 return None
         return slopes
 
