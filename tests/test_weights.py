@@ -31,8 +31,16 @@ def built(cls, base, step=None):
     return cls(**{x.name: needed[x.name] for x in parameters if x.default is x.empty})
 
 
+def with_texts(data):
+    """The table with the dates and the words that steps need. They follow from its features."""
+    keys = (np.nansum(abs(data.X), axis=1) % 28).astype(int)
+    data = data.with_column(s.String("date"), [f"2024-02-{key + 1:02}" for key in keys])
+    return data.with_column(s.String("note"), [f"w{key % 3} v{key % 4}" for key in keys])
+
+
+STEPS_FOR_A_COLUMN = {s.Calendar: s.Calendar("date"), s.Words: s.Words("note", most=4)}
 STEPS = [
-    *(cls() for cls in public(s.Preprocessor)),
+    *(STEPS_FOR_A_COLUMN.get(cls) or cls() for cls in public(s.Preprocessor)),
     *map(s.Discretize, ("width", "entropy")),
     s.Normalize("range"),
 ]
@@ -101,7 +109,7 @@ def answers(learner, data, rows=None):
     """The numbers and the values for each row."""
     if isinstance(learner, s.ThresholdLearner):
         learner = s.ThresholdLearner(learner.learner, data.domain.classes[-1])
-    answer = s.predict(learner(data), data if rows is None else rows)
+    answer = s.predict(learner(with_texts(data)), with_texts(data if rows is None else rows))
     return np.column_stack([answer.numbers, answer.values])
 
 
@@ -109,6 +117,7 @@ def few():
     return settings().max_examples // 8
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", LEARNERS)
 def test_a_model_depends_only_on_the_ratios_of_weights(name):
@@ -118,7 +127,7 @@ def test_a_model_depends_only_on_the_ratios_of_weights(name):
 
 @pytest.mark.parametrize("step", STEPS, ids=repr)
 def test_a_step_depends_only_on_the_ratios_of_weights(step):
-    assert_only_ratios_matter(lambda data: step(data).X, "classification", 4 * few())
+    assert_only_ratios_matter(lambda data: step(with_texts(data)).X, "classification", 4 * few())
 
 
 @pytest.mark.parametrize("scorer", public(s.Scorer))
@@ -133,6 +142,7 @@ def plain(task):
     return s.NaiveLearner() if task == "classification" else s.LinearRegressionLearner()
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("score", SCORES, ids=lambda x: x.name)
 def test_a_score_and_its_interval_depend_only_on_the_ratios_of_weights(score):
@@ -189,14 +199,18 @@ def unstated(data):
 
 unstated.task = "classification"
 FOR_COUNTS = {name: x for name, (x, task) in LEARNERS.items() if task == "classification"} | {
-    repr(x): x for x in around(unstated) if not isinstance(x, s.TunedLearner)
+    repr(x): x
+    for x in around(unstated)
+    if x.task != "regression" and not isinstance(x, s.TunedLearner)
 }
 
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", FOR_COUNTS)
 def test_a_frequency_table_gets_the_answer_of_its_rows(name):
-    learner, data = FOR_COUNTS[name], counted()
+    learner = FOR_COUNTS[name]
+    data = counted()
+    assert with_texts(data).is_counted
     assert_alike(answers(learner, data), answers(learner, data.repeat(), data))
 
 
@@ -208,4 +222,6 @@ def test_class_weights_never_make_a_frequency_table():
 
 def test_discovery_finds_every_kind():
     assert {s.TreeLearner, s.MeanLearner, s.BoostedLearner} <= set(map(type, ALL))
-    assert s.AUC in SCORES and s.Gini in public(s.Scorer) and s.Continuize() in STEPS
+    assert s.AUC in SCORES
+    assert s.Gini in public(s.Scorer)
+    assert s.Continuize() in STEPS
