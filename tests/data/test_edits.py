@@ -96,3 +96,11 @@ def test_correcting_or_blanking_cells_leaves_the_column_raw(gems, edit):
 def test_a_model_of_the_raw_column_takes_any_numbers_that_are_tried_in_it(gems):
     model = LINEAR(gems)
     assert model(changed(gems, np.ones_like))[0] == pytest.approx(float(model({"carat": 1})))
+
+
+def test_a_formula_of_the_raw_column_is_not_taken_for_one_of_the_replaced(gems):
+    def squared(data):
+        return data.derive("square", "carat**2").drop("carat")
+
+    with pytest.raises(s.DataError, match="with_column"):
+        LINEAR(squared(changed(gems)))(squared(gems))

@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import warnings
 
 import numpy as np
 import pandas
@@ -112,8 +113,8 @@ def test_labels_equal_the_numbers_that_were_made_of_them():
 
 
 @pytest.mark.parametrize("other", [4, 4.0, np.int64(8), "4", "04", 7, "?", True, 1, "True", "low"])
-@pytest.mark.filterwarnings("ignore:.x. has no label")
 def test_a_column_compares_as_its_cells_do(other):
+    warnings.filterwarnings("ignore", "'x' has no label")  # pytest restores the filters
     variable = s.Discrete("x", [4, 8, True, "low"])
     data = s.Table(s.Domain([variable], None), [[x] for x in (4, 8, None, True, "low")])
     expected = [row["x"] == other for row in data]

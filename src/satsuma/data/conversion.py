@@ -21,7 +21,6 @@ from satsuma.data.variable import (
     String,
     Variable,
     joint_of,
-    same_derivation,
     sources_of,
 )
 from satsuma.errors import DataError, did_you_mean, listing
@@ -220,7 +219,7 @@ class Converter:
         if source is None:
             raise _Missing(variable.name)
         own = source.derivation
-        if own and not own.keeps_meaning and not same_derivation(own, variable.derivation):
+        if own and not own._stands_in_for(variable.derivation):
             raise DataError(
                 f"Column {source.name!r} was preprocessed in another way than the one needed here. "
                 "Pass the raw rows: a model applies its own preprocessing."

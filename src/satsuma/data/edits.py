@@ -76,7 +76,9 @@ def refuse_raw_for_replaced(source: Domain, needed: Iterable[Variable]) -> None:
     for variable in needed:
         if not (isinstance(variable, Continuous) and variable._edit == "replaced"):
             continue
-        given = source.find(variable.name)
+        # The column may be gone, and have left features that were derived from it.
+        behind_features = (raw for raw in source._raw_features if raw.name == variable.name)
+        given = source.find(variable.name) or next(behind_features, None)
         if given is not None and _edit_so_far(given) == "raw":
             name = variable.name
             raise DataError(

@@ -141,10 +141,11 @@ def _from_list(items: Sequence[object] | Array, domain: Domain | None) -> Input:
     reader = domain._remember("list", _list_reader, domain)
     features = reader.variables
     if len(items) != len(features):
+        for_metas = " To give metas too, pass a dict." if domain.metas else ""
         raise DataError(
             f"The row has the wrong length: {len(items)} values for the {len(features)} "
             f"features {listing([feature.name for feature in features])}. Leave out the class; "
-            "use None for unknown."
+            f"use None for unknown.{for_metas}"
         )
     if isinstance(items, np.ndarray) and items.dtype.kind in "iuf":
         check_not_positions(features, items[None])

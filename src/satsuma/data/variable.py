@@ -41,6 +41,10 @@ class Derivation:
         """The derived column, or columns."""
         raise NotImplementedError(f"{type(self).__name__} needs a compute(self, x) method.")
 
+    def _stands_in_for(self, needed: Derivation | None) -> bool:
+        """Whether its column may be taken for one of the same name with another derivation."""
+        return self.keeps_meaning or same_derivation(self, needed)
+
     def output(self, index: int) -> Derivation:
         """The derivation of one of several columns. They are computed together, once."""
         return Output(self, index)

@@ -142,3 +142,14 @@ def test_a_model_file_is_held_to_the_same_language(mpg, tmp_path, formula, messa
             copy.writestr(name, saved.read(name).replace(b"log(weight)", formula.encode()))
     with pytest.raises(s.DataError, match=message):
         s.load(tmp_path / "m")
+
+
+def test_the_same_formula_may_be_applied_to_a_second_file_that_lists_other_labels(read):
+    def prepared(text, formula="colour == 'red'"):
+        return read(text).derive("red", formula).derive("not red", "not red").select("not red")
+
+    model = s.NaiveLearner(prepared("colour,y\nred,a\ngreen,b\n"))
+    second = "colour,y\nblue,a\nred,a\n"
+    assert model(prepared(second)).tolist() == ["b", "a"]
+    with pytest.raises(s.DataError, match="Missing columns: 'colour'"):
+        model(prepared(second, "colour != 'red'"))

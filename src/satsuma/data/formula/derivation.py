@@ -14,7 +14,14 @@ from satsuma.data.formula.operands import TRUTH_LABELS, Values
 from satsuma.data.formula.syntax import Syntax, parsed
 from satsuma.data.rows import Rows
 from satsuma.data.texts import Texts
-from satsuma.data.variable import Computed, Continuous, Discrete, StoredDerivation, Variable
+from satsuma.data.variable import (
+    Computed,
+    Continuous,
+    Derivation,
+    Discrete,
+    StoredDerivation,
+    Variable,
+)
 from satsuma.display import counted
 from satsuma.errors import DataError, NotFound
 from satsuma.tags import register
@@ -54,6 +61,15 @@ class Formula(StoredDerivation):
             )
         return tuple(dict.fromkeys(sources))
 
+    def _stands_in_for(self, needed: Derivation | None) -> bool:
+        """A formula learns nothing, so it means the same in a table that lists other labels."""
+        if not (isinstance(needed, Formula) and needed.text == self.text):
+            return False
+        orders = zip(self.day_first, needed.day_first)
+        if any({own, other} == {True, False} for own, other in orders):
+            return False
+        return all(map(_is_computed_alike, self.columns, needed.columns))
+
     def evaluate(self, stored: Sequence[Array]) -> Evaluation:
         """The formula on the stored columns of its sources."""
         columns = {column.name: column for column in self.columns}
@@ -66,6 +82,14 @@ class Formula(StoredDerivation):
         faults = [fault.rows for fault in evaluation.undefined]
         undefined = np.count_nonzero(np.any(faults, axis=0))
         return Computed(_stored(evaluation.result)[None], int(undefined))
+
+
+def _is_computed_alike(column: Variable, needed: Variable) -> bool:
+    if column.derivation is None or needed.derivation is None:
+        return column.derivation is needed.derivation
+    if isinstance(column.derivation, Formula):
+        return column.derivation._stands_in_for(needed.derivation)
+    return column == needed
 
 
 def _named(syntax: Syntax, domain: Domain) -> dict[str, Variable]:
