@@ -50,8 +50,11 @@ def test_answers_lie_within_the_range_of_the_class(data, shrink):
 @given(awkward_tables(classes=[0], weighted=[False]), SHRINKS)
 def test_a_number_is_within_four_standard_errors_of_its_rows(data, shrink):
     for rule, own, above in rules_with_rows(s.TreeLearner(data, shrink=shrink), data):
-        variance = (rule.rows * data.y[own].var() + 10 * data.y[above].var()) / (rule.rows + 10)
-        assert abs(rule.answer - data.y[own].mean()) <= 4.001 * np.sqrt(variance / rule.rows)
+        borrowed = max(10 - rule.rows / 4, 0)
+        variance = np.average(
+            [data.y[own].var(), data.y[above].var()], weights=[rule.rows, borrowed]
+        )
+        assert abs(rule.answer - data.y[own].mean()) <= 4 * np.sqrt(variance / rule.rows) + 1e-6
 
 
 @given(awkward_tables(classes=[2, 5]), SHRINKS)
@@ -78,6 +81,15 @@ def test_a_wild_value_in_the_class_leaves_most_answers_alone():
     y[7] = 999_999
     data = s.Table.from_numpy(X, y)
     assert np.median(abs(s.TreeLearner(data[:300])(data[300:]) - y[300:])) < 1.5
+
+
+def test_a_wild_value_in_one_leaf_does_not_move_the_large_leaf_beside_it():
+    random = np.random.default_rng(0)
+    X = random.integers(0, 2, (2000, 4))
+    y = 5 * X[:, 0] + random.normal(size=2000)
+    data = s.Table.from_numpy(X, np.append(999_999, y[1:]))
+    is_unlike = (X[0] != X).any(axis=1)
+    assert abs(s.TreeLearner(data)(data) - y)[is_unlike].max() < 20
 
 
 @pytest.mark.slow

@@ -17,8 +17,10 @@ from satsuma.tree.nodes import Splits
 
 # A pull of more standard errors than this is refuted beyond doubt.
 _LONGEST_PULL = 4
-# A few rows may agree by chance, so a node's variance is pooled with so many rows of its parent's.
+# A few rows may agree by chance, so a node pools its variance with up to so many of its parent's.
 _ROWS_FROM_THE_PARENT = 10
+# So many rows show their own variance, and need none.
+_ROWS_TO_STAND_ALONE = 40
 # On a table of pure noise, shrink is this times the root of its rows. Chosen on real tables.
 _SHRINK_FOR_NOISE = 5
 
@@ -55,9 +57,11 @@ def _impurity(probabilities: Array) -> Array:
 
 
 def _pooled_variance(nodes: Summary, child: Array, parent: Array) -> Array:
-    own = nodes.rows[child] * nodes.variance[child]
-    borrowed = _ROWS_FROM_THE_PARENT * nodes.variance[parent]
-    return np.asarray((own + borrowed) / (nodes.rows[child] + _ROWS_FROM_THE_PARENT))
+    """The loan from the parent fades, or a wild value there would move a large, calm child."""
+    own_rows = nodes.rows[child]
+    borrowed_rows = _ROWS_FROM_THE_PARENT * np.maximum(1 - own_rows / _ROWS_TO_STAND_ALONE, 0)
+    errors = own_rows * nodes.variance[child] + borrowed_rows * nodes.variance[parent]
+    return np.asarray(errors / (own_rows + borrowed_rows))
 
 
 def _limited(pull: Array, standard_error: Array) -> Array:
