@@ -17,6 +17,7 @@ from tests.checking.planted import (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "learner",
     [
@@ -36,11 +37,13 @@ def test_a_sound_learner_passes(learner):
     assert len(s.check_learner(learner, tables=8).laws) >= 13
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SOUND)
 def test_a_sound_model_is_not_accused(name):
     assert "keeps all" in repr(s.check_learner(SOUND[name], tables=2))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FAULTY)
 def test_a_slip_in_a_real_model_is_caught(name, no_shrinking):
     learner, words = FAULTY[name]
@@ -49,6 +52,7 @@ def test_a_slip_in_a_real_model_is_caught(name, no_shrinking):
             s.check_learner(learner, tables)
 
 
+@pytest.mark.slow
 def test_a_slow_check_shows_one_bar(monkeypatch, capsys):
     monkeypatch.setattr(progress_bar, "DELAY", 0)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)

@@ -43,6 +43,7 @@ def refuses_weights(data):
     return s.NaiveLearner(data)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learner", "facts"),
     [
@@ -62,11 +63,13 @@ def test_one_message_has_all_the_facts_that_a_sound_learner_lacks(learner, facts
     assert s.check_learner(stating(learner, facts), tables=3).laws
 
 
+@pytest.mark.slow
 def test_a_function_is_told_its_facts_too():
     assert pasted(failure(lambda data: s.MeanLearner(data))) == {"task": "regression"}
     assert pasted(failure(refuses_weights)) == {"takes_weights": False}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "learner",
     [
@@ -86,6 +89,7 @@ def test_what_the_facts_leave_unexplained_is_named():
     assert left == f"- {applicable.not_worse_than_guessing.__doc__}"
 
 
+@pytest.mark.slow
 def test_trying_facts_leaves_the_learner_as_it_was():
     failure(learner := GeometricMean())
     assert vars(learner) == vars(GeometricMean())

@@ -51,6 +51,7 @@ def test_a_learner_that_takes_only_the_authors_table_is_told_of_tables_0(heart, 
         s.check_learner(Costs(s.NaiveLearner()), 3, data=heart)
 
 
+@pytest.mark.slow
 def test_a_learner_for_a_positive_class_gets_only_such_tables():
     facts = {"task": "regression", "discrete_only": True, "positive_only": True}
     assert s.check_learner(type("Stated", (GeometricMean,), facts), tables=10).laws

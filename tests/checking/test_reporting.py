@@ -7,6 +7,7 @@ from tests.checking.planted import (
 )
 
 
+@pytest.mark.slow
 def test_a_report_is_the_same_every_time():
     reports = set()
     for _ in range(2):

@@ -9,6 +9,7 @@ from tests.checking.planted import (
 )
 
 
+@pytest.mark.slow
 def test_ties_are_also_told_without_weights_or_numbers():
     for name in ("unweighted tree", "tree of labels"):
         assert s.check_learner(SOUND[name], tables=15).laws

@@ -12,6 +12,7 @@ from tests.checking.planted import (
 from tests.tables import ROOT
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_planted_fault_is_found_and_its_table_can_be_pasted(fault):
     statement = getattr(applicable, fault.split(",")[0]).__doc__
@@ -24,6 +25,7 @@ def test_a_planted_fault_is_found_and_its_table_can_be_pasted(fault):
     assert len(pasted["data"].domain.features) <= 2
 
 
+@pytest.mark.slow
 def test_a_check_leaves_no_folder_behind(tmp_path):
     script = (
         "import satsuma as s\n"

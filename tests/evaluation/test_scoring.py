@@ -13,6 +13,7 @@ from tests.evaluation.scores.answers import (
 )
 
 
+@pytest.mark.slow
 @given(results())
 def test_scores_that_are_means_over_folds_agree_with_scikit_learn(found):
     p = found.probabilities[0]

@@ -27,7 +27,8 @@ def _cell(found: Standings, row: int, column: int, digits: int) -> Figure:
     numbers = [x for x in (score, found.deviations[row, column]) if not math.isnan(x)]
     # A column keeps its decimals, unless that would show a whole table's scores as 0.
     largest = np.nanmax(abs(found.scores[row]))
-    if digits == 0 or largest >= 10.0**-digits:
+    last_decimal = 10.0**-digits
+    if digits == 0 or largest >= last_decimal:
         texts = [f"{number:.{digits}f}" for number in numbers]
     else:
         texts = [figure(number, digits) for number in numbers]

@@ -7,6 +7,7 @@ from tests.checking.planted import (
 )
 
 
+@pytest.mark.slow
 def test_an_order_that_is_stated_waives_its_own_law_alone():
     first_row = FAULTS["row_order_is_irrelevant"].answer.__func__
     assert s.check_learner(prior(answer=first_row, uses_order=("rows",)), tables=5).laws

@@ -25,6 +25,7 @@ def test_a_learner_that_takes_no_weights_cannot_be_given_any(titanic):
         s.fit(learner, titanic.with_weights(1 + titanic.y))
 
 
+@pytest.mark.slow
 def test_the_laws_reach_the_end_of_the_authors_table(heart):
     class Hasty(s.Learner):
         def __init__(self, **facts):
@@ -38,6 +39,7 @@ def test_the_laws_reach_the_end_of_the_authors_table(heart):
             s.check_learner(learner, 0, data=heart)
 
 
+@pytest.mark.slow
 def test_a_learner_that_weighs_evidence_owes_ratios_in_place_of_repeated_rows():
     class Smoothed(s.Learner):
         def __init__(self, weights, weighs_evidence=True):
@@ -57,12 +59,14 @@ def test_a_learner_that_weighs_evidence_owes_ratios_in_place_of_repeated_rows():
             s.check_learner(learner, 3)
 
 
+@pytest.mark.slow
 def test_a_wrapper_is_not_blamed_for_a_setting_in_units_of_weight():
     assert "Only the ratios" in repr(s.check_learner(s.CalibratedLearner(s.NaiveLearner()), 1))
     learner = s.BaggedLearner(s.CalibratedLearner(s.NaiveLearner(m=2), 2), t=1)
     assert "Only the ratios" not in repr(s.check_learner(learner, 1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("m", [5, 25])
 def test_a_selector_that_ranks_without_the_weight_argument_is_found(m, monkeypatch):
     monkeypatch.setattr(shrinking, "_MOST_TRIES", 10)
@@ -75,6 +79,7 @@ def test_a_small_ensemble_is_not_blamed_for_the_chance_in_its_samples():
     assert s.check_learner(Forest(draws_samples=True, uses_order=("columns",)), tables=2).laws
 
 
+@pytest.mark.slow
 def test_weights_that_reach_only_a_small_part_of_a_model_are_found(no_shrinking):
     class Mostly(s.Learner):
         draws_samples = True

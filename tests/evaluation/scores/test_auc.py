@@ -13,6 +13,7 @@ from tests.evaluation.scores.answers import (
 from tests.tables import tables
 
 
+@pytest.mark.slow
 @given(results((3, 4)))
 def test_one_against_the_rest_agrees_with_scikit_learn(found):
     expected = metrics.roc_auc_score(

@@ -9,6 +9,7 @@ from tests.evaluation.scores.answers import (
 )
 
 
+@pytest.mark.slow
 @given(results())
 def test_scores_of_all_rows_together_agree_with_scikit_learn(found):
     pair = (found.actual, found.predicted[0])

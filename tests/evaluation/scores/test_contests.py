@@ -12,6 +12,7 @@ from tests.evaluation.scores.answers import (
 )
 
 
+@pytest.mark.slow
 @given(results(), st.integers(0, 99))
 def test_contests_under_copies_agree_with_scikit_learn_on_weighted_rows(found, seed):
     copies = np.random.default_rng(seed).choice([0.5, 1, 3], len(found.actual))

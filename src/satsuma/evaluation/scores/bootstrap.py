@@ -73,7 +73,7 @@ class FunctionRescorer:
         """The change in the score when a class's log odds rise by `step`."""
         # The slope over two steps each way is steadier than over one, as more answers change.
         higher, lower = self._scores(shifted(self.tested, at, 2 * step)).tolist()
-        return (higher - lower) / 4
+        return float(higher - lower) / 4
 
     def effects_of_rows(self, invented: Sequence[InventedRow]) -> Array:
         """The change in the score from each invented row."""

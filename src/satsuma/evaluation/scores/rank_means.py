@@ -173,7 +173,8 @@ class RankRescorer:
         # An area counts pairs of rows, and a draw moves both rows of a pair. In small folds their
         # product overstates the error by a tenth. Going half way and doubling the change mends it.
         half_way = np.array([recount.score((copies + 1) / 2) for copies in draws.copies()])
-        return 2 * half_way - recount.score(as_tested)
+        whole_way: Array = 2 * half_way - recount.score(as_tested)
+        return whole_way
 
     def effect_of_intercept(self, at: int, step: float) -> float:
         """None, since an intercept moves all rows alike."""
@@ -199,7 +200,8 @@ class RankRescorer:
             copies = as_tested.copy()
             copies[start : start + fold_count] = row.copies * ratio(held, held.sum())
             scores.append(recount.score(copies))
-        return np.array(scores) - recount.score(as_tested)
+        effects: Array = np.array(scores) - recount.score(as_tested)
+        return effects
 
     @cached_property
     def _surest(self) -> Array:
