@@ -17,6 +17,7 @@ from satsuma.errors import check_choice, listing
 
 _ROWS_SHOWN = 6
 _COLUMNS_SHOWN = 20
+_NOTES_SHOWN = 10
 _LABELS_SHOWN = 3
 _LONGEST_LABEL = 16
 _ROLES_IN_WORDS = {"meta": "is a meta:", "class": "is the class:", "feature": "is a feature, but"}
@@ -104,7 +105,16 @@ class Description(Printable):
             [*_first_cells(name, column), _in_words(column)]
             for name, column in self.columns.items()
         ]
-        return [Grid(self.title, header, rows, self._notes(), _COLUMNS_SHOWN, shown=self._shown())]
+        grid = Grid(
+            self.title,
+            header,
+            rows,
+            self._notes(),
+            most_rows=_COLUMNS_SHOWN,
+            shown=self._shown(),
+            most_notes=_NOTES_SHOWN,
+        )
+        return [grid]
 
     def _notes(self) -> list[str]:
         """The reader's guesses. A screen may cut the last, so those only give a meta's reason."""

@@ -137,9 +137,9 @@ def counts_the_rows(name: str, numbers: Array, is_first: bool, leads_others: boo
     also be the first of several features (`leads_others`), and keep more strictly to steps of one.
     """
     known = numbers[~np.isnan(numbers)]
-    if len(known) < _ROWS_TO_SHOW_AN_ORDER or _is_name_of_scale(_words(name)):
+    if len(known) < _ROWS_TO_SHOW_AN_ORDER or not (is_first or known[0] in (0, 1)):
         return False
-    if not is_first and known[0] not in (0, 1):
+    if _is_name_of_scale(_words(name)):
         return False
     steps = np.diff(known)
     if len(known) < _ROWS_OF_A_LONG_TABLE:

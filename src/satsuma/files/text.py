@@ -27,6 +27,8 @@ _WORD_BEYOND_ASCII = rb"(?<![@-~ ])[@-~ ]*+(?=[\x80-\xff])" + _WORD
 # The first names hint at the language, where a lone ñ does not. More words in plain ASCII would
 # outvote the others: a Russian file with a column in English would be read as Western.
 _FIRST_WORDS = 4
+# Searching the rest of a large file would take longer than reading it.
+_MOST_WORDS = 100_000
 _BYTES_AT_ONCE = 2**22
 # From the warning to the line that calls `Table`.
 _CALLS_ABOVE = 7
@@ -97,8 +99,8 @@ def _distinct_words(content: bytes) -> bytes:
     if b"\0" in content:  # in UTF-16 and UTF-32, it is the places of the zeros that show it
         return content
     first_words = islice(re.finditer(_WORD, content), _FIRST_WORDS)
-    matches = chain(first_words, re.finditer(_WORD_BEYOND_ASCII, content))
-    words = dict.fromkeys(match[0] for match in matches)
+    telling_words = islice(re.finditer(_WORD_BEYOND_ASCII, content), _MOST_WORDS)
+    words = dict.fromkeys(match[0] for match in chain(first_words, telling_words))
     # Without a comma after it, the last letter could pass for half of a longer one.
     return b"".join(word + b"," for word in words)
 
