@@ -17,18 +17,26 @@ DIALECTS = {
 }
 
 
-def main(rows=1_000_000):
-    random, rows = np.random.default_rng(0), int(rows)
+def large_frame(rows):
+    """Eight columns of fractions, four of whole numbers and eight of words, with some unknowns."""
+    random = np.random.default_rng(0)
     words = np.array(["red", "green", "blue", "yellow", "purple"])
     columns = {f"real{at}": random.normal(50, 20, rows).round(4) for at in range(8)}
     columns |= {f"whole{at}": random.integers(0, 1000, rows) for at in range(4)}
     columns |= {f"word{at}": words[random.integers(0, 5, rows)] for at in range(8)}
     columns["real0"][::20] = np.nan
+    return pandas.DataFrame(columns)
+
+
+def main(rows=1_000_000):
+    frame = large_frame(int(rows))
     for dialect, (writing, reading) in DIALECTS.items():
+        ours = []
+        theirs = []
         with tempfile.TemporaryDirectory() as folder:
             path = str(Path(folder, "large.csv"))
-            pandas.DataFrame(columns).to_csv(path, index=False, **writing)
-            size, ours, theirs = Path(path).stat().st_size / MB, [], []
+            frame.to_csv(path, index=False, **writing)
+            size = Path(path).stat().st_size / MB
             for _ in range(3):
                 # Both have their imports behind them when the clock starts.
                 ours.append(
@@ -38,7 +46,8 @@ def main(rows=1_000_000):
                     in_new_process("import pandas", f"pandas.read_csv({path!r}, {reading})")
                 )
         ratio = min(ours)[0] / min(theirs)[0]
-        print(f"CSV of {rows:,} x 20, {dialect}, {size:.0f} MB: {ratio:.2f}x the time of pandas")
+        title = f"CSV of {len(frame):,} x 20, {dialect}, {size:.0f} MB"
+        print(f"{title}: {ratio:.2f}x the time of pandas")
         for name, runs in (("Satsuma", ours), ("pandas", theirs)):
             peak = max(peak for _, peak in runs)
             print(f"  {name}: {min(runs)[0]:.2f}s, {peak:.0f} MB for the whole process")
