@@ -53,6 +53,7 @@ def test_a_weight_counts_as_repeated_rows_in_any_order_and_unit(texts, random):
     ("text", "words"),
     [
         ("GREAT, great!", ["great"]),
+        ("'Don't' DON\u2019T cats'", ["cats", "don't"]),
         ("Очень ХОРОШО", ["очень", "хорошо"]),
         ("बहुत अच्छा।", ["अच्छा", "बहुत"]),
         ("Café CAFE\u0301", ["café"]),

@@ -16,6 +16,8 @@ from satsuma.feature.step import FromOneColumn
 from satsuma.tags import register
 
 _SPACE = ord(" ")
+_APOSTROPHE = ord("'")
+_CURLY_APOSTROPHE = 0x2019
 # Persian and the scripts of India write these invisible joiners inside words.
 _JOINERS = "\u200c\u200d"
 # Marks that only choose how an emoji is drawn.
@@ -47,6 +49,11 @@ def _split(texts: Sequence[str]) -> tuple[list[str], Array]:
     new_codes = np.arange(len(counts), dtype="<u4")
     new_codes[separators] = _SPACE
     spaced = new_codes.take(codes)
+
+    # As in Unicode's rules for words (UAX 29), an apostrophe inside a word is part of it.
+    is_inside = (spaced[:-2] != _SPACE) & (spaced[2:] != _SPACE)
+    is_apostrophe = (codes[1:-1] == _APOSTROPHE) | (codes[1:-1] == _CURLY_APOSTROPHE)
+    spaced[1:-1][is_inside & is_apostrophe] = _APOSTROPHE
 
     is_space = spaced == _SPACE
     spaces_before_words = np.flatnonzero(is_space[:-1] & ~is_space[1:])
