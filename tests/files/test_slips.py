@@ -41,6 +41,15 @@ def test_a_code_in_the_class_is_asked_about_with_its_lines_and_both_remedies(rea
     assert "types={'price': 'continuous'}" in message
 
 
+def test_several_codes_do_not_hide_each_other(read):
+    with pytest.raises(DataError, match=re.escape("unknown=[9997, 9998, 9999]")):
+        read(prices(9999, 9997, 9998))
+
+
+def test_a_class_of_two_clusters_is_not_asked_about(read):
+    assert len(read(prices(*range(10_000, 10_005)))) == 11
+
+
 def test_a_code_in_the_class_of_a_frame_is_asked_about():
     with pytest.raises(DataError, match="row 6, column 'price'"):
         Table(pandas.DataFrame({"x": 1.5, "price": [*PRICES, 999999]}))

@@ -26,6 +26,8 @@ _MOST_NUMBERED_LABELS = 20
 _MANY_WORDS = 5
 # A class value is taken for a code if it lies this many times the others' range away from them.
 _RANGES_TO_A_CODE = 100
+# Surveys have several, such as 997, 998 and 999 for "refused", "unsure" and "not asked".
+_MOST_CODES = 3
 # Of three values, two lie that close together by chance in one table of fifty.
 _ROWS_TO_SHOW_A_CODE = 4
 
@@ -35,28 +37,41 @@ def refuse_a_code_in_the_class(
 ) -> None:
     """One value such as 999999 would move every prediction of a line, so it is asked about."""
     known = numbers[~np.isnan(numbers)]
-    if len(known) < _ROWS_TO_SHOW_A_CODE or known.min() == known.max():
+    if len(known) < _ROWS_TO_SHOW_A_CODE:
         return
-    for extreme in (float(known.max()), float(known.min())):
-        others = known[known != extreme]
-        least = float(others.min())
-        greatest = float(others.max())
-        distance = max(extreme - greatest, least - extreme)
-        if least == greatest or distance < _RANGES_TO_A_CODE * (greatest - least):
+    values = np.unique(known)
+    codes = _far_above(values) or [-code for code in _far_above(-values[::-1])]
+    if not codes:
+        return
+    others = np.setdiff1d(values, codes)
+    rows = np.flatnonzero(np.isin(numbers, codes))
+    fault = (
+        f"{label_of(numbers[rows[0]])} lies far from the class's other values, "
+        f"{others[0]:g} to {others[-1]:g}"
+    )
+    if len(rows) > 1:
+        lines = rows if source.lines is None else source.lines[rows]
+        fault += f". Such values are in {source.unit}s {listing(lines, quote=str)}"
+    marks = ", ".join([*map(repr, options.unknown), *map(label_of, codes)])
+    raise source.error(
+        f"{fault}. If it is a code for no value, pass unknown=[{marks}]. "
+        f"To keep it, pass types={{{column.name!r}: 'continuous'}}.",
+        column,
+        int(rows[0]),
+    )
+
+
+def _far_above(values: Array) -> list[float]:
+    """The last few of some distinct, sorted values, if they lie far above all the others."""
+    for count in range(_MOST_CODES, 0, -1):
+        others = values[:-count]
+        if len(others) <= count:
             continue
-        rows = np.flatnonzero(numbers == extreme)
-        code = label_of(extreme)
-        fault = f"{code} lies far from the class's other values, {least:g} to {greatest:g}"
-        if len(rows) > 1:
-            lines = rows if source.lines is None else source.lines[rows]
-            fault += f". It is in {source.unit}s {listing(lines, quote=str)}"
-        marks = ", ".join([*map(repr, options.unknown), code])
-        raise source.error(
-            f"{fault}. If it is a code for no value, pass unknown=[{marks}]. "
-            f"To keep it, pass types={{{column.name!r}: 'continuous'}}.",
-            column,
-            int(rows[0]),
-        )
+        codes: list[float] = values[-count:].tolist()
+        greatest = float(others[-1])
+        if codes[0] - greatest >= _RANGES_TO_A_CODE * (greatest - float(others[0])):
+            return codes
+    return []
 
 
 def refuse_near_numbers(
