@@ -176,6 +176,18 @@ def many_labels():
         report(what, ours, peer, timed(peer.fit, X, y)[0])
 
 
+def words(rows=20_000, width=1000):
+    """Features that are 0 or 1, with the frequencies of Zipf's law."""
+    random = np.random.default_rng(0)
+    X = 1 * (random.random((rows, width)) < 1 / np.arange(2, width + 2) ** 0.7)
+    y = 1 * (X @ random.normal(0, 0.5, width) + random.logistic(size=rows) > 0)
+    features = [s.Discrete(f"w{at}", [0, 1]) for at in range(width)]
+    data = s.Table.from_numpy(X, y, s.Domain(features, s.Discrete("y", [0, 1])))
+    ours, _ = timed(s.LogRegLearner(), data)
+    peer = make_pipeline(LogisticRegression(max_iter=1000))
+    report(f"logreg, {rows:,} rows of {width:,} words", ours, peer, timed(peer.fit, X, y)[0])
+
+
 def false_alarms(runs=1000):
     """How often the default model's 95% interval of a useless column leaves out 0."""
     for count in 4, 10, 30, None:
@@ -206,3 +218,4 @@ def main(folder=None):
     ten_folds()
     ten_classes()
     many_labels()
+    words()

@@ -105,7 +105,7 @@ class Design:
     @cached_property
     def group_count(self) -> int:
         """The number of groups, which is 0 for a table without them."""
-        return 0 if self.data.groups is None else int(self.units.max()) + 1
+        return int(self.units.max()) + 1 if self.data.has_groups else 0
 
     def at(self, rows: slice | Array) -> Array:
         """Some rows of X up to the last axis, as columns by rows."""

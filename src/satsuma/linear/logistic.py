@@ -55,8 +55,7 @@ class LogRegLearner(LinearLearner):
         else:
             ridge = float(self.ridge)
             fit = _optimum(fit, ridge)
-        most = MOST_ERRORS_OF_PENALISED if ridge else MOST_PLAIN_PARAMETERS
-        estimator = partial(_unpenalised, most_parameters=most)
+        estimator = _why_no_errors(fit, ridge) or _unpenalised
         return self._model(LogRegClassifier, data, screened, ridge, _by_class(fit), estimator)
 
 
@@ -88,19 +87,24 @@ def _by_class(fit: Fit) -> Array:
     return parameters
 
 
-def _unpenalised(design: Design, most_parameters: int) -> Estimate:
-    """Maximum likelihood for the standard errors; or Firth's fit, if the classes are separated."""
-    start = Fit.of_priors(design)
-    if len(start.y) == 1:
-        raise NoErrors("all rows have one class")
-    if start.parameters.size > most_parameters:
-        raise NoErrors(
-            f"the model has {start.parameters.size:,} parameters. The limit is "
+def _why_no_errors(fit: Fit, ridge: float) -> str:
+    """The reason, if the model itself shows one."""
+    if len(fit.y) == 1:
+        return "all rows have one class"
+    if fit.parameters.size > (MOST_ERRORS_OF_PENALISED if ridge else MOST_PLAIN_PARAMETERS):
+        return (
+            f"the model has {fit.parameters.size:,} parameters. The limit is "
             f"{MOST_ERRORS_OF_PENALISED} with a ridge, and {MOST_PLAIN_PARAMETERS:,} without. "
             "Select some features"
         )
+    return ""
+
+
+def _unpenalised(design: Design) -> Estimate:
+    """Maximum likelihood for the standard errors; or Firth's fit, if the classes are separated."""
     if design.rows <= design.width:
         raise NoErrors("the unpenalised fit uses up all of the rows")
+    start = Fit.of_priors(design)
     plain = None if label_without_a_class(start) else maximum_likelihood(start)
     fit = firths_fit(start) if plain is None else plain
     if fit is None:

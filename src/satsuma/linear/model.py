@@ -57,19 +57,21 @@ class LinearLearner(Learner):
         screened: Screened,
         ridge: float,
         parameters: Array,
-        estimator: Callable[[Design], Estimate],
+        estimator: Callable[[Design], Estimate] | str,
     ) -> Model:
-        """The model with a set of parameters for each score. `estimator` is for its errors."""
+        """The model with a set of parameters for each score.
+
+        `estimator` gives the estimate that the errors belong to, or is the reason for having none.
+        """
         coefficients = _coefficients(screened, ridge, parameters)
         predictor = Predictor.of(screened, parameters, "followed" if self.ridge == 0 else "ignored")
-        inference = partial(
-            infer,
-            data,
-            estimator,
-            coefficients,
-            is_plain=not ridge and not screened.combinations.is_noise.any(),
-            has_fences=bool(screened.fences),
-        )
+        is_plain = not ridge and not screened.combinations.is_noise.any()
+        inference: Inference | Callable[[], Inference]
+        if isinstance(estimator, str):
+            inference = Inference.refused(estimator, coefficients, is_plain)
+        else:
+            has_fences = bool(screened.fences)
+            inference = partial(infer, data, estimator, coefficients, is_plain, has_fences)
         return kind(data.domain, self.name, ridge, predictor, coefficients, inference)
 
 

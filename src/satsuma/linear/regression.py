@@ -102,7 +102,7 @@ def _plain_is_safe(squares: LeastSquares, ridges: Array) -> bool:
     This takes only statistics that merge, so that a fold's model need not look at its rows.
     """
     design = squares.design
-    has_groups = design.data.groups is not None
+    has_groups = design.data.has_groups
     if design.rows <= (_PLENTY_WITH_GROUPS if has_groups else PLENTY_OF_ROWS) * design.width:
         return False
     if design.columns.unrotated:  # Cp needs uncorrelated columns

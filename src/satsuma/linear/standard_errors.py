@@ -52,12 +52,18 @@ class Inference:
     #: None if those are the model's own coefficients.
     estimates: Coefficients | None
 
+    @classmethod
+    def refused(cls, reason: str, own: Coefficients, is_plain: bool) -> Inference:
+        """No errors for the model with the coefficients `own`, but the reason."""
+        note = f"There are no standard errors or intervals, because {reason}."
+        errors = attrs.evolve(own, values=None, kind="std. error", notes=(note,))
+        return cls(errors, None if is_plain else attrs.evolve(errors, kind="unpenalised"))
+
 
 def infer(
     data: Table,
     estimator: Callable[[Design], Estimate],
     own: Coefficients,
-    *,
     is_plain: bool,
     has_fences: bool,
 ) -> Inference:
@@ -70,9 +76,7 @@ def infer(
             raise NoErrors("the rows are too few or too alike to determine any coefficient")
         estimate = estimator(design)
     except NoErrors as reason:
-        note = f"There are no standard errors or intervals, because {reason}."
-        errors = attrs.evolve(own, values=None, kind="std. error", notes=(note,))
-        return Inference(errors, None if is_plain else attrs.evolve(errors, kind="unpenalised"))
+        return Inference.refused(str(reason), own, is_plain)
 
     variances, freedom, notes = _variances(terms, estimate)
     variances[:, ~is_determined] = np.inf
