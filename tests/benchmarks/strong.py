@@ -65,6 +65,10 @@ def has_classes(data):
     return isinstance(data.domain.class_var, s.Discrete)
 
 
+def baseline_for(data):
+    return s.MajorityLearner() if has_classes(data) else s.MeanLearner()
+
+
 def forest_for(data):
     if has_classes(data):
         return RandomForestClassifier(random_state=0)
@@ -77,8 +81,7 @@ def label_columns(data):
 
 def cross_validated(learner, data):
     """The loss in five folds, and the folds."""
-    with warnings.catch_warnings(action="ignore"):
-        results = s.cross_validation([learner], data, folds=5)
+    results = s.cross_validation([learner], data, folds=5)
     answers = results.probabilities if has_classes(data) else results.predicted
     return quality.loss(data, answers[0]), results.folds
 
@@ -106,8 +109,7 @@ def measure(name, data, runs_catboost):
     """Losses as shares of guessing's, and processor seconds."""
     if len(data) > MOST_ROWS:
         data = data[np.sort(np.random.default_rng(0).choice(len(data), MOST_ROWS, replace=False))]
-    baseline = s.MajorityLearner() if has_classes(data) else s.MeanLearner()
-    guessing, folds = cross_validated(baseline, data)
+    guessing, folds = cross_validated(baseline_for(data), data)
     row = {"classes": has_classes(data)}
     for key, learner in (
         ("ours", s.StackedLearner()),
@@ -149,18 +151,20 @@ def large():
         rows = lightgbm.Dataset(np.array(train.X), train.y, categorical_feature=label_columns(data))
         peer = lightgbm.train({"num_threads": 1, "verbose": -1}, rows)
         theirs = quality.loss(test, peer.predict(np.array(test.X)))
-        for learner in s.GradientBoostingLearner(), s.StackedLearner():
-            seconds, model = timed(learner, train)
-            ours = quality.loss(test, s.predict(model, test).values)
-            print(f"{name}, {learner.name}: RMSE {ours:.5g} in {seconds:.0f} s, ", end="")
+        seconds, model = timed(s.StackedLearner(), train)
+        print(f"{name}: the stack trains on {len(train):,} rows in {seconds:.0f} s")
+        for each in model, model.members[1]:
+            ours = quality.loss(test, s.predict(each, test).values)
+            print(f"  {each.name}: RMSE {ours:.5g}, ", end="")
             print(f"{ours / theirs:.3f} times that of LightGBM's defaults", flush=True)
+        predicting(name, train, model.members[1])
 
 
 def same_boosters(data, rounds):
     """LightGBM's own form of the default model's trees, and the coding of their input."""
     learner = s.GradientBoostingLearner()
     problem = Problem(data, learner.leaves, learner.rate)
-    folds = s.cross_validation([lambda rows: s.TreeLearner(rows, depth=0)], data, 5).folds
+    _, folds = cross_validated(baseline_for(data), data)
     boosters = problem.boosters(
         [Fold(np.flatnonzero(folds != at), np.flatnonzero(folds == at)) for at in range(5)]
     )
@@ -170,25 +174,32 @@ def same_boosters(data, rounds):
     return boosters, problem.coding
 
 
-def predicting(name, data):
-    model = s.GradientBoostingLearner()(data)
+def predicting(name, data, model):
+    """Many rows, beside LightGBM with the same trees. An undecided row takes the slower way."""
     boosters, coding = same_boosters(data, model.rounds)
     rows = data[np.random.default_rng(0).integers(len(data), size=100_000)]
     X = np.ascontiguousarray(coding.matrix(rows))
-    ours, _ = timed(model, rows)
     theirs, _ = timed(lambda: [booster.scores(X, model.rounds) for booster in boosters])
+    ours, _ = timed(model, rows)
+    feature = data.domain[next(iter(model.gains))]
+    blanked, _ = timed(model, rows.with_column(feature, [None] * len(rows)))
     few, many = (peak_megabytes(model, rows[:count]) for count in (2_000, 20_000))
-    print(f"{name}, {model.rounds} rounds: 100,000 rows in {ours:.2f} s, ", end="")
-    print(f"{ours / theirs:.2f} times LightGBM's; {few:.0f} MB for 2,000, {many:.0f} for 20,000")
+    print(f"{name}, {model.rounds} rounds: 100,000 rows in {ours:.2f} s")
+    print(f"  against LightGBM: {ours / theirs:.2f}; with a blank column {blanked / theirs:.2f}")
+    print(f"  memory: {few:.0f} MB for 2,000 rows, {many:.0f} MB for 20,000")
 
-    forest = forest_for(data).fit(data.X, data.y)
+    forest = forest_for(data).fit(data.X[:MOST_ROWS], data.y[:MOST_ROWS])
     theirs, _ = timed(lambda: [forest.predict(data.X[at : at + 1]) for at in range(100)])
-    for each in model, s.StackedLearner()(data):
-        ours, _ = timed(list, map(each, data[:100]))
-        print(f"  one row, {each.name}: {10 * ours:.2f} ms, {ours / theirs:.2f} times the forest's")
+    ours, _ = timed(list, map(model, data[:100]))
+    print(f"  one row: {10 * ours:.2f} ms, {ours / theirs:.2f} times the forest's", flush=True)
 
 
 def main(*words):
+    with warnings.catch_warnings(action="ignore"):  # of labels that a training fold lacks
+        measure_what(words)
+
+
+def measure_what(words):
     runs_catboost = "catboost" in words
     what, *folder = [word for word in words if word != "catboost"] or ["small"]
     if what == "large":
@@ -196,7 +207,8 @@ def main(*words):
         return
     if what == "small":
         for name in "heart_disease", "auto-mpg", "titanic", "iris":
-            predicting(name, s.Table(name))
+            data = s.Table(name)
+            predicting(name, data, s.GradientBoostingLearner()(data))
     entries = {
         "small": SMALL,
         "tuned": f"{quality.CLASSIFICATION}, {quality.REGRESSION}",
