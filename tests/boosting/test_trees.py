@@ -77,7 +77,7 @@ def test_an_undecided_row_takes_both_branches_as_the_training_rows_did(case):
     for row, found in zip(problem.coding.matrix(rows), trees.scores(rows)[0]):
         answers = [walked(root, row) for root in booster.trees(ROUNDS)]
         expected = booster.start + np.reshape(answers, (-1, len(found))).sum(axis=0)
-        np.testing.assert_allclose(found, expected, atol=1e-12)
+        np.testing.assert_allclose(found, expected, atol=1e-6)  # shares have single precision
 
 
 def test_memory_does_not_grow_with_rows_times_trees(mpg):

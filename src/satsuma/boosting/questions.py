@@ -13,7 +13,6 @@ from satsuma.boosting.coding import NEW_LABEL
 from satsuma.data import Table
 from satsuma.tags import register
 
-#: The first two are also the share of a row that goes to the right.
 LEFT = 0
 RIGHT = 1
 UNDECIDED = 2

@@ -16,14 +16,14 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.boosting.questions import UNDECIDED, Cuts, LabelSets
+from satsuma.boosting.questions import RIGHT, UNDECIDED, Cuts, LabelSets
 from satsuma.data import Table
 from satsuma.tags import register
 
 #: The branch that leads to a tree's root. `branches_of` numbers the others.
 TRUNK = 0
 # Splits times rows in one pass: enough to hide Python's overhead, and few enough for the cache.
-_SPLITS_AT_ONCE = 2**21
+_SPLITS_AT_ONCE = 2**22
 
 
 def branches_of(split: int) -> tuple[int, int]:
@@ -68,17 +68,21 @@ class Trees:
         splits, sums, rounds = self.step.shape
         rows = len(data)
         outcomes = np.concatenate([self.cuts.outcomes(data), self.label_sets.outcomes(data)])
-        is_divided = bool((outcomes == UNDECIDED).any())
+        is_right = (outcomes == RIGHT).view(np.uint8)
+        is_undecided = outcomes == UNDECIDED
+        is_divided = bool(is_undecided.any())
 
         # How much of each row takes each branch. Whole rows need only a byte.
-        flow = np.empty((1 + 2 * splits, sums, rounds, rows), float if is_divided else np.uint8)
+        precision = np.float32 if is_divided else np.uint8
+        flow = np.empty((1 + 2 * splits, sums, rounds, rows), precision)
         flow[TRUNK] = 1
         totals = np.zeros((sums, rows))
         for split in range(splits):
-            to_the_right = outcomes.take(self.question[split], axis=0)
+            question = self.question[split]
+            to_the_right = is_right.take(question, axis=0)
             if is_divided:
-                shares = self.right_share[split, :, :, None]
-                to_the_right = np.where(to_the_right == UNDECIDED, shares, to_the_right)
+                shares = self.right_share[split, :, :, None].astype(precision)
+                to_the_right = to_the_right + shares * is_undecided.take(question, axis=0)
             arriving = flow.reshape(-1, rows).take(self._source[split], axis=0)
             left, right = branches_of(split)
             np.multiply(arriving, to_the_right, out=flow[right])
