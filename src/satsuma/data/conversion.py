@@ -14,6 +14,7 @@ from satsuma.data.matching import UNLISTED, causes_of, spellings_of
 from satsuma.data.rows import Rows
 from satsuma.data.variable import (
     NEW_LABEL,
+    Continuous,
     Derivation,
     Discrete,
     Output,
@@ -224,6 +225,10 @@ class Converter:
                 f"Column {source.name!r} was preprocessed in another way than the one needed here. "
                 "Pass the raw rows: a model applies its own preprocessing."
             )
+        if isinstance(variable, Continuous) and isinstance(source, Discrete):
+            has_more_than_its_labels = spellings_of(source.name).name in self._rows.cells.places
+            if source._as_numbers is not None and not has_more_than_its_labels:
+                return source._as_numbers.take(self._rows.column(source))
         if not isinstance(variable, Discrete):
             return matching.as_numbers_or_texts(self._rows, source, variable)
         column, causes = matching.as_labels(self._rows, source, variable, every_label)

@@ -13,7 +13,6 @@ from satsuma.arrays import Array
 from satsuma.data.domain import Domain
 from satsuma.data.variable import Continuous, Discrete, Edit, Variable
 from satsuma.errors import DataError
-from satsuma.labels import is_number
 
 _MOSTLY = 0.5
 # An edit that replaced most numbers in training may change fewer in the rows to predict, or none
@@ -26,9 +25,8 @@ def _numbers(variable: Variable, stored: Array) -> Array:
     """A column's numbers, also if a reader took them for labels; NaN where it has none."""
     if isinstance(variable, Continuous):
         return stored
-    if isinstance(variable, Discrete) and all(map(is_number, variable.values)):
-        numbers: Array = np.array([*variable.values, np.nan], dtype=float)[stored]
-        return numbers
+    if isinstance(variable, Discrete) and variable._as_numbers is not None:
+        return variable._as_numbers.take(stored)
     return np.full(len(stored), np.nan)
 
 

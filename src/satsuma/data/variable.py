@@ -14,7 +14,7 @@ from satsuma.arrays import Array
 from satsuma.contents import Immutable, content_key
 from satsuma.display import quoted
 from satsuma.errors import DataError, NotFound, listing
-from satsuma.labels import Matcher, label_key, label_of
+from satsuma.labels import Matcher, is_number, label_key, label_of
 from satsuma.tags import register
 
 #: What a `StoredDerivation` gets for a label that its source does not list.
@@ -236,6 +236,14 @@ class Discrete(Variable):
     @cached_property
     def _matcher(self) -> Matcher:
         return Matcher(self.values, label_key)
+
+    @cached_property
+    def _as_numbers(self) -> Array | None:
+        """Each label as a number, and then NaN for position -1; None if any is no number."""
+        if not all(map(is_number, self.values)):
+            return None
+        numbers = np.array([*self.values, np.nan], dtype=float)
+        return None if np.isinf(numbers).any() else numbers
 
     def find(self, label: object) -> int | None:
         """The position of a label, whatever its case or way of writing a number; or None."""

@@ -175,3 +175,8 @@ def test_hours_are_as_written_and_days_are_the_time_that_passed():
     data = Table(Domain([], None, [String("t")]), [["2024-01-02 00:00+06:00"]])
     assert derived("hour(t) + day(t)", data) == [2]
     assert derived("days(t) - days('2024-01-01')", data) == [0.75]
+
+
+def test_a_label_matches_every_spelling_in_a_column_of_text():
+    data = Table(Domain([], None, [String("city")]), [["Rome"], ["ROME"], ["Oslo"]])
+    assert derived("city == 'rome'", data) == ["True", "True", "False"]

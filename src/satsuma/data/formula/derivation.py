@@ -24,6 +24,7 @@ from satsuma.data.variable import (
 )
 from satsuma.display import counted
 from satsuma.errors import DataError, NotFound
+from satsuma.labels import label_key
 from satsuma.tags import register
 
 #: By function, the condition on its argument under which it is defined.
@@ -143,7 +144,8 @@ def derived_column(
     for column, node in evaluation.sought:
         # In all stored rows, or a rare label would be refused in the folds that lack it.
         texts = Texts.of(column, rows.cells.column(column, slice(None)))
-        require_label(syntax, column.name, tuple(texts.distinct), node)
+        one_spelling_each = {label_key(text): text for text in texts.distinct}
+        require_label(syntax, column.name, tuple(one_spelling_each.values()), node)
     if evaluation.undefined:
         raise _undefined_error(name, syntax, evaluation.undefined[0])
 

@@ -35,7 +35,7 @@ from satsuma.data.texts import DATE_PARTS, Dates, Texts
 from satsuma.data.value import is_unknown
 from satsuma.data.variable import String, Variable
 from satsuma.errors import DataError, NotFound
-from satsuma.labels import Matcher, label_key
+from satsuma.labels import Matcher, label_key, label_of
 
 
 class Undefined(NamedTuple):
@@ -162,12 +162,13 @@ class Evaluation:
             )
 
         labels = self._as.labels(left)
-        wanted = self._as.labels(right)
+        if labels.kind == "label":
+            owner = self._syntax.typed(left.node)
+            position = require_label(self._syntax, owner, labels.labels, right.node)
+            return Values("truth", labels.cells == position, labels.unknown)
         if isinstance(left.content, String):
             self.sought.append((left.content, right.node))
-        elif labels.kind == "label":
-            require_label(self._syntax, self._syntax.typed(left.node), labels.labels, right.node)
-        return are_equal(labels, wanted, left.labels)
+        return are_equal(labels, self._as.labels(right), listed=())
 
     def _choice(self, node: ast.IfExp) -> Values:
         condition = self._truths(node.test)
@@ -245,11 +246,13 @@ def _compare_as_labels(left: Operand, right: Operand) -> bool:
     return left.kind == "truth" and right.is_literal and right.kind == "label"
 
 
-def require_label(syntax: Syntax, owner: str, labels: tuple[str, ...], node: ast.expr) -> None:
-    """Refuse a label in a formula that is not among the labels that it is compared with."""
-    label = str(literal_of(node))
-    if Matcher(labels, label_key).find(label) is None:
+def require_label(syntax: Syntax, owner: str, labels: tuple[str, ...], node: ast.expr) -> int:
+    """The position of a label in a formula among those it is compared with. It must be there."""
+    label = label_of(literal_of(node))
+    position = Matcher(labels, label_key).find(label)
+    if position is None:
         raise syntax.error(node, str(NotFound.of(f"{owner} value", label, labels)))
+    return position
 
 
 def _in_any_case(text: str) -> str:

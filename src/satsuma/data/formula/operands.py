@@ -138,7 +138,7 @@ class Reader:
         content = operand.content
         if isinstance(content, Discrete):
             cells = self._read(content)
-            return Values("label", cells, (cells < 0) & (cells != NEW_LABEL), content.values)
+            return Values("label", cells, cells == Discrete.unknown, content.values)
         if isinstance(content, Variable):
             return self.texts(operand)
         if content.kind == "truth":
@@ -169,7 +169,7 @@ def looked_up(labels: Values, for_each_label: Sequence[float], other: float) -> 
     """For each row, the entry for its label; `other` if that is unknown or new."""
     # Negative positions count from the end, where the entries for them are.
     entries = np.array([*for_each_label, *[other] * -NEW_LABEL])
-    found: Array = entries[labels.cells]
+    found: Array = entries.take(labels.cells)
     return found
 
 
