@@ -180,3 +180,12 @@ def test_hours_are_as_written_and_days_are_the_time_that_passed():
 def test_a_label_matches_every_spelling_in_a_column_of_text():
     data = Table(Domain([], None, [String("city")]), [["Rome"], ["ROME"], ["Oslo"]])
     assert derived("city == 'rome'", data) == ["True", "True", "False"]
+
+
+@given(FORMULAS.filter(lambda formula: "x" in formula.replace("max", "") and " if " not in formula))
+def test_no_operation_hides_an_unknown_input(formula):
+    data = Table(Domain(FEATURES[:2], None), [[None, 2], [None, None]])
+    try:
+        assert derived(formula, data) == [None, None]
+    except DataError as error:  # another part of the formula, in the row where z is known
+        assert "undefined in row 0" in str(error)

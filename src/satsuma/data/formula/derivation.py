@@ -15,6 +15,7 @@ from satsuma.data.formula.syntax import Syntax, parsed
 from satsuma.data.rows import Rows
 from satsuma.data.texts import Texts
 from satsuma.data.variable import (
+    NEW_LABEL,
     Computed,
     Continuous,
     Derivation,
@@ -123,12 +124,14 @@ def _labels(result: Values) -> tuple[str, ...]:
 
 def _stored(result: Values) -> Array:
     """The result as a column in stored form."""
+    to_blank = result.unknown
     if result.kind == "number":
         numbers = np.require(result.cells, requirements="W")  # a stored column is copied
-        numbers[np.flatnonzero(result.unknown)] = np.nan
+        if to_blank.any():  # most are NaN already, and looking is quicker than writing
+            numbers[np.flatnonzero(to_blank & ~np.isnan(numbers))] = np.nan
         return numbers
     positions: Array = result.cells.astype(Discrete("result", _labels(result))._storage)
-    positions[result.unknown | (positions < 0)] = Discrete.unknown
+    positions[np.flatnonzero(to_blank | (positions == NEW_LABEL))] = Discrete.unknown
     return positions
 
 

@@ -25,8 +25,14 @@ class Values(NamedTuple):
     kind: Kind
     #: Floats, truth values, or positions among the `labels`.
     cells: Array
-    unknown: Array
+    #: The unknown rows. None for a stored column of numbers, where they are those with NaN.
+    marked: Array | None
     labels: tuple[str, ...] = ()
+
+    @property
+    def unknown(self) -> Array:
+        """A mask of the rows whose value is unknown."""
+        return np.isnan(self.cells) if self.marked is None else self.marked
 
 
 class Operand(NamedTuple):
@@ -94,8 +100,7 @@ class Reader:
         if isinstance(content, Discrete) and content.derivation is None:
             content = Continuous(content.name)  # which also reads a number that is not listed
         if isinstance(content, Continuous):
-            cells = self._read(content)
-            return Values("number", cells, np.isnan(cells))
+            return Values("number", self._read(content), None)
         labels = self.labels(operand)
         numbers = looked_up(labels, [float(label) for label in labels.labels], np.nan)
         return Values("number", numbers, labels.unknown | np.isnan(numbers))
