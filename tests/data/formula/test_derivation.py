@@ -153,3 +153,12 @@ def test_the_same_formula_may_be_applied_to_a_second_file_that_lists_other_label
     assert model(prepared(second)).tolist() == ["b", "a"]
     with pytest.raises(s.DataError, match="Missing columns: 'colour'"):
         model(prepared(second, "colour != 'red'"))
+
+
+def test_a_fold_may_lack_the_text_that_a_step_looks_for(mpg):
+    data = mpg[:30].with_column(s.String("city"), ["Rome", *["Oslo"] * 29])
+
+    def step(rows):
+        return logged(rows).derive("roman", "city == 'Rome'")
+
+    assert len(s.cross_validation([s.PreprocessedLearner(LINEAR, [step])], data, 3).rows) == 30

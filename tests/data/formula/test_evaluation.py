@@ -95,7 +95,9 @@ def test_an_undefined_value_is_refused_even_if_a_later_operation_would_hide_it(f
         derived(formula)
 
 
-@pytest.mark.parametrize("formula", ["log(x)", "z / x", "sqrt(x - 1)", "log1p(x - 1)"])
+@pytest.mark.parametrize(
+    "formula", ["log(x)", "z / x", "sqrt(x - 1)", "log1p(x - 1)", "1 / (x > 1)"]
+)
 def test_the_remedy_for_an_undefined_value_works_as_it_is_printed(formula):
     with pytest.raises(DataError) as caught:
         derived(formula)

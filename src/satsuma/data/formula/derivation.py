@@ -13,6 +13,7 @@ from satsuma.data.formula.evaluation import Evaluation, Undefined, require_label
 from satsuma.data.formula.operands import TRUTH_LABELS, Values
 from satsuma.data.formula.syntax import Syntax, parsed
 from satsuma.data.rows import Rows
+from satsuma.data.scope import is_inner
 from satsuma.data.texts import Texts
 from satsuma.data.variable import (
     NEW_LABEL,
@@ -144,11 +145,9 @@ def derived_column(
     columns = tuple(_named(syntax, domain).values())
     formula = Formula(text, columns, (day_first,) * len(columns))
     evaluation = formula.evaluate(Converter(rows, domain).sources_for(formula))
-    for column, node in evaluation.sought:
-        # In all stored rows, or a rare label would be refused in the folds that lack it.
-        texts = Texts.of(column, rows.cells.column(column, slice(None)))
-        one_spelling_each = {label_key(text): text for text in texts.distinct}
-        require_label(syntax, column.name, tuple(one_spelling_each.values()), node)
+    if not is_inner():  # a fold's training rows may well lack a rare label
+        for column, node in evaluation.sought:
+            _require_text(syntax, column, node, rows)
     if evaluation.undefined:
         raise _undefined_error(name, syntax, evaluation.undefined[0])
 
@@ -158,6 +157,13 @@ def derived_column(
     if result.kind == "number":
         return Continuous(name, derivation=formula), _stored(result)
     return Discrete(name, _labels(result), derivation=formula), _stored(result)
+
+
+def _require_text(syntax: Syntax, column: Variable, label: ast.expr, rows: Rows) -> None:
+    """Refuse a label that no row has, nor any row of the table that these were chosen from."""
+    texts = Texts.of(column, rows.cells.column(column, slice(None)))
+    one_spelling_each = {label_key(text): text for text in texts.distinct}
+    require_label(syntax, column.name, tuple(one_spelling_each.values()), label)
 
 
 def _check_arguments(name: object, text: object, day_first: object, domain: Domain) -> None:
@@ -176,6 +182,13 @@ def _check_arguments(name: object, text: object, day_first: object, domain: Doma
         )
 
 
+def _as_operand(syntax: Syntax, node: ast.expr) -> str:
+    """A part of a formula, in brackets if a comparison would bind more tightly."""
+    if isinstance(node, ast.Name | ast.Call | ast.BinOp):
+        return syntax.typed(node)
+    return f"({syntax.typed(node)})"
+
+
 def _undefined_error(name: str, syntax: Syntax, fault: Undefined) -> DataError:
     rows = np.flatnonzero(fault.rows)
     where = f"row {rows[0]}"
@@ -186,9 +199,9 @@ def _undefined_error(name: str, syntax: Syntax, fault: Undefined) -> DataError:
     alternative = ""
     match fault.node:
         case ast.BinOp(op=ast.Div() | ast.FloorDiv() | ast.Mod(), right=divisor):
-            condition = f"{syntax.typed(divisor)} != 0"
+            condition = f"{_as_operand(syntax, divisor)} != 0"
         case ast.Call(func=function, args=[argument]) if syntax.name(function) in _DEFINED_IF:
-            condition = f"{syntax.typed(argument)} {_DEFINED_IF[syntax.name(function)]}"
+            condition = f"{_as_operand(syntax, argument)} {_DEFINED_IF[syntax.name(function)]}"
             if syntax.name(function) == "log":
                 alternative = " For amounts that may be 0, there is log1p."
     return syntax.error(
