@@ -78,7 +78,7 @@ def recipe_of(thing: object) -> list[Any] | None:
     """
     registered = copyreg.dispatch_table.get(type(thing))
     try:
-        recipe = registered(thing) if registered else thing.__reduce_ex__(4)
+        recipe = registered(thing) if registered else thing.__reduce_ex__(4)  # as `copy` asks
     except TypeError:
         return None
     # From its fourth place on, a recipe has iterators over a container's items.
@@ -86,7 +86,10 @@ def recipe_of(thing: object) -> list[Any] | None:
 
 
 def content_key(thing: Any, _within: tuple[int, ...] = ()) -> Hashable:
-    """A key that is equal for equal contents, and differs once anything inside has changed."""
+    """A key that is equal for equal contents, and differs once anything inside has changed.
+
+    `_within` has the ids of the things that hold this one, so that a cycle is noticed.
+    """
     if isinstance(thing, float | bool):  # Python holds 1, 1.0 and True to be equal, and NaN not
         return isinstance(thing, bool), float(thing).hex()
     if isinstance(thing, _ATOMS):

@@ -54,7 +54,7 @@ def did_you_mean(word: object, known: Iterable[str], cutoff: float = 0.6) -> str
 
 def warn(message: str) -> None:
     """Warn at the user's own line, however deep in Satsuma the cause was found."""
-    level = 1
+    level = 1  # `warnings.warn` counts this frame as 1, and `_getframe` as 0
     while sys._getframe(level - 1).f_globals.get("__name__", "").startswith("satsuma."):
         level += 1
     warnings.warn(message, stacklevel=level)
@@ -114,6 +114,7 @@ def _requirement(extra: str) -> str:
     from importlib.metadata import distributions
     from urllib.request import url2pathname
 
+    # pip writes this file when it installs from a folder or a URL (PEP 610).
     records = (found.read_text("direct_url.json") for found in distributions(name="satsuma"))
     origin = json.loads(next(filter(None, records), "{}"))
     url = origin.get("url", "file:///path/to/satsuma")

@@ -72,7 +72,7 @@ def run(given: argparse.Namespace) -> None:
     try:
         if given.out:
             _write_table(by_score, given.out)
-    finally:  # it may go to another disk
+    finally:  # the plot may go to another disk, so it is tried even if the table failed
         if given.plot:
             _write_plot(by_score[0], given.plot)
 

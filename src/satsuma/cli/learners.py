@@ -73,7 +73,10 @@ def _from_sklearn(name: str, is_discrete: bool) -> Learner:
 
 
 class _ScaledSVR(Learner):
-    """Its margin is in the class's units. A StandardScaler on the class would get no weights."""
+    """Support vector regression on a standardised class, since its margin is in the class's units.
+
+    The scaling is written out, because a StandardScaler on the class would get no weights.
+    """
 
     task = "regression"
 
@@ -81,7 +84,8 @@ class _ScaledSVR(Learner):
         from sklearn import compose, svm
 
         mean = np.average(data.y, weights=data.weights)
-        unit = np.sqrt(np.cov(data.y, aweights=data.weights, ddof=0)) or 1
+        variance = np.cov(data.y, aweights=data.weights, ddof=0)
+        unit = np.sqrt(variance) or 1  # a constant class has no deviation to divide by
         scaled = compose.TransformedTargetRegressor(
             svm.SVR(), func=lambda y: (y - mean) / unit, inverse_func=lambda y: y * unit + mean
         )

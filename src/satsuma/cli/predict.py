@@ -50,7 +50,10 @@ def _new_rows(given: argparse.Namespace) -> Table:
 
 
 def _with_features_of(model: Classifier, data: Table) -> Table:
-    """Any column that the model was not trained on may be an id, so it stays a meta, to be kept."""
+    """The table with the columns that the model was trained on as its features.
+
+    Any other column may be an id. It stays a meta, and so is written beside the answers.
+    """
     trained = model.training_domain or model.domain
     domain = data.domain
     used = {domain.find(feature.name) for feature in trained._raw_features}

@@ -6,6 +6,7 @@ import shlex
 
 from satsuma.cli.reading import OPTIONS
 
+# Patterns for a string as Python prints it, and for a list and a dict of such strings.
 _TEXT = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _LIST = rf"\[(?:{_TEXT}|[, ])*\]"
 _DICT = rf"\{{(?:{_TEXT}|[,: ])*\}}"
@@ -25,6 +26,7 @@ _PHRASES = {
     "preprocess with": "run train with",
 }
 
+# A remedy is a keyword as in ignore=['id'], a step as in Calendar('sold'), or one of the phrases.
 _REMEDY = re.compile(
     rf"""
     (?<![\w-])

@@ -56,7 +56,8 @@ def run(given: argparse.Namespace) -> None:
     data = set_folds_aside(data, folds)
     name, learner = _learner(given, is_discrete, folds)
     baseline = satsuma.MajorityLearner() if is_discrete else satsuma.MeanLearner()
-    if given.transform:  # a refusal within a fold would number the row by that fold
+    if given.transform:
+        # Try it on all rows first, so that an error numbers a row by the table and not by a fold.
         fit(satsuma.TransformedLearner(baseline, by=given.transform), data)
 
     tested = {name: learner, baseline.name: baseline}
@@ -86,7 +87,10 @@ def _with_formulas(data: Table, definitions: list[str], day_first: bool | None) 
 
 
 def _folds(given: argparse.Namespace) -> int | str | ForwardFolds:
-    """Random folds flatter a model that knows the date, so a calendar is tested in time."""
+    """The folds that the flags ask for.
+
+    Random folds flatter a model that knows the date, so with a calendar the test goes by time.
+    """
     time = given.forward
     if time is None and given.folds is None and given.calendar:
         time = reading.split_commas(given.calendar)[0]

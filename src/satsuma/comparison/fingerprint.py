@@ -51,6 +51,7 @@ class Fingerprint:
         # Each thing is kept with its digest, so that its id is not given to another.
         self._seen: dict[int, tuple[object, str]] = {}
         self._depth = 0
+        # The default of `name` in these does not count, as a learner's name does not.
         self._learner_constructors: list[object] = []
         self.digest = self._digest([_own_source(), sys.implementation.cache_tag, thing])
 
@@ -58,6 +59,7 @@ class Fingerprint:
         if type(thing) in _LITERALS:
             return ascii(thing)
         if id(thing) not in self._seen:
+            # A part that refers back to the thing finds this in the place of its digest.
             self._seen[id(thing)] = thing, f"<cycle {self._depth}>"
             self._depth += 1
             digests = ",".join(map(self._digest, self._description(thing)))
@@ -120,7 +122,7 @@ class Fingerprint:
     def _class_description(self, cls: type) -> list[object]:
         if name := _name_in_library(cls):
             members = (member for base in cls.__mro__ for member in vars(base).values())
-            patches = filter(_is_users_function, members)
+            patches = filter(_is_users_function, members)  # methods that the user has replaced
             return ["class", name, *patches]
         self._note_module(cls.__module__)
         if issubclass(cls, Learner):
@@ -135,6 +137,7 @@ class Fingerprint:
         if function in self._learner_constructors:
             defaults = _without_name(defaults)
         attributes = _without_name(_members(function))
+        # A library's version stands for all that its functions name.
         named = _release_of(module) or list(_named_by(function.__code__, function.__globals__))
         return ["function", function.__code__, function.__closure__, defaults, attributes, named]
 

@@ -54,13 +54,14 @@ class Store:
     def _keys(self, learners: Mapping[str, object]) -> dict[Job, str]:
         """The key of each job whose learner and table both have a digest."""
         of_learners = {name: self._digest(name, learner) for name, learner in learners.items()}
-        splits = {table: job.splits for job, table in self._jobs.items()}
-        of_tables = {
-            name: self._digest(name, [x.table, getattr(x, "train", None), x.fingerprint()])
-            for name, x in splits.items()
-        }
+        splits_by_table = {table: job.splits for job, table in self._jobs.items()}
+        of_tables = {}
+        for name, splits in splits_by_table.items():
+            train = getattr(splits, "train", None)  # only a (train, test) pair has one
+            of_tables[name] = self._digest(name, [splits.table, train, splits.fingerprint()])
         keys = {}
-        twins = Counter[str]()  # they may differ in what the digest does not see
+        # Jobs with the same digests are numbered, since they may differ in what no digest sees.
+        twins = Counter[str]()
         for job, table in self._jobs.items():
             if of_learners[job.name] and of_tables[table]:
                 both = f"{FORMAT} {of_learners[job.name]} {of_tables[table]}"
@@ -74,8 +75,8 @@ class Store:
             for name in self._modules - cloudpickle.list_registry_pickle_by_value():
                 cloudpickle.register_pickle_by_value(sys.modules[name])
                 registered.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
-            cloudpickle.dumps(learners)
-            self._runner.push(registered.pop_all())
+            cloudpickle.dumps(learners)  # if this trial fails, the modules are unregistered at once
+            self._runner.push(registered.pop_all())  # otherwise when the runner closes
 
     def _digest(self, name: str, thing: object) -> str:
         """The digest of a learner or a table; or nothing, with a warning, if it has none."""
@@ -118,7 +119,10 @@ class Store:
         self._reasons[job] = why
 
     def _discard(self, learner: str, why: str) -> None:
-        """On all tables, and from the disk too, so that a run that is cut short leaves none."""
+        """Drop a learner's entries on all tables.
+
+        Their files go too, or a run that is cut short would leave stale ones to be reused.
+        """
         for job, path in self._paths.items():
             if job.name == learner:
                 self._compute_again(job, why)

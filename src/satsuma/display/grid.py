@@ -19,7 +19,7 @@ _LARGEST_PLAIN = 1e7
 
 def figure(number: float, digits: int = _DECIMALS) -> str:
     """A number with so many decimals, or so many digits if it is very large or small."""
-    if number != number:
+    if number != number:  # NaN
         return "?"
     last_decimal = 10.0**-digits
     is_plain = number == 0 or last_decimal <= abs(number) < _LARGEST_PLAIN
@@ -51,7 +51,7 @@ def text_of(cell: Cell, digits: int | None = None) -> str:
     if not isinstance(cell, Figure):
         cell = Figure(cell)
     is_whole = isinstance(cell.value, Integral)
-    is_unknown = cell.value != cell.value
+    is_unknown = cell.value != cell.value  # NaN
     if cell.text is not None and (digits is None or is_whole or is_unknown):
         return cell.text
     if is_whole:
@@ -118,7 +118,10 @@ class Grid:
     def _marked_up(
         self, digits: int | None, escape: Callable[[str], str], bold: str
     ) -> tuple[list[list[str]], list[bool]]:
-        """The header, the rows and the footer as escaped text, and which columns hold numbers."""
+        """The header, the rows and the footer as escaped text, and which columns hold numbers.
+
+        `bold` is the markup for a bold cell, with %s for its text.
+        """
         if digits is not None:
             check_number("digits", digits, 0)
 

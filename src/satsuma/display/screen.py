@@ -45,7 +45,7 @@ def _fitted(grid: Grid) -> _Page:
     """The part that fits on a screen: the first rows, the first columns and the last one."""
     shown_rows = _rows_on_screen(grid)
     columns = list(range(len(grid.header)))
-    del columns[_MOST_COLUMNS:-1]
+    del columns[_MOST_COLUMNS:-1]  # these could never fit, so their text is not even made
     rows = [[row[at] for at in columns] for row in (grid.header, *shown_rows, *grid.footer)]
     lines = _shortened([[text_of(cell) for cell in row] for row in rows])
     to_the_right = number_columns(len(columns), rows[1:])
@@ -84,7 +84,10 @@ def _shortened(lines: list[list[str]]) -> list[list[str]]:
 
 
 def _widest_cut(needs: list[int]) -> int:
-    """The greatest width of a cell at which columns with these needs fit on a screen."""
+    """The greatest width of a cell at which columns of these full widths fit on a screen.
+
+    If none will do, cells keep their usual width, and `_fitted` hides some columns.
+    """
     for width in range(SCREEN_WIDTH, _NARROWEST_CUT, -1):
         if sum(min(need, width) + len(_GAP) for need in needs) <= SCREEN_WIDTH:
             return width

@@ -65,7 +65,11 @@ def shorten(text: str, width: int = CELL_WIDTH) -> str:
 
 
 def shorten_apart(texts: Iterable[str], width: int = CELL_WIDTH) -> list[str]:
-    """`shorten` for texts that are shown together. Those that begin alike lose what they share."""
+    """`shorten` for texts that are shown together. Those that begin alike lose what they share.
+
+    >>> shorten_apart(["length of the left wing", "length of the right wing"], 18)
+    ['length…left wing', 'length…right wing']
+    """
     lines = [printable(text) for text in texts]
     short = {line: shorten(line, width) for line in lines}
     too_long = sorted(line for line in short if short[line] != line)

@@ -188,6 +188,7 @@ def _shown(column: Variable, stored: Array) -> Array:
 
 
 def _reads_only(model: ClassifierLike, columns: list[Variable]) -> bool:
+    """Whether the model's answer is known to depend on no other columns than these."""
     domain = domain_of(model)
     if domain is None:
         return False
@@ -224,6 +225,7 @@ def _predictions_on_grid(
 
 
 def _mean_of_each_copy(numbers: Array, weights: Array) -> Array:
+    """The weighted means of the answers for copies of a table, which lie one after another."""
     by_copy = numbers.reshape(-1, len(weights), *numbers.shape[1:])
     means: Array = np.average(by_copy, axis=1, weights=weights)
     return means

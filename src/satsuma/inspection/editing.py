@@ -16,7 +16,10 @@ def with_values(data: Table, columns: Mapping[Variable, Array]) -> Table:
 
 
 def with_dropped_sources(data: Table) -> Table:
-    """The table with its formulas' dropped sources back as metas, if the rows still hold them."""
+    """The table with its formulas' dropped sources back as metas, if the rows still hold them.
+
+    A table that has `log(weight)` and has dropped `weight` can then still be asked about `weight`.
+    """
     domain = data.domain
     roots = {root.name: root for column in domain.columns for root in column.roots()}
     dropped = [root for root in roots.values() if root.name not in domain and _holds(data, root)]
@@ -25,9 +28,10 @@ def with_dropped_sources(data: Table) -> Table:
 
 
 def _holds(data: Table, variable: Variable) -> bool:
-    """A formula may read labels as numbers, and their stored positions are not those numbers."""
+    """Whether the rows still store this variable's values."""
     if variable.name not in data._rows.cells.places:
         return False
+    # A formula may read labels as numbers, and their stored positions are not those numbers.
     return bool(data.stored(variable).dtype == variable._storage)
 
 

@@ -45,11 +45,11 @@ def permutation_importance(
     if np.isinf(before):
         raise UndefinedScore(f"{measure.name} is infinite before any shuffling. Use another score.")
 
-    columns, used = _columns(model, test)
+    columns, used = _columns(model, test)  # a column that the model does not read keeps the loss 0
     losses = np.zeros((repeats, len(columns)))
     with progress(repeats * len(used), "shuffle") as advance, inner():
         for repeat in range(repeats):
-            donors = draw_rows(test.weights, len(test), stream)
+            donors = draw_rows(test.weights, len(test), stream)  # whose value each row gets
             for at in used:
                 shuffled = with_values(test, {columns[at]: test.stored(columns[at])[donors]})
                 answer = predict(model, shuffled, test.domain)
@@ -67,7 +67,10 @@ def permutation_importance(
 
 
 def _columns(model: ClassifierLike, test: Table) -> tuple[list[Variable], list[int]]:
-    """The features and any metas that the model reads; and the positions of those it may read."""
+    """The columns to rank, and the positions of those among them that the model may read.
+
+    All features are ranked, and also the metas from which the model computes a feature.
+    """
     domain = domain_of(model)
     features = test.domain.features
     if domain is None:

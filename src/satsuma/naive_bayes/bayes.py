@@ -57,14 +57,15 @@ class Factors(NamedTuple):
 def value_factors(n_vc: Array, prior: Array, m: float) -> tuple[Array, Array]:
     """The logs and zeros of P(c|v) / P(c), from the weight n(v,c) of each value in each class.
 
-    P(c|v) is Cestnik's m-estimate (1990): (n(v,c) + m P(c)) / (n(v) + m).
+    P(c|v) is Cestnik's m-estimate (1990): (n(v,c) + m P(c)) / (n(v) + m). By Bayes' rule the ratio
+    is P(v|c) / P(v): the textbook's likelihood, over a number that is the same for all classes.
     """
     n_v = n_vc.sum(axis=0)
     observed = n_vc + m * prior
     expected = (n_v + m) * prior
     is_informative = expected > 0  # a value or a class that has no rows gets the factor 1
     is_zero = is_informative & (observed == 0)
-    observed += is_zero * prior
+    observed += is_zero * prior  # which makes such a factor 1 / n(v), as `Factors` keeps it
     factors = np.divide(observed, expected, out=np.ones(observed.shape), where=is_informative)
     return np.log(factors), is_zero
 
@@ -159,6 +160,7 @@ class NaiveClassifier(Classifier):
         self._logs, self._zeros = value_factors(n_vc, self._prior, self.m)
         self._lookup = FactorLookup(self._slots, self._logs, self._zeros)
 
+        # Without continuous features, these have no columns.
         self._mean = self._variance = np.empty((len(self._prior), 0))
         if self._moments is not None and self._variances is not None:
             self._mean = class_means(self._moments)
@@ -248,8 +250,9 @@ class NaiveClassifier(Classifier):
 
     def _grids(self) -> list[Grid]:
         factors = np.exp(Factors(self._logs, self._zeros).exact_logs())
+        p_c_given_v = self._prior * factors
         # The slots of unknown values are not shown.
-        given = np.delete(self._prior * factors, self._slots.starts, axis=1).T
+        given = np.delete(p_c_given_v, self._slots.starts, axis=1).T
         n_v = np.delete(self._counts.sum(axis=0), self._slots.starts)
         grids = [values_grid(self.name, self.domain, self.prior, given, n_v)]
         if self._moments is not None:

@@ -58,12 +58,15 @@ def values_grid(
     if len(values) <= room:
         return Grid(title, header, rows)
     telling = _most_telling(np.array(prior), given, weights)[:room]
-    shown = [0, *(telling + 1).tolist()]
+    shown = [0, *(telling + 1).tolist()]  # row 0 is the prior
     return Grid(f"{title}, for the most telling values", header, rows, shown=shown)
 
 
 def _most_telling(prior: Array, given: Array, weights: Array) -> Array:
-    """The values in the order of their parts of the information gain, the largest first."""
+    """The values' positions, by what each adds to the information gain, the largest first.
+
+    That is its weight times the Kullback-Leibler divergence of P(class | value) from the prior.
+    """
     log_ratios = np.log(ratio(given, prior), out=np.zeros(given.shape), where=given > 0)
     divergences = (given * log_ratios).sum(axis=1)
     return np.argsort(-weights * divergences, kind="stable")
@@ -99,6 +102,7 @@ class Explanation(Printable):
         relative = {}
         for name, logs in self.log_factors.items():
             relative[name] = np.where(has_rows, logs - logs[has_rows].max(), -np.inf)
+        # The strongest evidence is the feature that speaks most against some class.
         strongest_first = sorted(relative, key=lambda name: relative[name][has_rows].min())
 
         rows: list[list[Cell]] = [["(result)", "", *self.probabilities]]

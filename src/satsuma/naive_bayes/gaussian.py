@@ -39,17 +39,17 @@ def class_variances(moments: Moments, ddof: float) -> Array:
 
     A class in which the feature is constant would get a near-infinite density at that value, so it
     takes the pooled variance within classes. If the feature is constant in every class, each takes
-    a hundredth of the overall variance.
+    a hundredth of the overall variance. A class with too few known values takes the overall one.
     """
     total = moments.total()
     overall = np.where(total.weight > ddof, total.variance(ddof), total.variance())
     own = moments.variance(ddof)
     varies = own > _ROUNDING * np.maximum(overall, moments.mean**2)
 
-    freedom = np.maximum(moments.weight - ddof, 0)
-    pooled = ratio((own * freedom).sum(axis=0), freedom.sum(axis=0))
+    degrees_of_freedom = np.maximum(moments.weight - ddof, 0)
+    pooled = ratio((own * degrees_of_freedom).sum(axis=0), degrees_of_freedom.sum(axis=0))
     if_constant = np.where(varies.any(axis=0), pooled, overall / _SEPARATED)
-    borrowed = np.where(freedom > 0, if_constant, overall)
+    borrowed = np.where(degrees_of_freedom > 0, if_constant, overall)
 
     variances = np.where(varies, own, borrowed)
     variances = np.maximum(variances, VARIANCE_FLOOR * overall)
@@ -78,14 +78,15 @@ def summed_log_densities(x: Array, mean: Array, variance: Array, prior: Array) -
         return _summed_directly(x, mean, variance, prior)
 
     precision = ratio(0.5, variance)
+    # A feature is narrow if some class's mean is very many of its deviations from the others.
     class_terms = precision * (mean - mean.mean(axis=0)) ** 2
     narrow = np.flatnonzero(class_terms.max(axis=0) > _LARGE_CLASS_TERM)
     total = _summed_directly(x[narrow], mean[:, narrow], variance[:, narrow], prior)
-    precision[:, narrow] = 0
+    precision[:, narrow] = 0  # so that the products leave them out
     _add_by_products(total, x, mean, variance, precision)
 
     largest = total[prior[:, 0] > 0].max(axis=0)
-    is_accurate = abs(largest) < _LARGE_LOG_DENSITY  # which NaN is not
+    is_accurate = abs(largest) < _LARGE_LOG_DENSITY  # false for NaN too
     outliers = np.flatnonzero(~is_accurate)
     total[:, outliers] = _summed_directly(x[:, outliers], mean, variance, prior)
     return total

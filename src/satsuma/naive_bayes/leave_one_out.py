@@ -36,7 +36,10 @@ def priors_without(data: Table) -> Array:
 
 
 def counts_without(data: Table) -> Iterator[Array]:
-    """The weight at each row's own value, classes by a few features at a time by rows."""
+    """n(v,c) at each row's own value v, without that row.
+
+    Each array is for a few of the discrete features, and is classes by features by rows.
+    """
     y, own = _own_class(data)
     counts = class_counts(data)
     for which, slots in counts.slots.of_cells(data):
@@ -44,7 +47,7 @@ def counts_without(data: Table) -> Iterator[Array]:
         if data.explicit_weights is None:
             n_vc -= own[:, None]  # whole numbers, so this is exact
         else:
-            keys = (slots - slots.min()) * len(own) + y
+            keys = (slots - slots.min()) * len(own) + y  # one for each pair of a slot and a class
             weights = np.tile(data.weights, len(slots))
             others = _others(keys.ravel(), weights).reshape(slots.shape)
             n_vc = np.where(own[:, None], others, n_vc)

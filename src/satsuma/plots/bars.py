@@ -86,6 +86,7 @@ def plot_scores(
         raise TypeError("This plot takes the result of compare or of cross_validation.")
     found = comparison if score is None else comparison.using(score)
     names, merits = found.complete()
+    # A merit is a score, negated if lower is better.
     by_table = merits if found.score.higher_is_better else -merits
     columns = dict(zip(names, by_table.T))
     scores = {name: float(column.mean()) for name, column in columns.items()}

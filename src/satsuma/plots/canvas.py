@@ -29,17 +29,23 @@ _LEGEND_WIDTH = 56
 _KEY_WIDTH = 6
 # In inches, between the ticks and a legend.
 _ROOM_FOR_A_LABEL = 0.26
+# In inches, the height of a line of a legend.
+_LEGEND_LINE = 0.22
 # The most characters in a line of a title or of an axis's label.
 _LONGEST_LINE = 70
 # Beyond this, a PDF or SVG file holds the points as a picture, to stay small.
 _MOST_VECTOR_POINTS = 5_000
+# In square points, the area of a row of mean weight, and the limits for lighter and heavier rows.
+_USUAL_AREA = 14
+_LEAST_AREA = 1
+_LARGEST_AREA = 300
 # What fits along the bottom: so many names, and so many characters without slanting them.
 _MOST_TICKS = 25
 _MOST_UPRIGHT_CHARACTERS = 40
 
 
 def axes(ax: Axes | None, width: float = 5.5, height: float = 4.2) -> Axes:
-    """The given axes, or those of a new figure."""
+    """The given axes, or those of a new figure of this size in inches."""
     if ax is not None:
         if not hasattr(ax, "figure"):
             raise TypeError(f"ax must be matplotlib axes, not {ax!r:.60}. Give options by name.")
@@ -56,6 +62,7 @@ def panels(ax: Axes | None, count: int, height: float = 3.2) -> list[Axes]:
     ax = axes(ax, 1.5 + 3.6 * columns, 0.6 + height * rows)
     if count == 1:
         return [ax]
+    # Axes that were placed by hand are in no grid, so one is made that fills their place.
     left, bottom, right, top = ax.get_position().extents
     whole = ax.figure.add_gridspec(left=left, bottom=bottom, right=right, top=top)[0]
     cells = (ax.get_subplotspec() or whole).subgridspec(rows, columns)
@@ -81,10 +88,10 @@ def as_typed(ax: Axes, x: str = "", y: str = "", title: str = "") -> Axes:
 
 
 def _named_ticks_as_typed(ax: Axes) -> list[Text]:
-    """Keep the ticks that were given as a list of names from being mathematics, and return them.
+    """The ticks that were given as a list of names, set so that none is read as mathematics.
 
-    A change of scale keeps the ticks and gives them matplotlib's own texts, which are mathematics.
-    So only the names that have a dollar sign, and could be misread, are changed.
+    Only names with a dollar sign could be misread, and only those are changed. If the user later
+    chooses a log scale, the same ticks get texts such as 10², which must be read as mathematics.
     """
     from matplotlib.ticker import FuncFormatter
 
@@ -102,11 +109,12 @@ def _fonts_for(text: str) -> list[str]:
     from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 
     def lacking(codes: set[int], family: str | None) -> set[int]:
+        """The characters that a font lacks. The family None is the default font."""
         font = get_font(findfont(FontProperties(family=family and [family])))
         return {code for code in codes if not font.get_char_index(code)}
 
     fonts = []
-    codes = lacking(set(map(ord, text)) - {ord("\n")}, None)
+    codes = lacking(set(map(ord, text)) - {ord("\n")}, family=None)
     # The "Last Resort" fonts have a box for every character.
     installed = {font.name for font in fontManager.ttflist if not font.name.startswith("Last")}
     for name in sorted(installed):
@@ -134,7 +142,7 @@ def draw_line(ax: Axes, x: ArrayLike, y: ArrayLike, number: int, marked: bool = 
 
 def draw_rows(ax: Axes, x: Array, y: Array, sizes: Array, **look: Any) -> Artist:
     """A point for each row. `sizes` are the rows' weights, as shares of the mean weight."""
-    areas = np.clip(14 * sizes, 1, 300)
+    areas = np.clip(_USUAL_AREA * sizes, _LEAST_AREA, _LARGEST_AREA)
     return ax.scatter(x, y, s=areas, rasterized=len(x) > _MOST_VECTOR_POINTS, **look)
 
 
@@ -179,9 +187,14 @@ def legend_columns(names: Sequence[str]) -> int:
     return max(1, min(len(names), _LEGEND_WIDTH // entry_width))
 
 
+def legend_height(names: Sequence[str]) -> float:
+    """In inches, the room that a legend of these names takes."""
+    return _LEGEND_LINE * len(names) / legend_columns(names)
+
+
 def axes_with_legend(ax: Axes | None, names: Sequence[str], height: float = 4.2) -> Axes:
     """As `axes`, with room below for these names."""
-    return axes(ax, 5.5, height + 0.22 * len(names) / legend_columns(names))
+    return axes(ax, 5.5, height + legend_height(names))
 
 
 def slant(ax: Axes) -> None:

@@ -19,7 +19,7 @@ from satsuma.plots.canvas import (
     draw_line,
     draw_rows,
     legend,
-    legend_columns,
+    legend_height,
     name_ticks,
     panels,
 )
@@ -114,7 +114,10 @@ def _line_for_each_class(ax: Axes | None, found: Dependence, target: str | int |
 
 
 def _line_for_each_label(ax: Axes | None, found: Dependence, target: str | int | None) -> Axes:
-    """The column of numbers, or else the first, runs along the bottom. A class gets a panel."""
+    """One column runs along the bottom, and each label of the other gets a line.
+
+    The one along the bottom is the column of numbers, or else the first. Each class gets a panel.
+    """
     answers = _answers(found, target)
     if len(answers) > _MOST_PANELS:
         raise ValueError(f"{len(answers)} classes are too many to plot. Name one with target=.")
@@ -128,7 +131,7 @@ def _line_for_each_label(ax: Axes | None, found: Dependence, target: str | int |
             f"with values={{{other.name!r}: [...]}}."
         )
     names = [f"{shorten(other.name, 20)} = {label}" for label in labels]
-    each = panels(ax, len(answers), 3.8 + 0.22 * len(names) / legend_columns(names))
+    each = panels(ax, len(answers), height=3.8 + legend_height(names))
     for panel, (y_label, answer) in zip(each, answers.items()):
         by_label = answer if along == 1 else answer.T
         _draw_lines(panel, column, found.values[along], dict(zip(names, by_label)))
@@ -147,14 +150,14 @@ def _shades(ax: Axes | None, found: Dependence, target: str | int | None) -> Axe
 
 
 def _regions(ax: Axes | None, found: Dependence, decisions: Array, rows: Table) -> Axes:
-    """A map of the class that the model gives, with the rows on top in the colours of their own."""
+    """A map of the class that the model gives. The rows lie on top, coloured by actual class."""
     from matplotlib.colors import to_rgba_array
 
     class_var = found.class_var
     assert isinstance(class_var, Discrete)
     labels = class_var.values
     colours = _colours(len(labels))
-    ax = axes_with_legend(ax, labels, 5)
+    ax = axes_with_legend(ax, labels, height=5)
     tints = to_rgba_array(colours, alpha=0.25)
     ax.pcolormesh(*found.values, tints[decisions.T], shading="nearest", rasterized=True)
 

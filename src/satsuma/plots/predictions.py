@@ -59,9 +59,11 @@ def _mean_curve(
     """Curves averaged vertically, so that the area under the result is the mean of their areas."""
     x = np.unique(np.concatenate([own_x for own_x, _ in curves]))
     # A curve may go straight up or down, so each x has a height on its left and one on its right.
+    # `np.interp` gives the last of several heights at one x, and so the first in a mirror image.
     left = [np.interp(-x, -own_x[::-1], y[::-1]) for own_x, y in curves]
     right = [np.interp(x, own_x, y) for own_x, y in curves]
-    return x.repeat(2), np.average([left, right], axis=1, weights=weights).T.ravel()
+    mean_left, mean_right = np.average([left, right], axis=1, weights=weights)
+    return x.repeat(2), np.column_stack([mean_left, mean_right]).ravel()
 
 
 def _roc(positives: Array, negatives: Array) -> tuple[Array, Array]:
@@ -76,12 +78,13 @@ def _precision_steps(positives: Array, negatives: Array) -> tuple[Array, Array]:
     gains = np.diff(positives, prepend=0) > 0
     recall = positives[gains] / positives[-1]
     precision = (positives / (positives + negatives))[gains]
-    return np.append(0, recall.repeat(2)[:-1]), precision.repeat(2)
+    corners = np.append(0, recall.repeat(2)[:-1])  # 0, r1, r1, r2, r2, ..., the last recall
+    return corners, precision.repeat(2)
 
 
 def _unit_square(ax: Axes | None, names: Sequence[str], guide: tuple[float, float]) -> Axes:
     """Axes from 0 to 1, with a faint line between two heights to compare the others with."""
-    ax = axes_with_legend(ax, names, 5.2)
+    ax = axes_with_legend(ax, names, height=5.2)
     ax.plot([0, 1], guide, color="0.7", linewidth=0.8, zorder=0)
     ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
     return ax
@@ -152,7 +155,11 @@ def plot_calibration(
 
 
 def _bin_means(given: Array, occurs: Array, weights: Array, bins: int) -> list[Array]:
-    """Each bin's mean probability and frequency. Rows on the edge of two bins count in both."""
+    """Each bin's mean probability and frequency.
+
+    The rows are sorted by probability and cut into bins of equal weight. A bin's sum is the rise of
+    the running total across it, so rows on the edge of two bins are divided between them.
+    """
     rank = np.unique(given, return_inverse=True)[1]
     shares = weights / weights.sum()
 

@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 
 Point = tuple[float, float]
 
-# In lines of text.
+# The distance between two bars. Heights in this plot are in lines of text, from the axis down.
 _BAR_SPACING = 0.55
 
 
 def _groups(ranks: Array, distance: float) -> list[Array]:
     """Of ascending ranks, the longest runs in which no two are as far apart as `distance`."""
     ends = np.searchsorted(ranks, ranks + distance)
-    reaches_further = np.diff(ends, prepend=0) > 0
+    reaches_further = np.diff(ends, prepend=0) > 0  # any other run lies within the one before
     runs = (ranks[start : ends[start]] for start in np.flatnonzero(reaches_further))
     return [run for run in runs if len(run) > 1]
 
@@ -47,6 +47,7 @@ def plot_critical_difference(
     # From the top down come the axis, the bars, the names in two columns, and the caption.
     top_of_names = 0.4 + _BAR_SPACING * (len(groups) + 1)
     depth = top_of_names + (count + 1) // 2
+    # In inches: room for the axis, and for the longest name on either side of it.
     width = max(4, 0.4 * count) + 0.17 * max(map(len, labels))
     ax = axes(ax, width, 1.4 + 0.26 * depth)
     _draw_names(ax, ranks, labels, top_of_names)
@@ -90,6 +91,7 @@ def _draw_bars(ax: Axes, groups: list[Array]) -> None:
 
 
 def _write(ax: Axes, text: str, at: Point, offset: Point, alignment: str) -> None:
+    """Text near a point, moved by `offset` typographic points. It may lie outside the axes."""
     ax.annotate(
         text,
         at,

@@ -1,4 +1,12 @@
-"""What a learner and a classifier are: one path to train, and one to predict."""
+"""What a learner and a classifier are: one path to train, and one to predict.
+
+Start with `learner.py` and `classifier.py`. `predicting.py` has what happens around a model's
+`_predict`. `guard.py`, `arguments.py` and `rowwise.py` serve the Orange 2 style, in which a learner
+or a classifier overrides `__call__`.
+
+A call is *inner* if it runs within another, as a base learner's does within a wrapper's. Only the
+outermost call warns the user.
+"""
 
 from satsuma.protocol.classifier import TOLD_BY_TRAINING as TOLD_BY_TRAINING
 from satsuma.protocol.classifier import Classifier as Classifier

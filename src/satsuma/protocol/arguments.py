@@ -28,7 +28,11 @@ class Call:
 
     @cached_property
     def weight(self) -> Parameter | None:
-        """The first with a name for weights and no default but None; or a second that needs one."""
+        """The parameter that gets the weights, if there is one.
+
+        It is the first that has a usual name for weights, and None or nothing as its default.
+        Failing that, it is the one right after the table, if that must be given.
+        """
         for parameter in self.parameters:
             is_unset = parameter.default is None or parameter.default is Parameter.empty
             if (is_unset and parameter.name in WEIGHT_NAMES) or parameter.name in _WEIGHT_IDS:
@@ -41,7 +45,11 @@ class Call:
 
     @cached_property
     def mode(self) -> Parameter | None:
-        """The first with a mode as its default or a name for one; or a second with no setting."""
+        """The parameter that gets the mode, if there is one.
+
+        It is the first whose default is a mode. Failing that, it is the first with a usual name
+        for the mode, or else the one right after the row, unless its default shows another use.
+        """
         for parameter in self.parameters:
             if isinstance(parameter.default, Mode):
                 return parameter
@@ -76,8 +84,10 @@ class Call:
     def passing(
         self, parameter: Parameter | None, value: object
     ) -> tuple[tuple[object, ...], dict[str, object]]:
-        """The arguments and keywords that give a parameter its value. None replaces no default."""
-        if parameter is None or (value is None and parameter.default is not Parameter.empty):
+        """The arguments and keywords that give a parameter its value."""
+        if parameter is None:
+            return (), {}
+        if value is None and parameter.default is not Parameter.empty:  # it keeps its default
             return (), {}
         if parameter is self._second:
             return (value,), {}
@@ -85,4 +95,5 @@ class Call:
 
 
 def _could_be_mode(default: object) -> bool:
+    """Whether a parameter has no default, None, or the 0 that Orange 2 has for GetValue."""
     return default is None or default is Parameter.empty or (type(default) is int and default == 0)

@@ -109,6 +109,7 @@ class Classifier(Printable):
 def _rebuilt(
     build: Callable[..., object], arguments: tuple[object, ...], told: dict[str, object]
 ) -> object:
+    """A copied or unpickled classifier, with the attributes that its training gave it."""
     classifier = build(*arguments)
     vars(classifier).update(told)
     return classifier
@@ -122,15 +123,16 @@ def predict(
     With `trained_on`, the domain of the training table, classes come in that domain's order.
     """
     question = None
-    if type(classifier).__call__ is not Classifier.__call__:
+    takes_one_row_at_a_time = type(classifier).__call__ is not Classifier.__call__
+    if takes_one_row_at_a_time:
         question = _fullest_question(classifier, [domain_of(classifier), trained_on, data.domain])
     return checked_prediction(classifier, data, question, trained_on)
 
 
 def _fullest_question(classifier: ClassifierLike, domains: list[Domain | None]) -> Question:
     """Ask for all that a row-wise classifier can say. The first domain with a class decides."""
-    classes = (domain.class_var for domain in domains if domain is not None)
-    is_regression = isinstance(next(filter(None, classes), None), Continuous)
+    class_vars = [domain.class_var for domain in domains if domain is not None and domain.class_var]
+    is_regression = bool(class_vars) and isinstance(class_vars[0], Continuous)
     call = call_of(classifier)
     mode = GetValue if is_regression or call.mode is None else GetBoth
     rest, keywords = call.passing(call.mode, mode)
@@ -197,7 +199,7 @@ class PyClassifier(Classifier):
     if not TYPE_CHECKING:  # or type checkers would accept any name
 
         def __getattr__(self, name: str) -> object:
-            """A model that is wrapped unasked keeps its attributes."""
+            """Training wraps a model that is no `Classifier`. Its attributes stay in reach."""
             if type(self) is PyClassifier and not name.startswith("_"):
                 with suppress(AttributeError):
                     return getattr(vars(self).get("classifier"), name)

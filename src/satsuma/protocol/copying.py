@@ -29,7 +29,7 @@ def _copy(thing: Any, copies: dict[int, object]) -> Any:
         return _copy_by_attributes(thing, copies)
     if type(thing) in (list, tuple) and any(map(callable, thing)):
         return type(thing)(_copy(item, copies) for item in thing)
-    finished = len(copies)
+    finished = len(copies)  # a dict keeps its order, so whatever `deepcopy` adds comes after these
     try:
         return copy.deepcopy(thing, copies)
     except (TypeError, RuntimeError):

@@ -1,6 +1,5 @@
 """The facts that a learner states about itself, and the refusal of data that does not suit them."""
 
-import operator
 from typing import Any
 
 import numpy as np
@@ -38,6 +37,7 @@ class Facts:
     own_decisions: Any = False
     #: Which of "rows", "columns" and "labels" settle ties or random choices by their order.
     uses_order: Any = ()
+    #: A sentence, with a space before it, that is added to the refusal of a weighted table.
     _why_no_weights: Any = ""
 
 
@@ -88,8 +88,10 @@ def equals_the_class(data: Table, column: Any) -> bool:
     if np.array_equal(items, y):
         return True
     class_var = data.domain.class_var
+    if not isinstance(class_var, Discrete):
+        return False
     # This stops at the first item that is not its row's label.
-    return isinstance(class_var, Discrete) and all(map(operator.eq, map(class_var.find, items), y))
+    return all(class_var.find(item) == position for item, position in zip(items, y))
 
 
 def check_suitable(learner: object, data: Table) -> None:

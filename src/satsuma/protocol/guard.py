@@ -1,4 +1,9 @@
-"""Puts the framework's checks around a subclass's own `__call__`."""
+"""Puts Satsuma's checks around a subclass's own `__call__`.
+
+When a subclass of `Learner` or `Classifier` is defined, its `__call__` is replaced by a `Guarded`.
+That hands each call to a guard function, which checks the input, calls the subclass's method, and
+checks the result. The two guards are named `_around_own_call`.
+"""
 
 import inspect
 from collections.abc import Callable
@@ -20,7 +25,8 @@ class Guarded:
     @cached_property
     def call(self) -> Call:
         """The method's parameters, which are the same for whatever object it is bound to."""
-        return Call(self.method.__get__(self, type(self)))
+        bound = self.method.__get__(self, type(self))  # binding it to anything hides its `self`
+        return Call(bound)
 
     @property
     def __closure__(self) -> object:

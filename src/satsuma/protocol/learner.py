@@ -117,6 +117,7 @@ class Learner(Configured, Facts, metaclass=_TrainsOnConstruction):
     def __init_subclass__(cls, **keywords: object) -> None:
         super().__init_subclass__(**keywords)
         guard_call(cls, Learner, _around_own_call)
+        # One that only overrides `__call__` does not inherit the default task: it may try any.
         is_like_a_function = cls.__call__ is not Learner.__call__ and cls._fit is Learner._fit
         source_of_task = next(base for base in cls.__mro__ if "task" in vars(base))
         if is_like_a_function and source_of_task is Learner:
@@ -128,7 +129,7 @@ class Learner(Configured, Facts, metaclass=_TrainsOnConstruction):
         return model
 
     def _prepared(self, data: Table) -> Table:
-        """The table for `_fit`. To a learner that samples or weighs evidence, counts are rows."""
+        """The table for `_fit`, with a frequency table's rows repeated if the learner needs it."""
         if not data.is_counted or self.takes_counts:
             return data
         if self.weighs_evidence or self.draws_samples:
@@ -186,7 +187,7 @@ def fit(learner: LearnerLike, data: Table) -> Classifier:
         call = call_of(learner)
         rest, keywords = call.passing(call.weight, data.explicit_weights)
         build = partial(build, *rest, **keywords)
-    # Calling a `Learner` takes the one path by itself.
+    # A `Learner` goes through `_train` whenever it is called; a function does not.
     model: Classifier = build() if isinstance(learner, Learner) else _train(learner, data, build)
     return model
 
@@ -203,11 +204,13 @@ def _train(learner: object, data: Table, build: Callable[[], Any]) -> Any:
     if not model._belongs_to_user:
         _tell_of_training(model, data)
     elif not _have_same_features(model.training_domain, data.domain):
+        # The learner returned a model that the user already has, which must stay as it is.
         model = PyClassifier(model, name_of(model), data.domain)
     return model
 
 
 def _tell_of_training(model: Classifier, data: Table) -> None:
+    """Give a model its training table's columns and, in the outermost call, its absent labels."""
     # A model may be of a frozen class, so its own __setattr__ is passed by.
     if not _have_same_features(model.training_domain, data.domain):
         object.__setattr__(model, "training_domain", data.domain)
@@ -236,13 +239,16 @@ def _has_leave_one_out(learner: LearnerLike) -> bool:
     """A subclass that changes how it trains thereby gives up its base class's shortcut."""
     if type(learner).__call__ is not Learner.__call__:
         return False
-    namespaces = map(vars, [learner, *type(learner).__mro__])
-    nearest = next(names for names in namespaces if "_fit" in names or "_leave_one_out" in names)
-    return "_leave_one_out" in nearest
+    for holder in (learner, *type(learner).__mro__):
+        if "_leave_one_out" in vars(holder):
+            return True
+        if "_fit" in vars(holder):
+            return False
+    return False
 
 
 def as_learner(learner: LearnerLike) -> LearnerLike:
-    """A learner for a learner, a learner class or a function."""
+    """Something to call with a table: a learner or a function as it is, and a class's instance."""
     if isinstance(learner, type) and (issubclass(learner, Learner) or not _needs_data(learner)):
         learner = learner()
     if isinstance(learner, Table):

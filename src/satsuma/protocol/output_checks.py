@@ -17,7 +17,10 @@ class BadOutput(ValueError):
 
 
 def as_numbers(given: ArrayLike) -> Array:
-    """A copy, because a classifier may reuse its array. Each class's numbers lie together."""
+    """A read-only copy, because a classifier may reuse its array.
+
+    It is laid out column by column, which makes a sum or a maximum over few classes quick.
+    """
     try:
         return read_only(np.array(given, float, order="F"))
     except (TypeError, ValueError):
@@ -66,6 +69,7 @@ def _check_probabilities(array: Array) -> None:
 
 
 def _require(is_sound: Array | np.bool_, fault: str, array: Array) -> None:
+    """Refuse the first row that is not sound. On few rows, counting is quicker than `all`."""
     if np.count_nonzero(is_sound) < len(array):
         row = int(is_sound.argmin())
         raise BadOutput(f"returned {fault}: {array[row].tolist()!r:.200} for row {row}")

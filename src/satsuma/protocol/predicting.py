@@ -45,7 +45,7 @@ def converted(
     if is_inner():  # the outermost call looks for unseen labels in the whole
         return rows, None, reports
     absent = getattr(classifier, "absent_labels", {})
-    if unseen or conversion.suspects(absent):
+    if unseen or conversion.suspects(absent):  # otherwise no column can hold an unseen label
         unseen = unseen_labels(data._rows, data.domain, domain, absent) + (unseen or Unseen())
     return rows, unseen, reports
 
@@ -65,7 +65,7 @@ def checked_prediction(
     if domain is None:
         domain = data.domain
     rows, unseen, undefined = converted(classifier, data, domain, unseen)
-    reports: Reports = {}
+    reports: Reports = {}  # `report_unseen` adds to these while the model predicts
     token = current_reports.set(reports)
     try:
         with inner():

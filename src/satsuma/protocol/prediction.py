@@ -56,7 +56,7 @@ class Prediction:
     #: The class that the answer is for. It is set when the answer is checked.
     class_var: Variable
     _is_checked = False
-    #: The far-out numbers that the model reported, if it met any.
+    #: The numbers far outside the training range and the undefined formulas, if there were any.
     _unseen: Unseen | None = None
 
     def __init__(
@@ -96,7 +96,8 @@ class Prediction:
                 self._probabilities = read_only(softmax(self.logs))
             elif isinstance(self.class_var, Discrete):
                 classes = np.arange(len(self.class_var.values))
-                self._probabilities = read_only(np.equal.outer(self.values, classes) * 1.0)
+                is_chosen = np.equal.outer(self.values, classes)
+                self._probabilities = read_only(is_chosen.astype(float))
         return self._probabilities
 
     @property
@@ -187,7 +188,7 @@ class Prediction:
         return self
 
     def _new_positions(self, own: Discrete, other: Discrete) -> Array:
-        """Where each class is in `other`. One that is not there has -1, and is never predicted."""
+        """Where each class is in `other`, or -1. It is an error if one with -1 is predicted."""
         found = map(other.find, own.values)
         positions = np.array([-1 if at is None else at for at in found])
         is_predicted = np.array(self.probabilities.any(axis=0))
@@ -202,10 +203,13 @@ class Prediction:
         is_kept = positions >= 0
         arrays = {"values": positions[self.values]}
         for name, array in self._given.items():
-            if name != "values":
-                add = np.add if name == "probabilities" else np.logaddexp
-                arrays[name] = np.full((len(array), len(class_var.values)), add.identity, float)
-                add.at(arrays[name].T, positions[is_kept], array.T[is_kept])
+            if name == "values":
+                continue
+            # Probabilities are summed from 0. Logs and margins are summed as logarithms, from -inf.
+            add = np.add if name == "probabilities" else np.logaddexp
+            sums = np.full((len(array), len(class_var.values)), add.identity, float)
+            add.at(sums.T, positions[is_kept], array.T[is_kept])
+            arrays[name] = sums
         moved = Prediction.checked(class_var, len(arrays["values"]), Prediction(**arrays))
         moved._unseen = self._unseen
         return moved

@@ -85,11 +85,11 @@ def with_settings(holder: T, changes: Mapping[str, object]) -> T:
     """
     by_path = {name.replace(".", "__"): value for name, value in changes.items()}
 
-    def turn(path: str) -> tuple[bool, int]:
+    def order(path: str) -> tuple[bool, int]:
         """Learners go first, from the outside in: a new one would undo any change inside it."""
         return not callable(by_path[path]), _depth(path)
 
-    for path in sorted(by_path, key=turn):
+    for path in sorted(by_path, key=order):
         holder = _with_setting(holder, _full_path(holder, path), by_path[path])
     return holder
 
@@ -126,8 +126,9 @@ def _with_setting(holder: Any, path: str, value: object) -> Any:
 def _rebuilt(holder: object, changes: dict[str, object]) -> object:
     """A copy made by the constructor, which may compute things from the settings.
 
-    An attribute that the constructor does not give again came by `**keywords`, or was set later.
-    It is carried over, unless it is a setting or would have to follow the change.
+    A second copy is built without the changes. An attribute in which that differs from the
+    original came by `**keywords`, or was set later, and is carried over. If it is a setting, or
+    the changes would alter it, nobody can tell what it should be, and that is an error.
     """
     settings = settings_of(holder)
     for name, value in settings.items():

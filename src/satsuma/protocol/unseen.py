@@ -19,7 +19,8 @@ _MOST_NAMED = 5
 # A new label is often just new, so it must be this like a known one to be called a typo.
 _TYPO_LIKENESS = 0.75
 
-#: An `Unseen` as a plain dict, which is quicker to make for every single row.
+#: Numbers of rows, by a column and its unseen label or its `Far`. It is an `Unseen` as a plain
+#: dict, which is quicker to make for every single row.
 Reports: TypeAlias = dict[tuple[Any, str | Enum], int]
 #: What has been reported in the current prediction so far.
 current_reports: ContextVar[Reports | None] = ContextVar("reports", default=None)
@@ -79,6 +80,7 @@ def _features_that_lack_labels(data: Table) -> list[Discrete]:
     is_absent[slots.starts] = False  # these are for unknown, which is no label
     for _, found in slots.of_cells(data):
         is_absent[found] = False
+    # A slot belongs to the last feature that starts before it.
     feature_of_slot = np.searchsorted(slots.starts, np.flatnonzero(is_absent)) - 1
     return [data.domain.discrete_features[at] for at in np.unique(feature_of_slot)]
 

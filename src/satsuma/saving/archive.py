@@ -1,4 +1,9 @@
-"""Writing and reading the zip file."""
+"""Writing and reading a model file.
+
+It is a zip file. `manifest.json` lists the model's objects, as `encoding.py` makes them, and each
+array is a member `0.npy`, `1.npy` and so on. A file may come from anyone, so every size that it
+claims is checked against a limit before that much is read.
+"""
 
 import hashlib
 import io
@@ -28,6 +33,7 @@ _MANIFEST = "manifest.json"
 _PIECE = 2**20
 # Each entry of a zip file's directory starts with this.
 _MEMBER_SIGNATURE = b"PK\1\2"
+# The first two bytes of a pickle, for each protocol that announces itself.
 _PICKLE_STARTS = [pickle.PROTO + bytes([number]) for number in range(2, 6)]
 
 #: Refuses an amount of something if it is past the limit.
@@ -44,7 +50,10 @@ def _digest(objects: object, members: Iterable[IO[bytes]]) -> str:
 
 
 def _check_manifest(manifest: bytes, check: _Check) -> None:
-    """Refuse JSON that would grow too large when it is parsed. A list or an object counts as 3."""
+    """Refuse JSON that would grow too large when it is parsed.
+
+    Its commas tell the number of values. A list or an object takes more memory, and counts as 3.
+    """
     check("bytes in a manifest", len(manifest))
     containers = manifest.count(b"[") + manifest.count(b"{")
     check("values in a manifest", manifest.count(b",") + 3 * containers)
@@ -141,7 +150,7 @@ def load(path: str | PathLike[str], any_size: bool = False) -> Any:
             )
         file.seek(0)
         try:
-            check("arrays in a model", _count_members(file) - 1)
+            check("arrays in a model", _count_members(file) - 1)  # one is the manifest
             with zipfile.ZipFile(file) as archive:
                 return _read(archive, check)
         except DataError as error:
@@ -154,7 +163,7 @@ def load(path: str | PathLike[str], any_size: bool = False) -> Any:
 
 
 def _count_members(file: IO[bytes]) -> int:
-    """From the bytes, because zipfile lists all members before it can be asked for their number."""
+    """About how many members a zip file has. zipfile would first build a list of them all."""
     count = 0
     while piece := file.read(_PIECE):
         count += piece.count(_MEMBER_SIGNATURE)

@@ -1,4 +1,9 @@
-"""A model as JSON and a list of arrays, and back."""
+"""A model as JSON and a list of arrays, and back.
+
+Text, finite numbers, None and lists are themselves in JSON. Anything else is a dict with one key,
+which says what it is: {"tuple": [1, 2]}, {"float": "inf"}, {"array": 0} for the first array, or
+{"object": 3} for the fourth object. An object is its class's tag and its fields.
+"""
 
 import math
 from collections.abc import Sequence
@@ -18,14 +23,14 @@ from satsuma.statistics import Distribution
 from satsuma.tags import TAGS, TYPES, is_built_in
 
 _CONTAINERS = {"tuple": tuple, "dict": dict}
-# By tag, the fields that a constructor goes through, which must be lists in the manifest.
+# By tag, the fields that a constructor loops over. `_listed` makes sure that they are lists.
 _LISTS = {"discrete": ["values"], "domain": ["variables", "metas"]}
 
 
 def _fields(thing: object) -> dict[str, object]:
     """What a file keeps of a registered object."""
     if isinstance(thing, Domain):
-        # A meta's labels are often the training rows' names or ids.
+        # A meta's labels are left out, because they are often the training rows' names or ids.
         metas = [String(meta.name) if isinstance(meta, Discrete) else meta for meta in thing.metas]
         return {"variables": thing.features, "class_var": thing.class_var, "metas": metas}
     if isinstance(thing, Distribution):
@@ -36,6 +41,7 @@ def _fields(thing: object) -> dict[str, object]:
     if not (attrs.has(cls) and is_built_in(TAGS[cls])):
         return attributes
     thing.__getstate__()  # as for a pickle, a model finishes here what it computes on first use
+    # A built-in attrs class is kept as its constructor's arguments, but for those with eq=False.
     arguments = {field.alias: getattr(thing, field.name) for field in attrs.fields(cls) if field.eq}
     told = {name: value for name, value in attributes.items() if name in TOLD_BY_TRAINING}
     return arguments | told
@@ -120,14 +126,14 @@ def _advice(value: object) -> str:
 
 
 def _listed(items: object) -> Sequence[object]:
-    """Refuse to go through anything that the manifest does not spell out, and so does not bound."""
+    """Refuse to loop over anything but a list. Only a list's length is bounded by the file's."""
     if not isinstance(items, list | tuple):
         raise ValueError(f"a list is a {type(items).__name__}")
     return items
 
 
 def decode(objects: list[dict[str, Any]], arrays: list[Array], version: int) -> object:
-    """The last of the objects."""
+    """The model. Objects are built in order, each from earlier ones, and the model is the last."""
     built: list[object] = []
     unused = dict(enumerate(arrays))  # each is used once, so a small file cannot grow huge
 
@@ -153,5 +159,6 @@ def decode(objects: list[dict[str, Any]], arrays: list[Array], version: int) -> 
         for name in _LISTS.get(entry["type"], ()):
             _listed(fields[name])
         tag, content = migrated(entry["type"], fields, version)
+        # Without a tag, an object of an older format has become a plain value.
         built.append(content if tag is None else _built(tag, content))
     return built[-1]

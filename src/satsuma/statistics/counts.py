@@ -1,4 +1,8 @@
-"""Weighted counts of each discrete value in each class."""
+"""Weighted counts of each discrete value in each class.
+
+There are two ways to the same counts. `_count_by_bins` is `np.bincount`, and takes any table.
+`_count_by_bits` is quicker for long tables with few values and no weights.
+"""
 
 from __future__ import annotations
 
@@ -36,8 +40,8 @@ class Counts:
         weights = data.explicit_weights
         slots = Slots.of(data.domain)
 
-        class_bits = None
-        least_features = 1
+        class_bits = None  # each class's rows as a mask, if counting by bits pays
+        least_features = 1  # in a block
         is_long = len(data) >= _LEAST_ROWS_FOR_BITS
         if weights is None and is_long and classes <= _MOST_VALUES_FOR_BITS:
             class_bits = _bits(np.equal.outer(np.arange(classes, dtype=y.dtype), y))
@@ -64,6 +68,7 @@ class Counts:
         """From the counts of one domain's features, those of some of them."""
         slots = Slots.of(part)
         chosen = [whole._places[feature.name] for feature in part.discrete_features]
+        # A feature's slots stay together, so all of them move by the same distance.
         shifts = self.slots.starts[chosen] - slots.starts
         kept = np.arange(slots.total) + shifts.repeat(slots.sizes)
         return Counts(slots, read_only(self.table.take(kept, axis=1)), self.classes)
@@ -80,14 +85,17 @@ def class_counts(data: Table) -> Counts:
 def _count_by_bins(
     cell_slots: Array, width: int, y: Array, classes: int, weights: Array | None
 ) -> Array:
-    """Classes by slots, with a bin for each pair. `cell_slots`, features by rows, is used up."""
+    """The counts, classes by `width` slots. Class c at slot s has the bin c * width + s.
+
+    `cell_slots`, features by rows, is overwritten.
+    """
     bins = np.add(cell_slots, y * width, out=cell_slots)
     cell_weights = None if weights is None else np.tile(weights, len(bins))
     return np.bincount(bins.ravel(), cell_weights, classes * width).reshape(classes, width)
 
 
 def _bits(masks: Array) -> Array:
-    """Masks over the rows, with 64 rows to a number."""
+    """Masks over the rows, packed so that each 64-bit number holds 64 rows."""
     rows = masks.shape[1]
     packed = np.zeros((len(masks), 8 * math.ceil(rows / 64)), dtype=np.uint8)
     packed[:, : math.ceil(rows / 8)] = np.packbits(masks, axis=1)
@@ -104,5 +112,5 @@ def _count_by_bits(block: Array, sizes: Array, class_bits: Array) -> Array:
     # These are whole numbers, so the unknowns are exactly what is left.
     class_sizes = np.bitwise_count(class_bits).sum(axis=1)
     counts[:, :, 0] = class_sizes[:, None] - counts[:, :, 1:].sum(axis=2)
-    is_real_slot = np.arange(most_slots) < sizes[:, None]
+    is_real_slot = np.arange(most_slots) < sizes[:, None]  # the rest only pad the shorter features
     return counts[:, is_real_slot]

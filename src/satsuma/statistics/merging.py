@@ -1,4 +1,9 @@
-"""Counting once: a training set's statistic is the merge of the other folds'."""
+"""Counting once: a training set's statistic is the merge of the other folds'.
+
+In ten-fold cross-validation each row is in nine training tables, and would be counted nine times.
+Here each fold is counted once. A training table knows which fold it lacks (`held_out`), and
+`_MergeTree` merges the results of the others. They are kept until the outermost call returns.
+"""
 
 from __future__ import annotations
 
@@ -140,7 +145,7 @@ _Run: TypeAlias = tuple[int, int]
 class _Path(dict[_Run, _Shared]):
     """For each run on the way down to one fold, the statistic of all folds outside the run."""
 
-    # It is not counted, so that it stays however large a result is. Each fold replaces it.
+    # The cache refuses what is too large, and this must stay. Each fold's path replaces the last.
     nbytes = 0
 
 
@@ -172,7 +177,7 @@ class _MergeTree(Generic[T]):
         whole = self.partition.by_fold
         latest_path = whole._recall((self.key, "path")) or _Path()
         path = _Path()
-        outside = None
+        outside = None  # the statistic of all folds outside the run from `first` to `end`
         first = 0
         end = len(self.partition)
         while end - first > 1:

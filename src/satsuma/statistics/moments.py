@@ -28,13 +28,14 @@ _Index: TypeAlias = int | slice | Array | tuple[int | slice | Array | list[int] 
 @register("moments")
 @attrs.frozen(eq=False)
 class Moments:
-    """Four arrays of one shape, usually classes by features. Without weight, all are 0."""
+    """Four arrays of one shape, usually classes by features. Where no row counts, all are 0."""
 
     weight: Array
     mean: Array
     #: The weighted sum of squared deviations from the mean.
     m2: Array
-    #: What rounding took off the mean. With it, merging loses nothing at an offset such as 1e9.
+    #: What rounding took off the mean, so that mean + residue is more exact than a float can be.
+    #: With it, merging loses nothing on numbers that are large and close, such as 1e9 + x.
     residue: Array
 
     @classmethod
@@ -88,6 +89,7 @@ class Moments:
         weights = known * weights
 
         def before(terms: Array) -> Array:
+            """At each row, the sum of the terms of the rows before it."""
             sums = np.zeros_like(terms)
             terms[:, :-1].cumsum(axis=1, out=sums[:, 1:])
             return sums
@@ -98,7 +100,11 @@ class Moments:
         return cls._around(weight, origin * (weight > 0), mean, m2)
 
     def merge(self, other: Moments) -> Moments:
-        """The moments of both sets of rows (Chan, Golub and LeVeque)."""
+        """The moments of both sets of rows (Chan, Golub and LeVeque).
+
+        With weights a and b, and means that are delta apart, the first mean moves by
+        delta b / (a + b), and m2 is the sum of the two plus delta² a b / (a + b).
+        """
         weight = self.weight + other.weight
         delta = (other.mean - self.mean) + (other.residue - self.residue)
         own_share = ratio(self.weight, weight)
@@ -168,9 +174,12 @@ def _two_pass(x: Array, weights: Array | None) -> Moments:
 
 
 def _weighted_sums(weights: Array | None, *factors: Array) -> Array:
-    """The factors' product, summed over the rows. BLAS's last digit would depend on its threads."""
+    """The product of the factors and the weights, summed over the rows.
+
+    This is not written with `@`, whose last digit would depend on the number of threads.
+    """
     if weights is not None:
         factors += (weights,)
-    subscripts = ",".join(["...r"] * len(factors)) + "->..."
+    subscripts = ",".join(["...r"] * len(factors)) + "->..."  # such as "...r,...r->..."
     sums: Array = np.einsum(subscripts, *factors)
     return sums

@@ -16,9 +16,12 @@ from satsuma.data import CELLS_AT_ONCE, Domain, Table
 class Slots(Immutable):
     """Each feature has a run of slots: one for unknown, then one for each value.
 
+    With features of two and of three values, slots 0 to 2 are the first's and 3 to 6 the second's.
+    A cell stores its value's position, or -1 for unknown, so its slot is that number plus `firsts`.
     Runs are as long as they need be, so one feature with many labels costs only its own.
     """
 
+    #: How many slots each feature has.
     sizes: Array
     #: The first slot of each feature, which is the one for unknown.
     starts: Array
@@ -57,7 +60,7 @@ class Slots(Immutable):
         """For each row, the sum of `table[slot]` over the row's slots."""
         features = data.domain.discrete_features
         rows = len(data)
-        if features and rows * len(features) <= CELLS_AT_ONCE:
+        if features and rows * len(features) <= CELLS_AT_ONCE:  # one block, so no loop is needed
             slots = data.block(features) + self.firsts
             total: Array = np.add.reduce(table.take(slots, axis=0))
             return total
