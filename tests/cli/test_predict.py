@@ -31,6 +31,13 @@ def test_columns_that_were_no_features_are_kept_as_text_that_no_spreadsheet_runs
     assert frame["ticket"].tolist() == ["007", "'=1+1", "012"]
 
 
+def test_features_with_labels_are_left_out_as_those_with_numbers_are(satsuma, titanic):
+    s.save(s.NaiveLearner(titanic), "ship.model")
+    Path("guests.csv").write_text("guest,status,age,sex\nAda,first,adult,female\n")
+    header = satsuma("predict ship.model guests.csv")[1].splitlines()[0]
+    assert header == "guest,predicted,P(no),P(yes)"
+
+
 def test_an_id_keeps_its_leading_zeros(satsuma, model):
     Path("one.csv").write_text("id,weight,horsepower\n0042,2100,70\n")
     assert satsuma("predict cars.model one.csv")[1].splitlines()[1].startswith("0042,")

@@ -30,8 +30,7 @@ def run(given: argparse.Namespace) -> None:
         output.check_path(given.out, inputs=[given.model, given.data])
     model = load(given.model)
     with progress(1, "file"):
-        data = _with_features_of(model, _new_rows(given))
-        answers = predictions(model, data)
+        answers = _answers(model, _new_rows(given))
     if given.out:
         answers.save(given.out)
     else:
@@ -49,17 +48,18 @@ def _new_rows(given: argparse.Namespace) -> Table:
     return reading.table(given.data, options)
 
 
-def _with_features_of(model: Classifier, data: Table) -> Table:
-    """The table with the columns that the model was trained on as its features.
-
-    Any other column may be an id. It stays a meta, and so is written beside the answers.
-    """
+def _answers(model: Classifier, data: Table) -> Table:
+    """The model's answers beside the columns that were no features in training, such as ids."""
     trained = model.training_domain or model.domain
     domain = data.domain
-    used = {domain.find(feature.name) for feature in trained._raw_features}
+    used = {domain.find(x.name) for x in trained._raw_features if not isinstance(x, String)}
+    # `predictions` keeps all metas. Labels that were read as text can only be metas, so they are
+    # dropped afterwards.
+    labels = [x for x in domain.columns if x in used and isinstance(x, String)]
     features = [x for x in domain.columns if x in used and not isinstance(x, String)]
     metas = [column for column in domain.columns if column not in features]
-    return Table(Domain(features, None, metas), data)
+    answers = predictions(model, Table(Domain(features, None, metas), data))
+    return answers.drop(labels)
 
 
 def _print_csv(answers: Table) -> None:
