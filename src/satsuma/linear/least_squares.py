@@ -73,36 +73,24 @@ class LeastSquares:
         design = self.design
         of_rotated, of_unrotated = np.hsplit(self.parameters(ridges), [design.rotated_width])
         inverses = 1 / self._diagonals(ridges)[:, : design.rotated_width]
+        label_shares = design.diagonal[design.rotated_width :]
         losses = np.zeros(len(ridges))
         for rows in design.columns.batches:
             X = design.at(rows)
+            shares = design.single_shares[rows]
             residuals = self.y[rows] - of_rotated @ X
-            remainders = 1 - inverses @ X**2 * design.single_shares[rows]  # 1 - the leverage
+            remainders = 1 - inverses @ X**2 * shares  # 1 - the leverage
             growth = 1 / np.maximum(remainders, _ROUNDING)
             if design.columns.unrotated:
-                residuals -= self._unrotated_scores(rows, of_unrotated)
-                growth += self._unrotated_growth(rows, ridges)
+                indicators = design.columns.indicators[rows, -design.columns.unrotated :]
+                residuals -= (indicators @ of_unrotated.T - of_unrotated @ label_shares).T
+                # Each adds to the growth what it would if it were the only column.
+                for of_labels in label_shares[indicators.indices].reshape(len(shares), -1).T:
+                    growth += shares / (abs(of_labels - shares) + ridges[:, None])
             # Where rounding leaves no estimate, the mean stands in for the model.
             left_out = np.where(remainders > _ROUNDING, residuals * growth, self.y[rows])
             losses += left_out**2 @ design.shares[rows]
         return losses
-
-    def _unrotated_scores(self, rows: slice, slopes: Array) -> Array:
-        """What the indicators that are not rotated add to the scores, as ridges by rows."""
-        columns = self.design.columns
-        indicators = columns.indicators[rows, -columns.unrotated :]
-        centring = slopes @ columns.label_shares[-columns.unrotated :]
-        return np.asarray((indicators @ slopes.T - centring).T)
-
-    def _unrotated_growth(self, rows: slice, ridges: Array) -> Array:
-        """What those add to 1 / (1 - leverage), each as if it were the only column."""
-        columns = self.design.columns
-        shares = self.design.single_shares[rows]
-        labels = columns.indicators[rows, -columns.unrotated :].indices.reshape(len(shares), -1)
-        growth = np.zeros((len(ridges), len(shares)))
-        for label_shares in columns.label_shares[-columns.unrotated :][labels.T]:
-            growth += shares / (abs(label_shares - shares) + ridges[:, None])
-        return growth
 
     def plain_loss(self) -> float:
         """The plain fit's mean squared error on the training rows, where X'WX is diagonal."""

@@ -102,13 +102,13 @@ def _terms(columns: Columns) -> tuple[list[Term], list[int]]:
     deviations = ratio(1, columns.scales).tolist()
     for at, number in enumerate(domain.continuous_features):
         by_feature[number.name] = [Term(number.name, at, _NO_COLUMN, deviations[at])]
-    deviations = _of_indicators(columns.known_shares)
+    deviations = _of_indicators(columns.known_shares).tolist()
     for place, at in enumerate(columns.with_gaps.tolist()):
         name = domain.continuous_features[at].name
         known = len(columns.scales) + place  # that column is 1 where the number is known
         by_feature[name].append(Term(f"{name}=?", _NO_COLUMN, known, deviations[place]))
 
-    deviations = _of_indicators(columns.survey.counts / columns.data.weights.sum())
+    deviations = _of_indicators(columns.survey.counts / columns.data.weights.sum()).tolist()
     for feature, unknown in zip(domain.discrete_features, columns.numbering.starts.tolist()):
         labels = dict(enumerate(feature.values, unknown + 1)) | {unknown: "?"}
         names = {
@@ -125,9 +125,9 @@ def _terms(columns: Columns) -> tuple[list[Term], list[int]]:
     return [term for x in domain.features for term in by_feature[x.name]], reference_columns
 
 
-def _of_indicators(shares: Array) -> list[float]:
+def _of_indicators(shares: Array) -> Array:
     """The standard deviations of columns that are 1 in these shares of the rows."""
-    return list(np.sqrt(abs(shares * (1 - shares))))
+    return np.asarray(np.sqrt(abs(shares * (1 - shares))))
 
 
 def _reference_slot(feature: Discrete, unknown: int, counts: Array) -> int:
