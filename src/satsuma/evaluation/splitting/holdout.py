@@ -30,8 +30,8 @@ def split(
     >>> len(train), len(test)
     (105, 45)
     >>> past, future = split(Table("auto-mpg"), 0.8, by="model_year")
-    >>> past["model_year"].max() < future["model_year"].min()
-    np.True_
+    >>> sorted(set(future["model_year"]))
+    ['80', '81', '82']
     """
     require_table(data)
     if by is None:
