@@ -8,14 +8,17 @@ over the thousands of pairs of classes.
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from satsuma.arrays import Array, ratio
 from satsuma.evaluation.scores.answers import Tested
-from satsuma.evaluation.scores.ranking import against_the_rest, odds_of, strengths_of
+from satsuma.evaluation.scores.ranking import (
+    against_the_rest,
+    odds_of,
+    strengths_of,
+)
 
 
 class Outcomes(NamedTuple):
@@ -27,18 +30,20 @@ class Outcomes(NamedTuple):
 
 
 class _Side:
-    """The positive or the negative rows of all contests, in order of their keys."""
+    """The positive or the negative rows of all contests, in order of contest and then of odds."""
 
-    def __init__(self, keys: Array, rows: Array, weights: Array, first_keys: Array) -> None:
-        order = keys.argsort()
-        self.keys = keys[order]
-        self.rows = rows[order]
+    def __init__(self, rows: Array, edges: Array, weights: Array) -> None:
+        self.rows = rows
         #: Where each contest starts, and where the last one ends.
-        self.edges = self.keys.searchsorted(first_keys)
-        self.contests = np.arange(len(first_keys) - 1).repeat(np.diff(self.edges))
-        self.totals = self.sum_by_contest(weights[self.rows])
+        self.edges = edges
+        sizes = _steps(self.edges)
+        self.contests = np.arange(len(sizes)).repeat(sizes)
+        self._has_rows = sizes > 0
+        self._starts = self.edges[:-1][self._has_rows]
+        weights = weights[self.rows]
+        self.totals = self.sum_by_contest(weights)
         # Each contest sums to 1, or a light one would be lost in the sum of those before it.
-        self._shares = weights[self.rows] / self.totals[self.contests]
+        self._shares = weights / self.totals[self.contests]
 
     def shares(self, copies: Array) -> Array:
         """Each row's share of its side, with so many copies of each tested row."""
@@ -47,18 +52,32 @@ class _Side:
 
     def sum_by_contest(self, values: Array) -> Array:
         """The sum of a value for each row."""
-        starts = self.edges[:-1]
-        has_rows = starts < self.edges[1:]
-        sums = np.zeros(len(starts))
-        sums[has_rows] = np.add.reduceat(values, starts[has_rows])
+        sums = np.zeros(len(self._has_rows))
+        sums[self._has_rows] = np.add.reduceat(values, self._starts)
         return sums
 
 
-def _sums_before(values: Array) -> Array:
+def _steps(values: Array) -> Array:
+    """As `np.diff`, whose own checks would take much of the time for a small fold."""
+    steps: Array = values[1:] - values[:-1]
+    return steps
+
+
+def _sums_before(values: Array, dtype: type = float) -> Array:
     """For each place, and for the end, the sum of all values before it."""
-    sums = np.zeros(len(values) + 1)
+    sums: Array = np.zeros(len(values) + 1, dtype)
     values.cumsum(out=sums[1:])
     return sums
+
+
+def _in_order(numbers: Array, odds: Array) -> Array:
+    """As `np.lexsort([odds, numbers])`, but several times as quick."""
+    by_odds = odds.argsort()
+    # Each key holds a number and a place in that order, so that only values need sorting.
+    keys = numbers[by_odds] * len(odds) + np.arange(len(odds))
+    keys.sort()
+    order: Array = by_odds[keys % len(odds)]
+    return order
 
 
 class Contests:
@@ -67,18 +86,34 @@ class Contests:
     def __init__(
         self, numbers: Array, rows: Array, odds: Array, is_positive: Array, weights: Array
     ) -> None:
-        is_held = np.bincount(numbers) > 0
+        order = _in_order(numbers, odds)
+        numbers = numbers[order]
+        odds = odds[order]
+        rows = rows[order]
+        is_positive = is_positive[order]
+
+        # A cut lies before each entry, and one after the last.
+        ends_contest = np.ones(len(order) + 1, bool)
+        ends_contest[1:-1] = numbers[1:] != numbers[:-1]
+        ends_tie = ends_contest.copy()
+        ends_tie[1:-1] |= odds[1:] != odds[:-1]
+        (contest_cuts,) = ends_contest.nonzero()
+        (tie_cuts,) = ends_tie.nonzero()
+        negatives_before = _sums_before(~is_positive, np.intp)
+
         #: The number that each contest was given, ascending.
-        self.numbers = np.flatnonzero(is_held)
-        contests = (is_held.cumsum() - 1)[numbers]
-        distinct_odds, ranks = np.unique(odds, return_inverse=True)
-        keys = contests * len(distinct_odds) + ranks
-        first_keys = np.arange(len(self.numbers) + 1) * len(distinct_odds)
-        self._positive = _Side(keys[is_positive], rows[is_positive], weights, first_keys)
-        self._negative = _Side(keys[~is_positive], rows[~is_positive], weights, first_keys)
-        # For each positive row, the negative rows that tie with it lie between these places.
-        self._ties_start = self._negative.keys.searchsorted(self._positive.keys, "left")
-        self._ties_end = self._negative.keys.searchsorted(self._positive.keys, "right")
+        self.numbers = numbers[contest_cuts[:-1]]
+        negative_edges = negatives_before[contest_cuts]
+        self._negative = _Side(rows.compress(~is_positive), negative_edges, weights)
+        self._positive = _Side(rows.compress(is_positive), contest_cuts - negative_edges, weights)
+
+        # For each positive row: where the negative rows that tie with it start and end, and where
+        # the positive ones start.
+        next_cut = ends_tie[:-1].cumsum().compress(is_positive)
+        tie_starts = tie_cuts[next_cut - 1]
+        self._ties_start = negatives_before[tie_starts]
+        self._ties_end = negatives_before[tie_cuts[next_cut]]
+        self._own_ties_start = tie_starts - self._ties_start
 
     @classmethod
     def of_pairs(cls, tested: Tested, folds: Array) -> Contests:
@@ -86,16 +121,17 @@ class Contests:
         strengths = strengths_of(tested.prediction)
         classes = strengths.shape[1]
         # A row takes part in the pair of its own class with each of the others.
+        rows = np.arange(len(strengths))
         own = tested.actual[:, None]
-        others = np.flatnonzero(np.bincount(tested.actual))
+        (others,) = np.bincount(tested.actual).nonzero()
         takes_part = own != others
         is_positive = own < others
-        own_strength = np.take_along_axis(strengths, own, axis=1)
+        own_strength = strengths[rows[:, None], own]
         for_own = odds_of(tested.prediction, own_strength, strengths[:, others])
         pairs = np.minimum(own, others) * classes + np.maximum(own, others)
         return cls(
             numbers=(folds[:, None] * classes**2 + pairs)[takes_part],
-            rows=np.arange(len(own)).repeat(len(others) - 1),
+            rows=rows.repeat(len(others) - 1),
             odds=np.where(is_positive, for_own, -for_own)[takes_part],
             is_positive=is_positive[takes_part],
             weights=tested.weights,
@@ -123,9 +159,9 @@ class Contests:
         leads = before[self._ties_start] + before[self._ties_end]
         leads -= (at_edges[:-1] + at_edges[1:])[positive.contests]
         positives = positive.sum_by_contest(shares)
-        negatives = np.diff(at_edges)
+        negatives = _steps(at_edges)
         mean_leads = ratio(positive.sum_by_contest(shares * leads), positives * negatives)
-        areas = np.clip(0.5 + mean_leads / 2, 0, 1)
+        areas = (0.5 + mean_leads / 2).clip(0, 1)
         return Outcomes(areas, positives * positive.totals, negatives * self._negative.totals)
 
     def average_precisions(self, copies: Array) -> Outcomes:
@@ -142,11 +178,6 @@ class Contests:
         false_alarms *= negative.totals[positive.contests]
         precisions = ratio(hits, hits + false_alarms)
         positives = positive.sum_by_contest(shares)
-        negatives = np.diff(negative_before[negative.edges])
+        negatives = _steps(negative_before[negative.edges])
         means = ratio(positive.sum_by_contest(shares * precisions), positives)
         return Outcomes(means, positives * positive.totals, negatives * negative.totals)
-
-    @cached_property
-    def _own_ties_start(self) -> Array:
-        """For each positive row, the first positive row that ties with it."""
-        return self._positive.keys.searchsorted(self._positive.keys, "left")

@@ -59,10 +59,10 @@ class RankMean:
             if self.by_pairs:
                 subjects, scores = _areas_of_pairs(fold)
             else:
-                subjects = np.flatnonzero((classes > 0) & (importance > 0))
+                (subjects,) = np.logical_and(classes, importance).nonzero()
                 scores = self._against_the_rest(fold, subjects)
-            sums[subjects] += fold_weight * scores
-            weights[subjects] += fold_weight
+            np.add.at(sums, subjects, fold_weight * scores)
+            np.add.at(weights, subjects, fold_weight)
         return _mean_over_subjects(sums, weights, importance)
 
     def _against_the_rest(self, fold: Tested, classes: Array) -> Array:
