@@ -12,6 +12,7 @@ from satsuma.atomic import replacing
 from satsuma.cli import learners, output, reading, scores
 from satsuma.comparison import Comparison, compare
 from satsuma.data import Discrete, Domain, String, Table
+from satsuma.display import Printable
 from satsuma.errors import check_choice, import_extra
 from satsuma.evaluation import CA, MAE, distinct_names
 from satsuma.protocol import LearnerLike
@@ -127,9 +128,10 @@ def _write_table(by_score: Sequence[Comparison], path: Path) -> None:
     if suffix == ".csv":
         _long_table(by_score).save(path)
         return
+    reports: Sequence[Printable] = by_score
     if len(by_score[0].tables) == 1:
-        by_score = [Comparison._beside(*by_score)]
-    texts = [found.to_latex() if suffix == ".tex" else found.to_markdown() for found in by_score]
+        reports = [Comparison._beside(*by_score)]
+    texts = [report.to_latex() if suffix == ".tex" else report.to_markdown() for report in reports]
     with replacing(path) as file:
         file.write(("\n\n".join(texts) + "\n").encode())
 

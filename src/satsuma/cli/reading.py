@@ -96,4 +96,5 @@ def table(source: str, keywords: dict[str, Any]) -> Table:
         sheet = keywords.get("sheet", "")
         if not (sheet.isdecimal() and f"sheet {sheet!r}" in str(error)):
             raise
-    return Table(source, **keywords | {"sheet": int(sheet)})
+    by_position: dict[str, Any] = keywords | {"sheet": int(sheet)}
+    return Table(source, **by_position)
