@@ -36,7 +36,10 @@ SOURCES = [
 def test_they_use_only_what_the_reference_offers_to_authors(path):
     reference = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
     documented = set(re.findall(r"\w+", " ".join(re.findall("`(.*?)`", reference))))
-    kernel = {*dir(s.Table), *dir(s.Table("iris").domain), *dir(s.Discrete("x", ["a"]))}
+    iris = s.Table("iris")
+    # Names such as `shape` are listed only to give a hint, and are no members.
+    things = iris, iris.domain, iris.domain.class_var
+    kernel = {name for thing in things for name in dir(thing) if hasattr(thing, name)}
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.ImportFrom) and re.match(ANOTHER_PACKAGE, node.module):
             assert {x.name for x in node.names} <= set(s.__all__)

@@ -6,7 +6,7 @@ from tests.tables import assert_same
 
 
 def test_bagging_is_seeded(mpg):
-    models = [s.BaggedLearner(s.MeanLearner, t=30, seed=seed)(mpg, mpg.y) for seed in (0, 0, 1)]
+    models = [s.BaggedLearner(s.MeanLearner, t=30, seed=seed)(mpg) for seed in (0, 0, 1)]
     means = [float(model(mpg[0])) for model in models]
     assert means[0] == means[1] != means[2]
 
@@ -17,7 +17,7 @@ def test_bagging_averages_its_members(mpg):
 
 
 def test_bagging_carries_weights(mpg):
-    model = s.BaggedLearner(s.MeanLearner, t=30)(mpg, mpg.y)
+    model = s.BaggedLearner(s.MeanLearner, t=30)(mpg.with_weights(mpg.y))
     assert float(model(mpg[0])) == pytest.approx(np.average(mpg.y, weights=mpg.y), abs=0.3)
 
 

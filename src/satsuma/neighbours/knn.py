@@ -154,7 +154,8 @@ class KNNClassifier(Classifier):
         part = self._weights[rows] / points.weight[points.of_row[rows]]
         votes = self._voters * ballots.share[place[rows]] * part
         table = self._table or Table.from_numpy(self._X, self._y, self.domain)
-        return table[rows].reweighted(votes)
+        voting_rows: Table = table[rows]
+        return voting_rows.reweighted(votes)
 
     def _grids(self) -> list[Grid]:
         rows = max(len(self._y), round(self._counts.sum()))  # a frequency table holds more
