@@ -14,6 +14,7 @@ GALLERY = {"aode": (example("aode").AODELearner(), {"alpha": [1e6, 1]})}
 
 
 @pytest.mark.parametrize("name", GALLERY)
+@pytest.mark.slow
 def test_an_example_keeps_the_laws_and_can_be_tuned_and_compared(name):
     learner, grid = GALLERY[name]
     assert "keeps all" in repr(s.check_learner(learner, tables=15))

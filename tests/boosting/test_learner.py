@@ -38,6 +38,7 @@ def answers(model, data):
 
 
 @given(tables("regression"))
+@pytest.mark.slow
 def test_answers_lie_within_the_range_of_the_class(data):
     found = answers(QUICK(data), data)
     assert found.min() >= data.usable().y.min()
@@ -52,6 +53,7 @@ def test_a_skewed_amount_is_never_predicted_below_zero():
 
 
 @given(tables())
+@pytest.mark.slow
 def test_exactly_the_classes_that_have_rows_are_possible(data):
     has_rows = np.isin(range(len(data.domain.classes)), data.usable().y)
     assert ((answers(QUICK(data), data) > 0) == has_rows).all()
@@ -59,6 +61,7 @@ def test_exactly_the_classes_that_have_rows_are_possible(data):
 
 @settings(max_examples=10)
 @given(st.sampled_from([1e-30, 1e-3, 1e30]), st.sampled_from([0, 1e9]))
+@pytest.mark.slow
 def test_the_unit_and_the_origin_of_the_class_do_not_matter(unit, origin):
     data = line()
     moved = s.Table.from_numpy(data.X, unit * (data.y + origin), data.domain)

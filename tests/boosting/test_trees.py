@@ -3,6 +3,7 @@
 import tracemalloc
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -70,6 +71,7 @@ def walked(node, row):
 
 
 @given(grown(unknown_shares=[0]))
+@pytest.mark.slow
 def test_an_undecided_row_takes_both_branches_as_the_training_rows_did(case):
     data, problem, (booster, _), trees = case
     X = np.where(np.random.default_rng(0).random((5, 7)) < 0.4, np.nan, data.X[:5])

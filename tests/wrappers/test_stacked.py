@@ -16,6 +16,7 @@ def numbers(model, data):
 
 
 @pytest.mark.parametrize(("name", "linear"), [("heart_disease", "logreg"), ("auto-mpg", "linear")])
+@pytest.mark.slow
 def test_the_default_stack_answers_with_its_shares_of_the_linear_model_and_boosting(name, linear):
     data = s.Table(name)[::2]
     model = s.StackedLearner()(data)
@@ -76,6 +77,7 @@ def test_a_member_keeps_inner_folds_of_its_own(mpg):
     assert "model_year" not in [feature.name for feature in model.domain.features]
 
 
+@pytest.mark.slow
 def test_forward_folds_reach_the_default_boosting(mpg):
     folds = s.ForwardFolds("model_year", 2)
     model = s.StackedLearner(folds=folds)(mpg)

@@ -44,6 +44,7 @@ def test_a_threshold_parts_probabilities_that_round_to_one():
     assert list(sure(data)) == list(s.ThresholdLearner(NAIVE, "1", score=s.MCC)(data)(data))
 
 
+@pytest.mark.slow
 def test_the_chosen_threshold_is_the_best_one_in_inner_folds(heart):
     model, results = s.ThresholdLearner(NAIVE, "0")(heart), s.cross_validation([NAIVE], heart, 5)
     p, truth = results.probabilities[0][:, 0], results.actual == 0

@@ -37,6 +37,7 @@ def test_a_flexible_model_still_estimates_the_mean():
 
 
 @given(tables("regression"), st.sampled_from(list(PAIRS)))
+@pytest.mark.slow
 def test_answers_are_not_negative_if_no_training_row_is(data, by):
     data = data.with_column("y", abs(data.y) + (by == "log"))
     assert s.predict(s.TransformedLearner(LINE, by)(data), data).values.min() >= 0

@@ -6,9 +6,16 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from satsuma.data import Domain, Table
-from satsuma.evaluation import InnerFolds as InnerFolds
-from satsuma.evaluation import Learners, Results, inner_splits, named_learners, run, set_folds_aside
-from satsuma.evaluation import as_inner_folds as as_inner_folds
+from satsuma.evaluation import (
+    InnerFolds,
+    Learners,
+    Results,
+    as_inner_folds,
+    inner_splits,
+    named_learners,
+    run,
+    set_folds_aside,
+)
 from satsuma.protocol import (
     UNSTATED,
     Classifier,
@@ -91,7 +98,7 @@ def with_inner_folds_aside(learner: object, data: Table) -> Table:
 
 def _learners_in(learner: Learner) -> list[object]:
     """What a learner holds under the names that are usual for inner learners."""
-    found = []
+    found: list[object] = []
     for name in "learner", "base_learner", "learners":
         held = getattr(learner, name, None)
         if isinstance(held, Mapping):

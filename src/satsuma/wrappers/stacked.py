@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import chain
+from typing import Any
 
 import attrs
 import numpy as np
@@ -19,7 +20,16 @@ from satsuma.data import Discrete, Domain, Table
 from satsuma.display import Grid, counted
 from satsuma.evaluation import InnerFolds, Learners, as_inner_folds, named_learners
 from satsuma.linear import LinearRegressionLearner, LogRegLearner
-from satsuma.protocol import Classifier, Learner, LearnerLike, Prediction, fit, predict, stated
+from satsuma.protocol import (
+    UNSTATED,
+    Classifier,
+    Learner,
+    LearnerLike,
+    Prediction,
+    fit,
+    predict,
+    stated,
+)
 from satsuma.tags import register
 from satsuma.wrappers.base import inner_cross_validation, needed_by, with_inner_folds_aside
 from satsuma.wrappers.shares import best_shares, loss_for
@@ -85,17 +95,16 @@ class StackedLearner(Learner):
 
     # The limits of a stack follow from those of its members.
 
-    def _stated(self, limit: str) -> list[object]:
+    def _stated(self, limit: str) -> list[Any]:
         """What each member states. The default members take whatever boosting takes."""
         given = [GradientBoostingLearner()] if self.learners is None else self.learners
         return [stated(learner, limit) for learner in named_learners(given).values()]
 
     @property
-    def task(self) -> object:
+    def task(self) -> str:
         tasks = self._stated("task")
-        narrow = [task for task in tasks if task in ("classification", "regression")]
-        unstated = [task for task in tasks if task != "both"]
-        return [*narrow, *unstated, "both"][0]
+        narrowest_first = ["classification", "regression", UNSTATED]
+        return next((task for task in narrowest_first if task in tasks), "both")
 
     @property
     def discrete_only(self) -> bool:
@@ -125,6 +134,7 @@ def _fit_and_test(learner: LearnerLike, data: Table, folds: InnerFolds) -> tuple
         return attrs.evolve(learner, folds=folds)._fit_and_test(data)
 
     results = inner_cross_validation([learner], data, folds)
+    answers: Array
     if isinstance(data.domain.class_var, Discrete):
         answers = np.full((len(data), len(data.domain.classes)), np.nan)
         if results is not None:
