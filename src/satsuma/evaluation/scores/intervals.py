@@ -19,7 +19,7 @@ _ROUNDING = 1e-12
 _TOO_LITTLE_FREEDOM = 2
 _USE_MORE_FOLDS = (
     "With so few folds the test can hardly find a difference, and repeats do not help. "
-    "Use more folds, such as 10."
+    "Use more folds of the same kind, at least 5."
 )
 
 
