@@ -150,3 +150,8 @@ def test_dropped_labels_that_a_formula_read_as_numbers_are_not_taken_for_their_p
     data = data.derive("load", "weight / cylinders").drop("cylinders")
     with pytest.raises(s.DataError, match="Missing columns: 'cylinders'"):
         s.partial_dependence(s.LinearRegressionLearner(data), data, "weight")
+
+
+def test_given_values_are_put_in_order(mpg):
+    found = s.partial_dependence(s.MeanLearner(mpg), mpg, "weight", values={"weight": [3, 1, 2]})
+    assert found.values[0].tolist() == [1, 2, 3]

@@ -174,13 +174,13 @@ def _usual_values(data: Table, column: Variable, points: int) -> Array:
 
 
 def _stored(column: Variable, values: Iterable[object]) -> Array:
-    """A user's own values, checked as those of a table's column are."""
+    """A user's own values in order, checked as those of a table's column are."""
     is_list = isinstance(values, Iterable) and not isinstance(values, str)
     rows = [[value] for value in values] if is_list else []
     table = Table(Domain([column], None), rows)
     if not rows or not _is_known(table, column).all():
         raise ValueError(f"values= needs a list of known values for {column.name!r}.")
-    return table.stored(column)
+    return np.unique(table.stored(column))
 
 
 def _shown(column: Variable, stored: Array) -> Array:
