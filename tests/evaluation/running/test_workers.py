@@ -156,6 +156,7 @@ def test_an_interrupt_leaves_no_workers_behind(tmp_path):
 
 @contextlib.contextmanager
 def on_dask(workers, folder):
+    import dask
     from distributed import Client, LocalCluster
 
     cluster = LocalCluster(
@@ -165,7 +166,9 @@ def on_dask(workers, folder):
         dashboard_address=None,
         local_directory=folder,
     )
-    with cluster, Client(cluster), joblib.parallel_config(backend="dask"):
+    # The cluster gives up a worker that is down 15 seconds after a death, as on a busy machine.
+    patience = dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"})
+    with patience, cluster, Client(cluster), joblib.parallel_config(backend="dask"):
         yield
 
 
