@@ -59,7 +59,7 @@ class GradientBoostingLearner(Learner):
 
     folds: InnerFolds = attrs.field(default=5, converter=as_inner_folds)
     leaves: int | None = attrs.field(default=None, validator=_check_leaves, kw_only=True)
-    rate: float = attrs.field(default=0.06, validator=_check_rate, kw_only=True)
+    rate: float = attrs.field(default=0.08, validator=_check_rate, kw_only=True)
     most_rounds: int = attrs.field(default=1500, validator=at_least(1), kw_only=True)
     name: str = attrs.field(default="boosting", kw_only=True)
 
