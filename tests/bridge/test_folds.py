@@ -210,3 +210,12 @@ def test_a_part_that_cannot_keep_guessed_groups_does_not_stop_one_that_can():
     data = guessed_twins()
     folds = s.SklearnLearner(GridSearchCV(stopping, {}, cv=2))(data).estimator.cv
     assert all(set(data.groups[train]).isdisjoint(data.groups[test]) for train, test in folds)
+
+
+@pytest.mark.parametrize(("holders", "folds"), [(1, 5), (3, 3), (20, 5)])
+def test_a_class_in_few_guessed_groups_is_in_every_inner_fold(holders, folds):
+    data = guessed_twins()
+    data = data.with_column("y", data.groups < holders)
+    model = s.SklearnLearner(GridSearchCV(LR(), {"C": [1, 2]}, scoring="roc_auc"))(data)
+    assert model.estimator.n_splits_ == folds
+    assert np.isfinite(model.estimator.best_score_)

@@ -10,7 +10,13 @@ from satsuma.arrays import Array
 from satsuma.bridge.classes import Classes
 from satsuma.bridge.columns import Columns
 from satsuma.bridge.families import is_a
-from satsuma.bridge.folds import SplitsGroups, check_listed_folds, keep_groups, require_scores
+from satsuma.bridge.folds import (
+    SplitsGroups,
+    check_listed_folds,
+    groups_to_keep,
+    keep_groups,
+    require_scores,
+)
 from satsuma.bridge.frame import select_labels_as_text
 from satsuma.bridge.parts import Estimator, Refusal, Setting, has_a, is_foreign, parts, settings
 from satsuma.bridge.weights import ask_for_weights, needs_routing, weight_arguments, why_no_weights
@@ -90,7 +96,7 @@ class Fitted:
 
     def _adjust_settings(self, data: Table, y: Array, is_weighted: bool) -> bool:
         """Make each setting mean for this table what it says. True if `fit` needs the groups."""
-        groups = _groups_to_keep(data)
+        groups = groups_to_keep(data)
         routes_groups = False
         for setting in settings(self.estimator):
             _make_repeatable(setting, y)
@@ -107,13 +113,6 @@ class Fitted:
                 if not data.groups_are_guessed:
                     raise
         return routes_groups
-
-
-def _groups_to_keep(data: Table) -> Array | None:
-    """The table's groups; but not a single guessed one, of which no folds can be made."""
-    if data.groups_are_guessed and not data.sampling_units.any():
-        return None
-    return data.groups
 
 
 def _make_repeatable(setting: Setting, y: Array) -> None:

@@ -5,7 +5,7 @@ that gets other rows, as inside a search, needs a splitter, and the groups by me
 """
 
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,6 +32,7 @@ from satsuma.bridge.parts import (
     parts,
 )
 from satsuma.bridge.weights import why_no_weights
+from satsuma.data import Discrete, Table
 
 # These fit their members to all of their own rows, in order.
 _KEEPING_ROWS = (
@@ -42,6 +43,33 @@ _KEEPING_ROWS = (
 
 class SplitsGroups(Refusal):
     """A part would put rows of one group on both sides of its folds."""
+
+
+class Groups(NamedTuple):
+    """The group of each row, and the most folds to make of them."""
+
+    labels: Array
+    most_folds: int
+
+
+def groups_to_keep(data: Table) -> Groups | None:
+    """A table's groups, if it has any.
+
+    Guessed ones must make no estimator fail, as a fold without some class could. So there are no
+    more folds than a class has groups, and no groups if even two folds cannot be made.
+    """
+    if data.groups is None:
+        return None
+    units = data.sampling_units
+    count = int(units.max()) + 1
+    if not data.groups_are_guessed:
+        return Groups(data.groups, max(2, count))
+    if not isinstance(data.domain.class_var, Discrete):
+        return Groups(data.groups, count) if count > 1 else None
+    class_of_each_pair = np.unique(data.y.astype(np.intp) * count + units) // count
+    groups_by_class = np.bincount(class_of_each_pair)
+    divisible = groups_by_class[groups_by_class > 1]
+    return Groups(data.groups, int(divisible.min())) if len(divisible) > 1 else None
 
 
 def _cannot_keep(part: Estimator, how: str) -> SplitsGroups:
@@ -75,7 +103,7 @@ def check_listed_folds(setting: Setting) -> None:
         )
 
 
-def keep_groups(setting: Setting, y: Array, groups: Array, is_weighted: bool) -> bool:
+def keep_groups(setting: Setting, y: Array, groups: Groups, is_weighted: bool) -> bool:
     """Make a setting keep groups together. True if the groups must be routed to its part.
 
     If that cannot be done, the setting stays as it was, and `SplitsGroups` is raised.
@@ -107,7 +135,7 @@ def _sets_random_rows_aside(setting: Setting) -> bool:
     return False
 
 
-def _fold_by_groups(setting: Setting, y: Array, groups: Array, is_weighted: bool) -> bool:
+def _fold_by_groups(setting: Setting, y: Array, groups: Groups, is_weighted: bool) -> bool:
     wrong_cv = _cannot_keep(
         setting.part, f"with cv={setting.value!r:.60}. Use a splitter for groups"
     )
@@ -125,14 +153,15 @@ def _fold_by_groups(setting: Setting, y: Array, groups: Array, is_weighted: bool
         setting.change(splitter)
         return True
 
-    folds = list(splitter.split(y, y, groups if takes_groups else None))
-    if not all(set(groups[train]).isdisjoint(groups[test]) for train, test in folds):
+    folds = list(splitter.split(y, y, groups.labels if takes_groups else None))
+    labels = groups.labels
+    if not all(set(labels[train]).isdisjoint(labels[test]) for train, test in folds):
         raise wrong_cv
     setting.change(folds)
     return False
 
 
-def _with_groups_for_rows(cv: Any, y: Array, groups: Array) -> Any:
+def _with_groups_for_rows(cv: Any, y: Array, groups: Groups) -> Any:
     """The splitter that `cv` stands for. Plain folds of rows become such folds of groups."""
     from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
 
@@ -140,7 +169,7 @@ def _with_groups_for_rows(cv: Any, y: Array, groups: Array) -> Any:
     if not is_a(splitter, "KFold", "StratifiedKFold"):
         return splitter
     kind = StratifiedGroupKFold if is_a(splitter, "StratifiedKFold") else GroupKFold
-    count = max(2, min(splitter.n_splits, len(np.unique(groups))))
+    count = min(splitter.n_splits, groups.most_folds)
     return kind(count, shuffle=splitter.shuffle, random_state=splitter.random_state)
 
 
