@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from satsuma.arrays import log
-from satsuma.saving import data_formats, linear_formats, tree_formats, wrapper_formats
+from satsuma.saving import linear_formats, tree_formats
 
 Fields = dict[str, Any]
 
@@ -50,12 +50,7 @@ def _threshold(fields: Fields) -> tuple[str, Fields]:
 _STEPS: dict[int, dict[str, Callable[[Fields], tuple[str | None, Any]]]] = {
     1: {"naive-bayes": _naive_bayes, "bagged": _bagged, **linear_formats.FROM_FORMAT_1},
     2: {"calibrated": _calibrated, "threshold": _threshold},
-    3: {
-        **data_formats.FROM_FORMAT_3,
-        **linear_formats.FROM_FORMAT_3,
-        **tree_formats.FROM_FORMAT_3,
-        **wrapper_formats.FROM_FORMAT_3,
-    },
+    3: {**linear_formats.FROM_FORMAT_3, **tree_formats.FROM_FORMAT_3},
 }
 
 
