@@ -76,9 +76,10 @@ def test_only_the_ratios_of_weights_matter(heart, factor):
 
 
 @pytest.mark.parametrize("giant", [100, 1e4, 1e15])
-def test_a_few_heavy_rows_do_not_flatten_the_model(giant):
+@pytest.mark.parametrize("first", [0, 2, 4])
+def test_a_few_heavy_rows_do_not_flatten_the_model(giant, first):
     weights = np.ones(200)
-    weights[:2] = giant
+    weights[first : first + 2] = giant
     results = s.test_on_data([BOOSTING(line(), weights)], line(500, seed=1))
     assert s.R2(results)[0] > 0.8
 

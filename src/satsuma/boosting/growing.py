@@ -78,6 +78,8 @@ class Problem:
         self.labels = self.target.labels(data.y)
         # Penalties are in units of weight. Unlike the mean, the median row ignores a few giants.
         self.weights = np.minimum(data.weights / np.median(data.weights), _HEAVIEST)
+        # Uncapped, a few giants would end the boosting for all rows as soon as it suited them.
+        self.test_weights = np.minimum(self.weights, np.sqrt(len(data)))
         self.settings = {
             **_SETTINGS,
             **self.target.objective,
@@ -115,7 +117,7 @@ class Problem:
 
         grower = import_lightgbm().Booster(self.settings, part(fold.train))
         if len(fold.test):
-            grower.add_valid(part(fold.test), "held out")
+            grower.add_valid(part(fold.test).set_weight(self.test_weights[fold.test]), "held out")
         return Booster(start, grower)
 
 

@@ -84,7 +84,7 @@ class GradientBoostingLearner(Learner):
         else:
             folds = [Fold(splits.trained(at), x.rows) for at, x in enumerate(splits.truths)]
             boosters = problem.boosters(folds)
-            fold_weights = [problem.weights[fold.test].sum() for fold in folds]
+            fold_weights = [problem.test_weights[fold.test].sum() for fold in folds]
             rounds = best_rounds(boosters, fold_weights, self.most_rounds)
             note = ""
             if rounds == self.most_rounds:
