@@ -26,9 +26,9 @@ def failure(learner):
 
 def pasted(message):
     """The facts that the message's lines would set in a class."""
-    _, _, ending = message.partition("paste them into its class:\n\n")
+    _, _, rest = message.partition("paste them into its class:\n")
     facts = {}
-    exec(textwrap.dedent(ending.partition("\n\n")[0]), {}, facts)
+    exec(textwrap.dedent(rest.partition("It would then")[0]), {}, facts)
     return facts
 
 
@@ -59,7 +59,7 @@ def refuses_weights(data):
 def test_one_message_has_all_the_facts_that_a_sound_learner_lacks(learner, facts):
     message = failure(learner)
     assert pasted(message) == facts
-    assert message.endswith("It would then keep all laws.")
+    assert "It would then keep all laws." in message
     assert s.check_learner(stating(learner, facts), tables=3).laws
 
 
@@ -86,7 +86,7 @@ def test_no_fact_is_offered_for_a_plain_bug(learner):
 
 def test_what_the_facts_leave_unexplained_is_named():
     _, _, left = failure(Deciding("least probable")).partition("break only these laws:\n")
-    assert left == f"- {applicable.not_worse_than_guessing.__doc__}"
+    assert left.startswith(f"- {applicable.not_worse_than_guessing.__doc__}\n\n")
 
 
 @pytest.mark.slow

@@ -25,7 +25,7 @@ def check_learner(
 
     Raises an `AssertionError` with every broken law, and the smallest table found that shows it.
     Answers within `tolerance` count as equal. The facts that the learner states, such as its
-    `task`, say which laws apply; the error ends with any that would explain its faults.
+    `task`, say which laws apply; the error starts with any that would explain its faults.
 
     >>> from satsuma import MeanLearner
     >>> check_learner(MeanLearner(), tables=5)
@@ -55,18 +55,19 @@ def check_learner(
 def _failure(plan: Plan, findings: Findings) -> str:
     faults = findings.faults
     explanation = Explanation(plan, faults)
-    parts = [f"{source_of(plan.learner)} breaks {len(faults)} of {len(plan.laws)} laws."]
+    heading = f"{source_of(plan.learner)} breaks {len(faults)} of {len(plan.laws)} laws."
+    if explanation.facts:
+        heading += f"\n{facts_to_paste(explanation)}"
+    parts = [heading]
     for law, fault in faults.items():
         parts.append(told(shrunk(fault), _advice(law, plan, findings, explanation)))
-    if explanation.facts:
-        parts.append(facts_to_paste(explanation))
     return "\n\n".join(parts)
 
 
 def _advice(law: Law, plan: Plan, findings: Findings, explanation: Explanation) -> str:
     """What to do if a fault is no mistake."""
     if law in explanation.explained:
-        return f"If that is meant, state {' and '.join(explanation.explained[law])}, as below."
+        return f"If that is meant, state {' and '.join(explanation.explained[law])}, as above."
     takes_own_table = plan.data is not None and plan.trials[-1] not in findings.invalid
     if law is valid_answers and takes_own_table:
         return "If it is made for your table's columns or classes, pass tables=0."

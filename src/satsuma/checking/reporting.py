@@ -57,10 +57,9 @@ def told(fault: Fault, advice: str) -> str:
 
 def facts_to_paste(explanation: Explanation) -> str:
     """All the facts as lines of a class, and what they leave unexplained."""
-    lines = ["If these facts are true of the learner, paste them into its class:", ""]
+    lines = ["If these facts are true of the learner, paste them into its class:"]
     for name, value in explanation.facts.items():
         lines += [f"    # {_MEANINGS[name]}", f"    {name} = {value!r}"]
-    lines.append("")
     if explanation.remaining:
         lines.append("It would then break only these laws:")
         lines += [f"- {law.__doc__}" for law in explanation.remaining]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from satsuma.checking.trial import Broken, Trial, correlation, task_of
+from satsuma.data import inner
 from satsuma.errors import UndefinedScore
 from satsuma.evaluation import AUC, R2, Recall, Results, test_on_data
 
@@ -68,7 +69,8 @@ def _measures(trial: Trial) -> list[_Measure]:
     if trial.kind == "random":
         return []
     rows = trial.data if trial.new_rows is None else trial.new_rows
-    results = test_on_data(trial.model, rows)
+    with inner():  # which shows no progress bar of its own
+        results = test_on_data(trial.model, rows)
     if task_of(rows) == "classification":
         return _of_classes(results)
     return _of_numbers(results, has_simple_rule=trial.kind == "plain")
