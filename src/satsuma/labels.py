@@ -2,11 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
+
+from satsuma.arrays import Array
 
 #: Digits with a leading zero, as in a postcode.
 CODE = r"0[0-9]+"
@@ -20,6 +24,8 @@ is_number = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,4})?
 _is_code = re.compile(CODE).fullmatch
 # Python prints larger floats with an exponent, because their last digits mean nothing.
 _PRINTED_WITH_EXPONENT = 1e16
+# Codes of up to this length differ by case on purpose, as the genotypes Aa and AA do.
+_LONGEST_CODE = 2
 
 
 def label_of(item: object) -> str:
@@ -43,6 +49,52 @@ def label_key(label: str) -> object:
     """
     key = name_key(label).removesuffix(".").strip("'") or label
     return Decimal(key) if is_number(key) and not _is_code(key) else key
+
+
+def spellings_to_merge(labels: Sequence[str], positions: Array) -> dict[str, str]:
+    """For each label that differs from a commoner one only in case or a final period, that one.
+
+    `positions` has each row's place among the labels, or -1.
+    """
+    # Where no label recurs, two spellings may well be two names.
+    nothing_recurs = np.count_nonzero(positions >= 0) == len(labels)
+    if nothing_recurs or all(map(_is_short_code, labels)):
+        return {}
+    variants = defaultdict(list)
+    for at, label in enumerate(labels):
+        if not is_number(label):  # 1E3 and 1e3 may be two codes
+            variants[name_key(label).removesuffix(".")].append(at)
+    twins = [places for places in variants.values() if len(places) > 1]
+    if not twins:
+        return {}
+
+    counts = np.bincount(positions[positions >= 0], minlength=len(labels))
+
+    def preference(at: int) -> tuple[int, int, str]:
+        # A tie goes to the shorter spelling and then to lower case, whatever the order of rows.
+        return counts[at], -len(labels[at]), labels[at]
+
+    merged = {}
+    for places in twins:
+        commonest = max(places, key=preference)
+        merged.update({labels[at]: labels[commonest] for at in places if at != commonest})
+    return merged
+
+
+def _is_short_code(label: str) -> bool:
+    return len(label) <= _LONGEST_CODE and not label.endswith(".")
+
+
+def in_one_spelling(texts: Array) -> Array:
+    """A column of texts, with None for unknown, in which spellings are merged as labels are."""
+    cells = texts.tolist()
+    labels = list(filter(None, dict.fromkeys(cells)))
+    places = {label: at for at, label in enumerate(labels)}
+    positions = np.fromiter(map(places.get, cells, repeat(-1)), np.intp, len(cells))
+    merged = spellings_to_merge(labels, positions)
+    if not merged:
+        return texts
+    return np.array(list(map(merged.get, cells, cells)), dtype=object)
 
 
 def sort_labels(labels: Iterable[str]) -> list[str]:

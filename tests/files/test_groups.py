@@ -134,3 +134,41 @@ def test_a_csv_file_gets_no_column_for_guessed_groups(tmp_path):
 )
 def test_guessed_groups_stay_a_guess_wherever_the_rows_go(change):
     assert change(s.Table(frame(id=PATIENTS))).groups_are_guessed
+
+
+SITES = ["Leeds", "leeds", "York", "York.", "Leeds", "York"]
+
+
+@pytest.mark.parametrize(
+    "grouped",
+    [
+        lambda read, text: read(text, groups="site"),
+        lambda read, text: read(text.replace("site", "g#site")),
+        lambda read, text: read(text, metas="site").with_groups("site"),
+    ],
+    ids=["option", "tag", "with_groups"],
+)
+def test_spellings_that_are_one_label_are_one_group(read, grouped):
+    data = grouped(read, frame(site=SITES).to_csv(index=False))
+    assert data.groups.tolist() == ["Leeds", "Leeds", "York", "York", "Leeds", "York"]
+
+
+def test_the_column_that_gives_the_groups_keeps_its_spellings():
+    assert s.Table(frame(site=SITES), groups="site")["site"].tolist() == SITES
+
+
+@pytest.mark.parametrize("kind", ["discrete", "string"])
+def test_a_given_type_keeps_groups_apart(kind):
+    data = s.Table(frame(site=SITES), groups="site", types={"site": kind})
+    assert data.groups.tolist() == SITES
+
+
+@pytest.mark.parametrize("name", ["t.tab", "t.parquet"])
+def test_saved_groups_keep_their_spellings(tmp_path, name):
+    s.Table(frame(x2=np.arange(6) / 2)).with_groups(SITES).save(tmp_path / name)
+    assert s.Table(tmp_path / name).groups.tolist() == SITES
+
+
+def test_a_guessed_id_is_one_group_in_any_case():
+    ids = [f"{letter}{patient:03}" for patient in range(40) for letter in "PPp"]
+    assert together(s.Table(frame(patient_id=ids)).groups) == together(PATIENTS)

@@ -25,6 +25,7 @@ from satsuma.data.variable import String, Variable
 from satsuma.display import Grid, Printable
 from satsuma.errors import DataError
 from satsuma.hints import with_hints
+from satsuma.labels import in_one_spelling
 
 _NO_OPTION = ("self", "source", "rows", "mistyped")
 
@@ -269,7 +270,10 @@ class Table(Columnar, Printable, Immutable, Sequence[Instance]):
     def with_groups(self, groups: ArrayLike | Variable | None) -> Table:
         """The table with other groups: an array, None, or a column, which becomes a meta."""
         if isinstance(groups, str | Variable):
-            return self.set_aside(groups, "groups").with_groups(self.column(groups))
+            cells = self.column(groups)
+            if isinstance(self.domain[groups], String):
+                cells = in_one_spelling(cells)
+            return self.set_aside(groups, "groups").with_groups(cells)
         if groups is None or groups is False:
             return self._with_rows(self._rows.with_groups(None))
         return self._with_rows(self._rows.with_groups(checked_groups(groups, len(self))))

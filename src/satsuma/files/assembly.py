@@ -16,6 +16,7 @@ from satsuma.files.options import Options
 from satsuma.files.roles import counts_the_rows, why_not_numbers
 from satsuma.files.slips import refuse_a_code_in_the_class
 from satsuma.files.source import Column, RawColumn, Source
+from satsuma.labels import in_one_spelling
 from satsuma.remarks import COUNTS_THE_ROWS, IS_LAST, NUMBERS_THE_ROWS
 
 _ROWS_WORTH_THREADS = 50_000
@@ -35,9 +36,9 @@ def assemble(source: Source, options: Options) -> list[Column]:
         is_given = raw.has_given_type or source.declares_roles
         if column.role == "class" and column.kind == "continuous" and not is_given:
             refuse_a_code_in_the_class(column.cells, raw, source, options)
-    by_name = {column.name: column for column in columns}
+    by_name = {column.name: (column, raw) for column, raw in zip(columns, raw_columns)}
     for role, name in givers.items():
-        columns.append(attrs.evolve(by_name[name], role=role))
+        columns.append(_in_role(role, *by_name[name]))
     if any(column.role == "weight" for column in columns):
         columns += _ignored_columns(source)
     return columns
@@ -68,12 +69,19 @@ def _read_all(raw_columns: list[RawColumn], source: Source, options: Options) ->
 
 
 def _weights_or_groups(raw: RawColumn, source: Source, options: Options) -> Column:
-    """A column that the file marks so. Nothing about it is guessed."""
+    """A column that the file marks so. Its kind is not guessed."""
     is_numeric = raw.role == "weight" or raw.kind == "continuous"
     declared = attrs.evolve(raw, kind="continuous" if is_numeric else "string")
     column = interpret(declared, source, Options(decimal=options.decimal))
     kind = "whole" if raw.kind == "whole" else column.kind
-    return attrs.evolve(column, role=raw.role, kind=kind)
+    return _in_role(raw.role, attrs.evolve(column, kind=kind), raw)
+
+
+def _in_role(role: str, column: Column, raw: RawColumn) -> Column:
+    """The column as weights or groups. Leeds and leeds are one group where they are one label."""
+    if column.kind == "string" and raw.kind is None:
+        return attrs.evolve(column, role=role, cells=in_one_spelling(column.cells))
+    return attrs.evolve(column, role=role)
 
 
 def _ignored_columns(source: Source) -> list[Column]:

@@ -1,16 +1,14 @@
 """From a column's texts to its list of labels, in which each label has one spelling."""
 
 import re
-from collections import defaultdict
 
 import numpy as np
 
 from satsuma.errors import DataError, listing
 from satsuma.files.labelled import Labelled
 from satsuma.files.source import Column, RawColumn, Source, to_numpy
-from satsuma.labels import Matcher, is_number, label_key, name_key, sort_labels
+from satsuma.labels import Matcher, label_key, sort_labels, spellings_to_merge
 
-_LONGEST_CODE = 2
 _whole_with_a_point = re.compile(r"(-?\d+)\.0+").fullmatch
 
 
@@ -19,7 +17,7 @@ def discrete_column(raw: RawColumn, texts: Labelled, source: Source) -> Column:
     labels = texts.labels.to_pylist()
     if raw.is_typed:
         labels = _as_declared(labels, raw.values)
-    merged = _spellings_to_merge(labels, texts) if raw.kind is None else {}
+    merged = spellings_to_merge(labels, texts.rows) if raw.kind is None else {}
     labels = [merged.get(label, label) for label in labels]
     values = (*raw.values, *sort_labels(set(labels) - set(raw.values)))
     if merged and len(values) == 1:
@@ -47,38 +45,6 @@ def _as_declared(labels: list[str], declared: tuple[str, ...]) -> list[str]:
         return whole[1] if whole and whole[1] in found else label
 
     return [respelled(label) for label in labels]
-
-
-def _spellings_to_merge(labels: list[str], texts: Labelled) -> dict[str, str]:
-    """For each label that differs from a commoner one only in case or a final period, that one."""
-    # Where no label recurs, two spellings may well be two names.
-    nothing_recurs = np.count_nonzero(texts.rows >= 0) == len(labels)
-    if nothing_recurs or all(map(_is_short_code, labels)):
-        return {}
-    variants = defaultdict(list)
-    for at, label in enumerate(labels):
-        if not is_number(label):  # 1E3 and 1e3 may be two codes
-            variants[name_key(label).removesuffix(".")].append(at)
-    twins = [places for places in variants.values() if len(places) > 1]
-    if not twins:
-        return {}
-
-    counts = texts.counts()
-
-    def preference(at: int) -> tuple[int, int, str]:
-        # A tie goes to the shorter spelling and then to lower case, whatever the order of rows.
-        return counts[at], -len(labels[at]), labels[at]
-
-    merged = {}
-    for places in twins:
-        commonest = max(places, key=preference)
-        merged.update({labels[at]: labels[commonest] for at in places if at != commonest})
-    return merged
-
-
-def _is_short_code(label: str) -> bool:
-    """Such codes differ by case on purpose, as the genotypes Aa and AA do."""
-    return len(label) <= _LONGEST_CODE and not label.endswith(".")
 
 
 def _question_on_one_label(raw: RawColumn, texts: Labelled, source: Source) -> DataError:

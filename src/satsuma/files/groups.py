@@ -17,6 +17,7 @@ from satsuma.errors import listing
 from satsuma.files.options import Options
 from satsuma.files.roles import names_an_id
 from satsuma.files.source import Column, RawColumn, Source, to_numpy
+from satsuma.labels import in_one_spelling
 
 # One of the usual ten folds has a tenth of the rows. A group of twice that size cannot be balanced,
 # and its column is more likely a counter within a household, or has a code for "no id".
@@ -132,6 +133,8 @@ def _as_id(column: Column) -> _Id:
     cells = column.cells
     if column.kind == "discrete":
         cells = np.array([*column.values, None], dtype=object)[cells]
+    elif column.kind == "string":
+        cells = in_one_spelling(cells)
     arrow_type = pa.float64() if column.kind == "continuous" else pa.large_string()
     encoded = pa.array(cells, arrow_type, from_pandas=True).dictionary_encode()
     return _Id(column.name, to_numpy(encoded.dictionary), to_numpy(encoded.indices, null=-1))
