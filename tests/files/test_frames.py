@@ -217,3 +217,17 @@ def test_an_interval_of_months_is_set_aside():
     waits = pyarrow.array([(1, 2, 0), None], pyarrow.month_day_nano_interval())
     data = Table(pyarrow.table({"wait": waits, "y": [1.5, 2.5]}))
     assert data.describe()["wait"]["why"] == "it holds durations"
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_times_with_different_offsets_keep_their_hours(order):
+    texts = ["2024-01-01 10:00+01:00", None, "2024-07-01 10:00+02:00"][::order]
+    times = [text and datetime.datetime.fromisoformat(text) for text in texts]
+    data = Table(pandas.DataFrame({"t": times, "y": 0.5}))
+    assert data.derive("h", "hour(t)")["h"][[0, 2]].tolist() == [10, 10]
+
+
+def test_periods_are_read_from_a_column_of_objects():
+    months = pandas.period_range("2024-11", periods=2, freq="M").astype(object)
+    data = Table(pandas.DataFrame({"t": pandas.Series(months, dtype=object), "y": 0.5}))
+    assert data["t"].tolist() == ["2024-11", "2024-12"]

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from datetime import datetime
 from typing import Any
 
 import pyarrow as pa
@@ -13,7 +14,7 @@ from satsuma.files.source import Column, Source, as_text
 from satsuma.labels import label_of, name_key
 
 # What pandas calls the columns of objects that Arrow may refuse. Integers may be too long for it.
-_MIXED_OBJECTS = ("mixed", "mixed-integer", "integer")
+_MIXED_OBJECTS = ("mixed", "mixed-integer", "integer", "period")
 
 
 def to_frame(columns: list[Column]) -> Any:
@@ -99,4 +100,6 @@ def _is_mixed(column: Any) -> bool:
     inferred = infer_dtype(column)
     if inferred == "date":  # to pandas, a time is a day too
         return len(set(map(type, column.dropna().to_numpy()))) > 1
+    if inferred == "datetime":  # Arrow would move all of them to the time zone of the first
+        return len(set(map(datetime.utcoffset, column.dropna().to_numpy()))) > 1
     return inferred in _MIXED_OBJECTS
