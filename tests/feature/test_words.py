@@ -112,3 +112,14 @@ def test_the_number_of_words_can_be_tuned():
     learner = s.PreprocessedLearner(s.NaiveLearner(m=2), [s.Words("t")])
     model = s.TunedLearner(learner, {"most": [1, 3]}, folds=2)(written(["a bad", "a good"] * 10))
     assert model.settings == {"most": 3}
+
+
+@pytest.mark.parametrize("mark", ["NA", "n/a", "null", "#N/A"])
+def test_a_mark_for_no_text_is_unknown_wherever_it_comes_from(read, mark):
+    data = written(["good tea", "bad tea", mark, "good", mark, "na null a n"])
+    data = data.derive("size", "length(t)").derive("blank", "unknown(t)")
+    domain = s.Words("t")(data).domain
+    features = s.Domain(domain.features, None)
+    expected = s.Table(features, written([None])).X[0]
+    for rows in (written([mark]), read(f"t,x\n{mark},1\n"), read(f"t,x\n{mark},1\ntea,2\n")):
+        np.testing.assert_array_equal(s.Table(features, rows).X[0], expected)

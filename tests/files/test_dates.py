@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from satsuma import ForwardFolds, MeanLearner, Table, cross_validation
-from satsuma.files.dates import is_date, ranks_in_time
+from satsuma.files.dates import is_date, ranks_in_time, read_times
 
 FORMATS = [
     *("%Y-%m-%d", "%Y/%m/%d %H:%M", "%Y-%m-%dT%H:%M:%S.%fZ", "%Y-%m-%d %H:%M:%S UTC", "%Y%m%d"),
@@ -65,3 +65,23 @@ def test_short_dates_with_a_point_are_never_ordered_as_numbers(layout):
     weeks = pandas.date_range("2022-08", periods=50, freq="W").strftime(layout).unique()
     with pytest.raises(ValueError, match="date|may come first"):
         ranks_in_time(weeks.astype(float).tolist())
+
+
+@pytest.mark.parametrize("month", range(1, 13))
+def test_a_month_after_a_point_is_the_same_when_it_was_read_as_a_number(month):
+    expected = read_times([f"2020-{month:02}"]).local
+    assert read_times([str(float(f"2020.{month:02}"))]).local == expected
+
+
+def test_a_part_of_a_year_is_not_taken_for_a_month():
+    with pytest.raises(ValueError, match="'2020.5' cannot be read"):
+        read_times(["2020", "2020.5"])
+
+
+def test_parts_of_a_year_are_ordered_as_numbers():
+    assert ranks_in_time([2020.2, 2020.0, 2020.1, 2020.9]).tolist() == [2, 0, 1, 3]
+
+
+def test_months_without_their_zeros_are_never_ordered_as_numbers():
+    with pytest.raises(ValueError, match="two digits"):
+        ranks_in_time([2020.1, 2020.2, 2020.11])

@@ -11,7 +11,9 @@ from satsuma.data.variable import Continuous, String, Variable
 from satsuma.errors import DataError
 from satsuma.labels import NO_NUMBER, label_of
 
-_NO_TEXT = frozenset(["", "?"])
+_BLANK = frozenset(["", "?"])
+# A reader takes these for unknown or for labels, by what else their column holds.
+_NO_VALUE = frozenset(NO_NUMBER)
 _NO_DATE = frozenset([*NO_NUMBER, "nat"])
 _HOUR = 3600
 _DAY = 24 * _HOUR
@@ -38,7 +40,11 @@ class Texts(NamedTuple):
         values, positions = distinct_values(variable, stored)
         spell = label_of if isinstance(variable, Continuous) else str
         texts = cls(list(map(str.strip, map(spell, values))), positions)
-        return texts.without(_NO_TEXT.__contains__)
+        return texts.without(_BLANK.__contains__)
+
+    def without_marks(self) -> "Texts":
+        """The same column with NA, n/a, null and their like unknown, wherever they came from."""
+        return self.without(lambda text: text.lower() in _NO_VALUE)
 
     def without(self, is_no_value: Callable[[str], bool]) -> "Texts":
         """The same column, with some of its texts unknown."""

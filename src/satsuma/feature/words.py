@@ -97,7 +97,7 @@ class HasWords(StoredDerivation):
     words: tuple[str, ...]
 
     def compute_stored(self, stored: Array) -> Computed:
-        texts = Texts.of(self.source, stored)
+        texts = Texts.of(self.source, stored).without_marks()
         by_row = _text_of_each_row(texts)
         places = dict(zip(self.words, count()))
         block = np.zeros((len(self.words), len(by_row)), dtype=np.int8)
@@ -125,7 +125,7 @@ class Words(FromOneColumn):
     most: int = attrs.field(default=1000, validator=at_least(1))
 
     def _features_from(self, source: Variable, texts: Texts, data: Table) -> list[Variable]:
-        weights = _word_weights(_text_of_each_row(texts), data.weights)
+        weights = _word_weights(_text_of_each_row(texts.without_marks()), data.weights)
         shares = np.round(np.array(list(weights.values())) / data.weights.sum(), _DECIMALS)
         # Among equals the alphabet decides, so that the order of the rows does not.
         commonest = heapq.nsmallest(self.most, zip((-shares).tolist(), weights))

@@ -102,8 +102,10 @@ def sample(cells: Array) -> Array:
 
 
 def with_zeros(number: float) -> str:
-    """A number with the zeros that it would have lost as a date: 01.2020 or 03012022."""
+    """A number with the zeros that it would have lost as a date: 01.2020, 2020.10 or 03012022."""
     text = label_of(number)
+    if re.fullmatch(r"\d{4}\.\d\d?", text):
+        return f"{number:.2f}"
     if re.fullmatch(r"\d\d?\.\d{1,4}", text):
         return f"{number:07.4f}"
     return text.zfill(len(text) + len(text) % 2)
@@ -215,6 +217,15 @@ def _may_be_short_dates(texts: list[str]) -> bool:
     return any(re.fullmatch(r"0\d{5}", text) for text in texts)
 
 
+def _refuse_months_without_zeros(texts: list[str]) -> None:
+    """As a number, February in 2020.2 comes after November in 2020.11."""
+    months = {text.partition(".")[2] for text in texts}
+    early = {str(month) for month in range(2, 10)}
+    late = {"11", "12"}
+    if months & early and months & late and months <= {"1", "10", *early, *late}:
+        raise ValueError("a month after a year and a point needs two digits, as in 2020.02")
+
+
 def _ranks(numbers: Array) -> Array:
     return np.unique(numbers, return_inverse=True)[1]
 
@@ -222,6 +233,9 @@ def _ranks(numbers: Array) -> Array:
 def ranks_in_time(values: Sequence[float | str]) -> Array:
     """The rank of each number or date. If there is no one order, a ValueError says why."""
     texts = [label_of(value).strip() for value in values]
+    if all(re.fullmatch(r"\d{4}(\.\d+)?", text) for text in texts):
+        _refuse_months_without_zeros(texts)
+        return _ranks(np.array(texts, dtype=float))  # years, with any part of a year
     if all(map(is_number, texts)):
         numbers = np.array(texts, dtype=float)
         share_of_dates = np.mean([is_date(with_zeros(number)) for number in sample(numbers)])

@@ -19,6 +19,7 @@ from satsuma.data.formula.operands import (
     Reader,
     Values,
     are_equal,
+    as_values,
     looked_up,
     on_shared_labels,
 )
@@ -214,10 +215,12 @@ class Evaluation:
             return Values("number", cells, np.isnan(cells) | self._as.no_rows)
         if not isinstance(argument.content, Variable):
             raise self._syntax.error(argument.node, f"{function} takes the name of a column here.")
-        if function == "unknown":
+        if function == "unknown" and argument.kind != "text":
             return Values("truth", self._as.natural(argument).unknown, self._as.no_rows)
 
-        texts = self._as.texts(argument)
+        texts = as_values(self._as.texts_in(argument.content).without_marks())
+        if function == "unknown":
+            return Values("truth", texts.unknown, self._as.no_rows)
         if function == "length":
             lengths = [float(len(text)) for text in texts.labels]
             return Values("number", looked_up(texts, lengths, np.nan), texts.unknown)

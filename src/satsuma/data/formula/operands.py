@@ -159,8 +159,7 @@ class Reader:
         """As `labels`, but a column gives whatever its rows hold, listed or not."""
         if not isinstance(operand.content, Variable):
             return self.labels(operand)
-        texts = self.texts_in(operand.content)
-        return Values("text", texts.positions, texts.positions < 0, tuple(texts.distinct))
+        return as_values(self.texts_in(operand.content))
 
     def texts_in(self, column: Variable) -> Texts:
         """The texts of a column, which are collected once."""
@@ -168,6 +167,11 @@ class Reader:
             source = as_text(column)
             self._texts[column] = Texts.of(source, self._read(source))
         return self._texts[column]
+
+
+def as_values(texts: Texts) -> Values:
+    """A column of texts, in the form that operators work on."""
+    return Values("text", texts.positions, texts.positions < 0, tuple(texts.distinct))
 
 
 def looked_up(labels: Values, for_each_label: Sequence[float], other: float) -> Array:
