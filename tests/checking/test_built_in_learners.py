@@ -114,3 +114,7 @@ def test_a_step_for_dates_or_text_keeps_every_law_on_a_table_that_has_them(step,
 
 def test_discovery_finds_plain_learners_wrappers_and_the_bridge():
     assert {s.NaiveLearner, s.TunedLearner, s.SklearnLearner} <= set(map(type, discovered()))
+
+
+def test_the_default_stack_keeps_every_law():
+    assert "keeps all" in repr(s.check_learner(s.StackedLearner(folds=2), tables=1))
