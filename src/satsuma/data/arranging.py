@@ -53,7 +53,7 @@ def with_class(domain: Domain, class_var: Variable) -> Domain:
 
 def with_variable(domain: Domain, variable: Variable) -> Domain:
     """The variable takes the role of the column of its name. A new one is a feature if it can."""
-    features = domain.features
+    features = domain.features  # these lists are copies
     class_var = domain.class_var
     metas = domain.metas
     if variable.name not in domain:

@@ -1,4 +1,9 @@
-"""Storage: columns of one element type lie together in a block, which is columns by rows."""
+"""Storage: columns of one element type lie together in a block, which is columns by rows.
+
+In *stored form* a number is a float, a label is its position, and a text is a `str`. Unknown is
+NaN, -1 and None. A *note* is a further column, which users never see. It keeps what reading or
+conversion lost of a column, such as how its cells were spelled.
+"""
 
 from __future__ import annotations
 
@@ -140,7 +145,8 @@ class Cells:
             names = [variable.name for variable in variables]
         block, first = self.places.get(names[0], _NOWHERE)
         neighbours = slice(first, first + len(names))
-        if block >= 0 and self.names[block][neighbours] == names:
+        lie_side_by_side = block >= 0 and self.names[block][neighbours] == names
+        if lie_side_by_side:
             columns = self.blocks[block][neighbours]
             return columns[:, rows] if isinstance(rows, slice) else columns.take(rows, axis=1)
         blocks, positions = zip(*[self.places.get(name, _NOWHERE) for name in names])

@@ -1,4 +1,11 @@
-"""Conversion of rows from one domain to another."""
+"""Conversion of rows from one domain to another.
+
+This is how a model takes raw rows. Each variable of the target is looked for in three ways:
+
+1. The source has that very variable, and its column is used as it is.
+2. The variable is derived, and is computed from its sources, which are looked for in turn.
+3. The source has a column of that name, whose cells are matched by label or read as numbers.
+"""
 
 from collections.abc import Collection, Sequence
 
@@ -101,17 +108,17 @@ class Converter:
     def _cells(self, columns: dict[Variable, Array]) -> Cells:
         """The columns with their notes. A block that was computed in stored form is not copied."""
         copied = {}
+        # By the id of a derivation, the names of its block's columns; "" for one that is not used.
         names_in_block: dict[int, list[str]] = {}
         for variable, column in columns.items():
             output = variable.derivation
-            is_stored = isinstance(output, Output) and isinstance(output.joint, StoredDerivation)
-            if isinstance(output, Output) and is_stored and id(output.joint) in self._computed:
-                key = id(output.joint)
-                if key not in names_in_block:
-                    names_in_block[key] = [""] * len(self._computed[key])
-                names_in_block[key][output.index] = variable.name
-            else:
+            if not (isinstance(output, Output) and self._has_stored_block(output.joint)):
                 copied[variable] = column
+                continue
+            key = id(output.joint)
+            if key not in names_in_block:
+                names_in_block[key] = [""] * len(self._computed[key])
+            names_in_block[key][output.index] = variable.name
         cells = Cells.from_columns(list(copied), list(copied.values()), self._rows.size)
         names = [*cells.names, *names_in_block.values()]
         blocks = [*cells.blocks, *(self._computed[key] for key in names_in_block)]
@@ -124,6 +131,9 @@ class Converter:
             names.append([note.name])
             blocks.append(column[None])
         return Cells(names, blocks, cells.size)
+
+    def _has_stored_block(self, joint: Derivation) -> bool:
+        return isinstance(joint, StoredDerivation) and id(joint) in self._computed
 
     def _column(self, variable: Variable) -> Array:
         if variable not in self._columns:
@@ -216,6 +226,7 @@ class Converter:
         return column
 
     def _by_name(self, variable: Variable, every_label: bool = False) -> Array:
+        """The source's column of the same name, read as this variable."""
         source = self._source.find(variable.name)
         if source is None:
             raise _Missing(variable.name)
@@ -226,8 +237,9 @@ class Converter:
                 "Pass the raw rows: a model applies its own preprocessing."
             )
         if isinstance(variable, Continuous) and isinstance(source, Discrete):
-            has_more_than_its_labels = spellings_of(source.name).name in self._rows.cells.places
-            if source._as_numbers is not None and not has_more_than_its_labels:
+            # Labels such as 0 and 1 give the numbers quickly, unless cells were written otherwise.
+            has_spellings = spellings_of(source.name).name in self._rows.cells.places
+            if source._as_numbers is not None and not has_spellings:
                 return source._as_numbers.take(self._rows.column(source))
         if not isinstance(variable, Discrete):
             return matching.as_numbers_or_texts(self._rows, source, variable)

@@ -14,9 +14,11 @@ from satsuma.data.domain import Domain
 from satsuma.data.variable import Continuous, Discrete, Edit, Variable
 from satsuma.errors import DataError
 
+# A column is replaced if more than this share of its numbers changed.
 _MOSTLY = 0.5
 # An edit that replaced most numbers in training may change fewer in the rows to predict, or none
-# in a single row. It is surely a mere correction only if it changed few, and kept enough to tell.
+# in a single row. So it is surely a mere correction only if it changed at most this share, and
+# kept this many. Anything between is "unclear": no model refuses it, or insists on it.
 _FEW = 0.25
 _ENOUGH_KEPT = 5
 
@@ -33,12 +35,15 @@ def _numbers(variable: Variable, stored: Array) -> Array:
 def _edit(before: Array, after: Array) -> Edit:
     # Filling or blanking a cell replaces no number. Zeros tell nothing, because a change of units,
     # a root and log1p all keep them.
-    tells = ~np.isnan(before) & ~np.isnan(after) & ((before != 0) | (after != 0))
-    telling = np.count_nonzero(tells)
-    changed = np.count_nonzero(tells & (before != after))
-    if changed > _MOSTLY * telling:
+    is_known = ~np.isnan(before) & ~np.isnan(after)
+    stays_zero = (before == 0) & (after == 0)
+    is_compared = is_known & ~stays_zero
+    compared = np.count_nonzero(is_compared)
+    changed = np.count_nonzero(is_compared & (before != after))
+    kept = compared - changed
+    if changed > _MOSTLY * compared:
         return "replaced"
-    if changed <= _FEW * telling and telling - changed >= _ENOUGH_KEPT:
+    if changed <= _FEW * compared and kept >= _ENOUGH_KEPT:
         return "raw"
     return "unclear"
 
@@ -56,7 +61,7 @@ def edited(old: Variable, before: Array, new: Variable, after: Array) -> Variabl
     if not isinstance(new, Continuous) or new.derivation:
         return new
     edits = {_edit_so_far(old), _edit(_numbers(old, before), after)}
-    for edit in ("replaced", "unclear"):
+    for edit in ("replaced", "unclear"):  # of this edit and the earlier ones, the larger counts
         if edit in edits:
             return attrs.evolve(new, edit=edit)
     return unedited(new)

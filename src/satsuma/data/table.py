@@ -27,6 +27,7 @@ from satsuma.errors import DataError
 from satsuma.hints import with_hints
 from satsuma.labels import in_one_spelling
 
+# The arguments of `Table` that are not passed on to a reader.
 _NO_OPTION = ("self", "source", "rows", "mistyped")
 
 
@@ -94,7 +95,7 @@ class Table(Columnar, Printable, Immutable, Sequence[Instance]):
         sheet: str | int | None = None,
         **mistyped: Never,
     ) -> None:
-        given = locals() | mistyped
+        given = locals() | mistyped  # the reader refuses a mistyped option, and names the nearest
         options = {name: x for name, x in given.items() if x is not None and name not in _NO_OPTION}
         if rows is None and (isinstance(source, str | PathLike) or is_frame(source)):
             from satsuma.data.exchange import read  # it loads pyarrow

@@ -20,6 +20,7 @@ _ROUNDING = 1e-12
 # A float has 15 decimal digits that are sure, and 17 tell it from all others.
 _SURE_DIGITS = 15
 _ALL_DIGITS = 17
+# A cut is not rounded to fewer digits than numbers are printed with.
 _FEWEST_DIGITS = 6
 # For the sake of fewer digits, a cut may move by this share of half its gap.
 _MOST_MOVED = 0.01
@@ -67,7 +68,7 @@ class Discretize(OnColumns):
             return np.empty(0)
         if self.method == "width":
             return _equal_widths(x, self.bins)
-        rises = np.append(x[1:] > x[:-1], False)
+        rises = np.append(x[1:] > x[:-1], False)  # a bin can end only where the next x is greater
         if self.method == "frequency":
             ends = bin_ends(rises[None], weights[None], self.bins)[0]
             ends = ends[ends >= 0]
@@ -120,7 +121,9 @@ def _best_end(rises: Array, weights: Array) -> int | None:
     left = weights.cumsum(axis=1)[:, candidates]
     # Summed from the other end, because subtracting from the whole would lose light rows.
     right = weights[:, ::-1].cumsum(axis=1)[:, ::-1][:, candidates + 1]
-    after = (left.sum(axis=0) * _entropy(left) + right.sum(axis=0) * _entropy(right)) / total
+    weighted_left = left.sum(axis=0) * _entropy(left)
+    weighted_right = right.sum(axis=0) * _entropy(right)
+    after = (weighted_left + weighted_right) / total  # the class's entropy after each cut
     best = (after <= after.min() + _ROUNDING).argmax()  # the first of equals
     gain = _entropy(whole) - after[best]
     cost = _bits_to_describe(whole, left[:, best], right[:, best], total) / total

@@ -43,24 +43,32 @@ def _split(texts: Sequence[str]) -> tuple[list[str], Array]:
     The texts are joined, so that NumPy looks at their characters in one go.
     """
     folded = [unicodedata.normalize("NFKC", text).casefold() for text in texts]
-    codes = np.frombuffer(" ".join(["", *folded]).encode("utf-32-le", "surrogatepass"), "<u4")
+    joined = " ".join(["", *folded])  # with a space before each text
+    codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), "<u4")
+    spaced = _with_spaces_between_words(codes)
+    words = spaced.tobytes().decode("utf-32-le").split()
+
+    # A word belongs to the text in which the space before it lies.
+    is_space = spaced == _SPACE
+    spaces_before_words = np.flatnonzero(is_space[:-1] & ~is_space[1:])
+    text_ends = np.cumsum(np.fromiter(map(len, folded), np.intp) + 1)
+    words_by_text = np.diff(spaces_before_words.searchsorted(text_ends), prepend=0)
+    return words, np.arange(len(texts)).repeat(words_by_text)
+
+
+def _with_spaces_between_words(codes: Array) -> Array:
+    """The characters' codes, with a space for each that is no part of a word."""
     counts = np.bincount(codes)
     separators = [code for code in np.flatnonzero(counts).tolist() if not _is_in_words(code)]
-    new_codes = np.arange(len(counts), dtype="<u4")
-    new_codes[separators] = _SPACE
-    spaced = new_codes.take(codes)
+    replacements = np.arange(len(counts), dtype="<u4")
+    replacements[separators] = _SPACE
+    spaced: Array = replacements.take(codes)
 
     # As in Unicode's rules for words (UAX 29), an apostrophe inside a word is part of it.
     is_inside = (spaced[:-2] != _SPACE) & (spaced[2:] != _SPACE)
     is_apostrophe = (codes[1:-1] == _APOSTROPHE) | (codes[1:-1] == _CURLY_APOSTROPHE)
     spaced[1:-1][is_inside & is_apostrophe] = _APOSTROPHE
-
-    is_space = spaced == _SPACE
-    spaces_before_words = np.flatnonzero(is_space[:-1] & ~is_space[1:])
-    text_ends = np.cumsum(np.fromiter(map(len, folded), np.intp) + 1)
-    words_by_text = np.diff(spaces_before_words.searchsorted(text_ends), prepend=0)
-    words = spaced.tobytes().decode("utf-32-le").split()
-    return words, np.arange(len(texts)).repeat(words_by_text)
+    return spaced
 
 
 def _pieces(size: int) -> list[slice]:
@@ -69,12 +77,13 @@ def _pieces(size: int) -> list[slice]:
 
 def _word_weights(texts: list[str], weights: Array) -> dict[str, float]:
     """For each word, the weight of the texts that have it."""
-    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)  # a new word gets the next
     totals = np.zeros(0)
     for piece in _pieces(len(texts)):
         words, text_numbers = _split(texts[piece])
         word_numbers = np.fromiter(map(numbers.__getitem__, words), np.intp)
-        # A word counts once in a text, so equal pairs of a word and a text are dropped.
+        # A word counts once in a text. Each pair of a word and a text is packed into one number,
+        # and sorting brings the repeats together, where they are dropped.
         pairs = np.sort(word_numbers * _TEXTS_AT_ONCE + text_numbers)
         pairs = pairs[np.diff(pairs, prepend=-1) > 0]
         word_numbers, text_numbers = np.divmod(pairs, _TEXTS_AT_ONCE)

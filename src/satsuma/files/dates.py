@@ -18,7 +18,7 @@ from satsuma.errors import listing
 from satsuma.labels import is_number, label_of
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-#: A layout is a string of these letters. Each stands for a pattern.
+#: A layout is a string of these letters, as in `_CLEAR_LAYOUTS`. Each stands for a pattern.
 _FIELDS = {
     "Y": r"(?P<year>(?:1\d|2[01])\d\d)",
     "C": r"(?P<year>(?:19|20)\d\d)",  # where only its century tells a date from a number
@@ -31,13 +31,31 @@ _FIELDS = {
     "d": r"(?P<day>0[1-9]|[12]\d|3[01])",
     "Q": r"q(?P<quarter>[1-4])",
     "W": r"w(?P<week>[0-5]\d)",
-    " ": r"[-/., 年月] ?",
+    " ": r"[-/., 年月] ?",  # a separator
     "S": "(?: ?m|_)",  # as statistical offices write 2024M01
-    "_": r"[-/., ]{0,2}",
+    "_": r"[-/., ]{0,2}",  # a separator, or none
 }
-_CLEAR_LAYOUTS = "Y M D|D_N_y|N_D y|Y_N_D|C M|CSM|M C|N_y|Y_N|Y_Q|Q_Y|Y_W|D F Y|Cmd|Cm|mC"
-_DAY_FIRST = f"{_CLEAR_LAYOUTS}|D M y|dmC"
-_MONTH_FIRST = f"{_CLEAR_LAYOUTS}|M D y|mdC"
+#: The layouts that can be read in only one way. The first that fits is taken.
+_CLEAR_LAYOUTS = (
+    "Y M D",  # 2024-01-31
+    "D_N_y",  # 31 Jan 2024
+    "N_D y",  # January 31, 2024
+    "Y_N_D",  # 2024 Jan 31
+    "C M",  # 2024-01
+    "CSM",  # 2024M01
+    "M C",  # 01.2024
+    "N_y",  # Jan 2024
+    "Y_N",  # 2024 Jan
+    "Y_Q",  # 2024Q1
+    "Q_Y",  # Q1 2024
+    "Y_W",  # 2024-W05
+    "D F Y",  # 31 janvier 2024
+    "Cmd",  # 20240131
+    "Cm",  # 202401
+    "mC",  # 012024
+)
+_DAY_FIRST = (*_CLEAR_LAYOUTS, "D M y", "dmC")  # 31.1.2024 and 31012024
+_MONTH_FIRST = (*_CLEAR_LAYOUTS, "M D y", "mdC")  # 1/31/2024 and 01312024
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]* |[^\W\d]+, )?"
 _CLOCK = (
     r"(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?"
@@ -74,16 +92,17 @@ class AmbiguousDates(ValueError):
 
 
 @cache
-def _patterns(layouts: str) -> list[re.Pattern[str]]:
+def _patterns(layouts: tuple[str, ...]) -> list[re.Pattern[str]]:
+    """A pattern for each layout, which allows a weekday before it and a clock time after it."""
     patterns = []
-    for layout in layouts.split("|"):
+    for layout in layouts:
         day = "".join(_FIELDS[letter] for letter in layout)
         patterns.append(rf"{_WEEKDAY}{day}[.月日]?(?:[t, ]+{_CLOCK}|{_END_OF_PERIOD})?")
     patterns.append(_CLOCK)
     return [re.compile(pattern, re.IGNORECASE) for pattern in patterns]
 
 
-def _fields(layouts: str, text: str) -> dict[str, str]:
+def _fields(layouts: tuple[str, ...], text: str) -> dict[str, str]:
     """The parts of a date by the first layout that fits it. There are none if it is no date."""
     for pattern in _patterns(layouts):
         if found := pattern.fullmatch(text):
@@ -137,19 +156,20 @@ def _time_of_day(fields: dict[str, str]) -> timedelta:
     return timedelta(hours=hours, minutes=int(fields.get("minute", 0)), seconds=seconds)
 
 
-def _moment(text: str, layouts: str) -> datetime:
+def _moment(text: str, layouts: tuple[str, ...]) -> datetime:
     """When a date or a period begins. Anything else raises a ValueError."""
     with suppress(ValueError):
         return datetime.fromisoformat(text)
     if is_number(text):
         text = with_zeros(float(text))
     # A year alone is a date only where one is asked for, so `is_date` does not know that layout.
-    fields = _fields(f"{layouts}|Y", text)
+    fields = _fields((*layouts, "Y"), text)
     year = fields.get("year", "2000")  # any day will do for a clock time alone
-    if not fields or len(year) < len("2000"):
+    lacks_its_century = len(year) == 2
+    if not fields or lacks_its_century:
         raise ValueError(text)
     day = int(fields.get("day", 1))
-    zone = re.sub("^[a-z]+", "Z", fields.get("zone", ""))
+    zone = re.sub("^[a-z]+", "Z", fields.get("zone", ""))  # z, utc and gmt are all Z
     midnight = datetime.fromisoformat(f"{year}-{_month(fields):02}-{day:02}T00:00{zone}")
     if "week" in fields:
         midnight += timedelta(days=_days_to_week(midnight, int(fields["week"])))
@@ -180,7 +200,7 @@ def _readings(texts: Sequence[str], day_first: bool | None) -> list[Times]:
         return [_times(moments, day_first)]
 
     readings = []
-    most_read = 0
+    most_read = 0  # the error names the text at which the better reading stopped
     for order, layouts in ((True, _DAY_FIRST), (False, _MONTH_FIRST)):
         if day_first not in (None, order):
             continue

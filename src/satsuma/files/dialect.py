@@ -173,6 +173,7 @@ def find_head(text: bytes, options: Options, extension: str) -> Head:
         at_any_run = head(" ", gap=1)
         at_each_space = head(" ")
         at_wide_gaps = head("\t", gap=2)
+        # Of the ways that give a full table: the most numbers, and then the fewest columns.
         even = filter(Head.is_even, [at_any_run, at_each_space, at_wide_gaps])
         return max(even, key=lambda way: (way.numeric_columns(), -way.width), default=at_any_run)
 
@@ -217,7 +218,7 @@ def _spaces_separate(text: bytes, spaced: Head, rival: Head, extension: str) -> 
         return is_set_apart and numeric_columns > 0 and not rival.consistency()
     if spaced.is_even() and max(map(extent, rival.rows)) > rival.width == spaced.width:
         return rival.dialect.delimiter == "\t"  # some tabs are doubled
-    if rival.consistency():
+    if rival.consistency():  # both ways give a table, so two of three signs decide
         has_more_numbers = numeric_columns / spaced.width > rival.numeric_columns() / rival.width
         only_spaces_split_names = has_names and rival.widths[0] == 1
         signs = [has_more_numbers, is_set_apart, only_spaces_split_names]
@@ -225,8 +226,11 @@ def _spaces_separate(text: bytes, spaced: Head, rival: Head, extension: str) -> 
     if is_set_apart:
         return True
 
-    # A lone column of names such as "Ann Lee" gives two columns of words, and so no evidence.
-    evidence = numeric_columns + int(spaced.width > 2)
+    # The text may be one column. Each column of numbers is a clue that it is not, and so is a
+    # third column: names such as "Ann Lee" give only two.
+    clues = numeric_columns + int(spaced.width > 2)
     if extension in (".csv", ".tsv"):  # which promise another delimiter
-        return has_names and evidence >= 2
-    return evidence >= (1 if has_names else 3)
+        return has_names and clues >= 2
+    if has_names:
+        return clues >= 1
+    return clues >= 3

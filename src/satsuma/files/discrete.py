@@ -15,7 +15,7 @@ _whole_with_a_point = re.compile(r"(-?\d+)\.0+").fullmatch
 def discrete_column(raw: RawColumn, texts: Labelled, source: Source) -> Column:
     """The column with its declared labels in their order, and then the others, sorted."""
     labels = texts.labels.to_pylist()
-    if raw.is_typed:
+    if raw.is_informal:
         labels = _as_declared(labels, raw.values)
     merged = spellings_to_merge(labels, texts.rows) if raw.kind is None else {}
     labels = [merged.get(label, label) for label in labels]

@@ -105,7 +105,8 @@ def _chosen_sheet(path: Path, sheet: str | int | None) -> Any:
         sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     first = next(filter(_area, sheets), sheets[0])
     largest = max(sheets, key=_area)
-    if _area(largest) >= _MUCH_LARGER * _area(first) > 0:
+    is_a_cover = _area(first) > 0 and _area(largest) >= _MUCH_LARGER * _area(first)
+    if is_a_cover:
         raise DataError(
             f"{path.name}: the first sheet, {first.name!r}, looks like a cover for a much larger "
             f"one. Choose among {listing(names)}, as in sheet={largest.name!r}."

@@ -13,7 +13,7 @@ from satsuma.files.dates import with_zeros
 from satsuma.files.discrete import discrete_column
 from satsuma.files.labelled import Labelled
 from satsuma.files.notation import ANY_NUMBER
-from satsuma.files.numbers import are_whole, plain_numbers, typed_numbers
+from satsuma.files.numbers import are_whole, informal_numbers, plain_numbers
 from satsuma.files.options import Options
 from satsuma.files.roles import are_dates, why_not_texts
 from satsuma.files.slips import INFINITE
@@ -42,7 +42,7 @@ def interpret(raw: RawColumn, source: Source, options: Options) -> Column:
         column = _from_texts(raw, _without_unknown_words(found, raw), source)
     else:
         column = _from_numbers(raw, found, source, options)
-    if not raw.is_typed:
+    if not raw.is_informal:
         return column
 
     # A model that learned from another file may have labels that were lost here.
@@ -58,7 +58,7 @@ def _numbers_or_texts(raw: RawColumn, source: Source, options: Options) -> Array
     """The numbers that a column of text holds, or else its texts."""
     decimal = "." if raw.spelling == "exact" else options.decimal
     unknown = list(options.unknown)
-    if raw.is_typed and raw.kind != "string":
+    if raw.is_informal and raw.kind != "string":
         unknown += [mark for mark in source.unknown if mark not in raw.values]
     may_be_numbers = raw.kind in (None, "continuous")
 
@@ -67,7 +67,7 @@ def _numbers_or_texts(raw: RawColumn, source: Source, options: Options) -> Array
     texts = Labelled.of(raw, unknown)
     where = f"{source.name}, column {raw.name!r:.80}"
     check_limit(where, "bytes in one cell", longest(texts.labels))
-    if may_be_numbers and (numbers := typed_numbers(texts, raw, source, decimal)) is not None:
+    if may_be_numbers and (numbers := informal_numbers(texts, raw, source, decimal)) is not None:
         return numbers
     return texts
 
@@ -132,7 +132,7 @@ def _are_numbered_labels(numbers: Array, role: str) -> bool:
 def _without_unknown_words(texts: Labelled, raw: RawColumn) -> Labelled:
     """The column with NA, nan, #DIV/0! and their like made unknown, unless they are labels."""
     is_mark = texts.among(NO_NUMBER)
-    if not raw.is_typed or not is_mark.any():
+    if not raw.is_informal or not is_mark.any():
         return texts
     is_number_or_mark = is_mark | texts.matching(ANY_NUMBER)
     if not raw.values and not is_mark.all() and is_number_or_mark.all():

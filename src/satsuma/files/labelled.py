@@ -24,7 +24,7 @@ def _cleaned(labels: Arrow, column: RawColumn, unknown: list[str]) -> Arrow:
     if column.spelling != "exact":
         labels = pc.utf8_trim_whitespace(labels)
         unknown = ["", "?", *unknown]
-    if column.is_typed and not pc.all(pc.string_is_ascii(labels), min_count=0).as_py():
+    if column.is_informal and not pc.all(pc.string_is_ascii(labels), min_count=0).as_py():
         texts = [tidy(text) for text in labels.to_pylist()]
         if not column.values and column.kind != "string":  # a saved table keeps its digits
             texts = [_with_plain_digits(text) for text in texts]

@@ -1,7 +1,7 @@
 """Deciding whether text is a column of numbers, and reading them.
 
 `plain_numbers` is the quick way, for what programs write. It gives up at the least doubt, and then
-`typed_numbers` decides, by looking at each different text.
+`informal_numbers` decides, by looking at each different text.
 """
 
 import re
@@ -129,7 +129,7 @@ def _points_are_in_doubt(cells: Arrow, source: Source) -> bool:
     return source.doubts_points or bool(np.isin(lengths, _LENGTHS_OF_COUNTS).any())
 
 
-def typed_numbers(
+def informal_numbers(
     texts: Labelled, column: RawColumn, source: Source, decimal: str | None
 ) -> Array | None:
     """Numbers as people write them; None for a column of labels; an error if it is unclear."""

@@ -65,7 +65,7 @@ def _far_above(values: Array) -> list[float]:
     """The last few of some distinct, sorted values, if they lie far above all the others."""
     for count in range(_MOST_CODES, 0, -1):
         others = values[:-count]
-        if len(others) <= count:
+        if len(others) <= count:  # codes are the minority
             continue
         codes: list[float] = values[-count:].tolist()
         greatest = float(others[-1])
@@ -128,11 +128,12 @@ def _numbers_prevail(texts: Labelled, is_numeric: Array) -> bool:
     counts = texts.counts()
     of_numbers = counts[is_numeric]
     of_words = counts[~is_numeric]
-    return bool(
-        (of_numbers.sum() >= of_words.sum() and len(of_numbers) > 1)
-        or of_numbers.sum() > 2 * of_words.sum()
-        or len(of_numbers) >= _NUMBERS_PER_WORD * len(of_words)
-    )
+    if len(of_numbers) >= _NUMBERS_PER_WORD * len(of_words):
+        return True
+    if len(of_numbers) > 1:
+        return bool(of_numbers.sum() >= of_words.sum())
+    # A lone number may be a label like the words, so it needs twice their rows.
+    return bool(of_numbers.sum() > 2 * of_words.sum())
 
 
 def _are_codes(texts: Labelled, is_numeric: Array) -> bool:

@@ -62,18 +62,19 @@ class RawColumn:
     values: tuple[str, ...] = ()
     #: As in `Column`, or "multiclass" or "ignore". The "last" column is the class if it can be.
     role: str = "feature"
-    #: "typed" text was written by people, and is cleaned. "guarded" text is too, and may have an
-    #: apostrophe before a formula. "exact" text is taken as it is, and "percent" text is unescaped.
-    spelling: Literal["typed", "guarded", "exact", "percent"] = "typed"
+    #: How its text is read. "informal" text was written by people, and is cleaned. "guarded" text
+    #: is too, and may have an apostrophe that keeps a spreadsheet from running it. "exact" text is
+    #: taken as it is, and "percent" text is unescaped.
+    spelling: Literal["informal", "guarded", "exact", "percent"] = "informal"
     #: If it is a meta unless `types` names it: the reason for that guess, or "" if it is declared.
     reason: str | None = None
     #: Whether the user gave its kind, with `types`.
     has_given_type: bool = False
 
     @property
-    def is_typed(self) -> bool:
+    def is_informal(self) -> bool:
         """Whether its text is open to interpretation."""
-        return self.spelling in ("typed", "guarded")
+        return self.spelling in ("informal", "guarded")
 
 
 @attrs.define(eq=False)

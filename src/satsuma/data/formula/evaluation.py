@@ -117,18 +117,20 @@ class Evaluation:
         inputs = list(map(self._numbers, arguments))
         # Stored columns are read-only. Any other is a result that only this operation uses, and
         # writing over it is much quicker than filling new memory.
-        spare = (x.cells for x in inputs if x.cells.ndim and x.cells.flags.writeable)
-        cells = function(*(values.cells for values in inputs), out=next(spare, None))
+        arrays = [values.cells for values in inputs]
+        spare = (array for array in arrays if array.ndim and array.flags.writeable)
+        cells = function(*arrays, out=next(spare, None))
         is_finite = np.isfinite(cells)
-        # Then no stored number was NaN, unless a power hid it: NaN ** 0 is 1.
+        # If all results are finite, no stored number was NaN, and those need not be searched.
+        # Only a power can hide one: NaN ** 0 is 1.
         if is_finite.all() and function is not np.power:
-            marks = [values.marked for values in inputs if values.marked is not None]
-            return Values("number", cells, reduce(np.logical_or, marks, self._as.no_rows))
+            masks = [values.unknown_mask for values in inputs if values.unknown_mask is not None]
+            return Values("number", cells, reduce(np.logical_or, masks, self._as.no_rows))
         unknown = reduce(np.logical_or, (values.unknown for values in inputs))
-        is_in_order = is_finite | unknown
-        if not is_in_order.all():
-            self.undefined.append(Undefined(node, ~is_in_order))
-            unknown = unknown | ~is_in_order
+        is_undefined = ~(is_finite | unknown)
+        if is_undefined.any():
+            self.undefined.append(Undefined(node, is_undefined))
+            unknown = unknown | is_undefined
         return Values("number", cells, unknown)
 
     def _comparison(self, node: ast.Compare) -> Values:
@@ -191,7 +193,7 @@ class Evaluation:
             if_false = self._as.numbers(second)
         cells = np.where(condition.cells, if_true.cells, if_false.cells)
         unknown = (condition.cells & if_true.unknown) | (~condition.cells & if_false.unknown)
-        return if_true._replace(cells=cells, marked=unknown | condition.unknown)
+        return if_true._replace(cells=cells, unknown_mask=unknown | condition.unknown)
 
     def _branch(self, node: ast.expr, is_chosen: Array) -> Operand:
         """A branch is computed for all rows, but is undefined only in those that choose it."""

@@ -26,13 +26,13 @@ class Values(NamedTuple):
     #: Floats, truth values, or positions among the `labels`.
     cells: Array
     #: The unknown rows. None for a stored column of numbers, where they are those with NaN.
-    marked: Array | None
+    unknown_mask: Array | None
     labels: tuple[str, ...] = ()
 
     @property
     def unknown(self) -> Array:
         """A mask of the rows whose value is unknown."""
-        return np.isnan(self.cells) if self.marked is None else self.marked
+        return np.isnan(self.cells) if self.unknown_mask is None else self.unknown_mask
 
 
 class Operand(NamedTuple):
