@@ -94,13 +94,32 @@ def test_it_learns_what_no_single_split_shows():
     assert s.CA(s.cross_validation([s.TreeLearner()], data, 2))[0] > 0.95
 
 
-@pytest.mark.parametrize(("features", "labels"), [(2, 2), (3, 2), (2, 3), (2, 5), (2, 9)])
+@pytest.mark.parametrize(("features", "labels"), [(2, 2), (3, 2), (2, 3), (2, 5), (2, 9), (2, 12)])
 def test_labels_whose_means_tie_are_split(features, labels):
     X = np.array(list(itertools.product(range(labels), repeat=features)) * 20)
     variables = [s.Discrete(f"x{at}", range(labels)) for at in range(features)]
     domain = s.Domain(variables, s.Discrete("y", range(labels)))
     data = s.Table.from_numpy(X, X.sum(axis=1) % labels, domain)
     assert (s.TreeLearner(data)(data) == data["y"]).all()
+
+
+@pytest.mark.parametrize(("labels", "is_balanced"), [(10, True), (30, True), (16, False)])
+def test_a_costly_split_is_made_if_its_children_make_up_for_it(labels, is_balanced):
+    X = np.array(list(itertools.product(range(labels), repeat=2)) * 8)
+    if not is_balanced:
+        X = np.random.default_rng(0).integers(0, labels, X.shape)
+    features = [s.Discrete(name, range(labels)) for name in "ab"]
+    data = yes_or_no(features, list(X.T), X.sum(axis=1) % 2)
+    assert (s.TreeLearner(data)(data) == data["y"]).all()
+
+
+def test_a_costly_split_that_leads_nowhere_is_not_made():
+    random = np.random.default_rng(0)
+    features = [s.Discrete(name, range(100)) for name in "ab"]
+    data = yes_or_no(
+        features, list(random.integers(0, 100, (2, 2000))), random.integers(0, 2, 2000)
+    )
+    assert len(s.TreeLearner(data).rules()) == 1
 
 
 def test_the_size_of_the_blocks_does_not_matter(heart, monkeypatch):

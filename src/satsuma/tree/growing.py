@@ -11,6 +11,8 @@ from satsuma.tree.level import Level, Sample
 from satsuma.tree.nodes import LEAF, LEFT, NEITHER, RIGHT, Splits, label_keys
 from satsuma.tree.splitting import Choice, best_splits, no_splits
 
+# A split may fall this short of its price, because it may open the way to better ones, as in XOR.
+_LEAST_MERIT = -10.0
 # The best merit among f useless features is about this times ln(1 + f).
 _MERIT_BY_CHANCE = 1.5
 # A cut has this many digits after the first digit of the gap in which it lies.
@@ -48,19 +50,36 @@ def grow(
     tests: list[_Tests] = []
     nodes_so_far = 0
     while True:
-        is_deepest = len(tests) == depth
-        choice = no_splits(level) if is_deepest else best_splits(level, columns, least)
+        splits_left = np.inf if depth is None else depth - len(tests)
+        choice = _worthwhile_splits(level, columns, least, splits_left)
         moves = _moves(level, choice)
         nodes_so_far += level.nodes
         summaries.append(_summary(level, choice, columns.varying))
         tests.append(_tests(data, level, choice, moves, first_child=nodes_so_far))
         if not len(moves.rows):
             break
-        by_child = moves.child.argsort(kind="stable")
-        level = Level(sample, moves.rows[by_child], moves.child[by_child])
+        level = _next_level(level, moves)
     splits = Splits(*map(np.concatenate, zip(*tests)))
     summary = Summary(*map(np.concatenate, zip(*summaries)))
     return splits, summary
+
+
+def _worthwhile_splits(level: Level, columns: Columns, least: float, splits_left: float) -> Choice:
+    """The best splits, but for those that fall far short of their price and lead nowhere.
+
+    Such a split is made on trial. It stays if the best splits of its children make up for it.
+    """
+    if splits_left == 0:
+        return no_splits(level)
+    choice = best_splits(level, columns, least)
+    is_worthwhile = choice.merit > _LEAST_MERIT
+    is_on_trial = (choice.feature != LEAF) & ~is_worthwhile
+    if is_on_trial.any() and splits_left > 1:
+        children = _next_level(level, _moves(level, choice.only(is_on_trial)))
+        merit_of_child = np.maximum(best_splits(children, columns, least).merit, 0)
+        merit_of_both = merit_of_child[LEFT::2] + merit_of_child[RIGHT::2]
+        is_worthwhile[is_on_trial] = choice.merit[is_on_trial] + merit_of_both > 0
+    return choice.only(is_worthwhile)
 
 
 class _Moves(NamedTuple):
@@ -79,6 +98,11 @@ def _moves(level: Level, choice: Choice) -> _Moves:
     side = np.where(choice.goes_right[goes_on], RIGHT, LEFT)
     earlier_splits = has_split.cumsum() - 1
     return _Moves(level.rows[goes_on], node, side, child=2 * earlier_splits[node] + side)
+
+
+def _next_level(level: Level, moves: _Moves) -> Level:
+    by_child = moves.child.argsort(kind="stable")
+    return Level(level.sample, moves.rows[by_child], moves.child[by_child])
 
 
 def _summary(level: Level, choice: Choice, features: int) -> Summary:

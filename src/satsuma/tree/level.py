@@ -30,6 +30,7 @@ class Level:
     """
 
     def __init__(self, sample: Sample, rows: Array, node: Array) -> None:
+        self.sample = sample
         self.rows = rows
         self.node = node
         #: Where each node's rows begin.

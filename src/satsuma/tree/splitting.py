@@ -21,8 +21,6 @@ from satsuma.tree.nodes import LEAF
 _TIE = 1e-7
 # So are the means of labels that agree in this many decimals of a standard deviation.
 _DECIMALS_OF_A_MEAN = 9
-# A split may fall this short of its price, because it may open the way to better ones, as in XOR.
-_LEAST_MERIT = -10.0
 # Each further label doubles the subsets. A gain is about twice a log-likelihood, hence 2 ln 2.
 _PRICE_OF_A_LABEL = np.log(4)
 # Keeps a side's share of the weight above 0, whatever the rounding errors.
@@ -37,6 +35,12 @@ class Choice(NamedTuple):
     merit: Array
     #: By row of the level.
     goes_right: Array
+
+    def only(self, is_kept: Array) -> "Choice":
+        """The splits of some nodes. The other nodes become leaves."""
+        feature = np.where(is_kept, self.feature, LEAF)
+        merit = np.where(is_kept, self.merit, -np.inf)
+        return Choice(feature, merit, self.goes_right)
 
 
 def best_splits(level: Level, features: Columns, least: float) -> Choice:
@@ -57,7 +61,7 @@ def no_splits(level: Level) -> Choice:
     """Every node is a leaf."""
     return Choice(
         feature=np.full(level.nodes, LEAF),
-        merit=np.full(level.nodes, _LEAST_MERIT),
+        merit=np.full(level.nodes, -np.inf),
         goes_right=np.zeros(len(level.rows), dtype=bool),
     )
 
