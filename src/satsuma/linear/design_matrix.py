@@ -155,7 +155,14 @@ class Design:
         """A sparse matrix of groups by rows, with each row's value in its group."""
         from scipy.sparse import csr_array
 
-        return csr_array((values, (self.units, np.arange(len(values)))))
+        rows, starts = self._rows_by_group
+        return csr_array((values[rows], rows, starts), (len(starts) - 1, len(values)))
+
+    @cached_property
+    def _rows_by_group(self) -> tuple[Array, Array]:
+        """The rows in the order of their groups, and where each group begins and the last ends."""
+        starts = np.append(0, np.bincount(self.units).cumsum())
+        return self.units.argsort(kind="stable"), starts
 
     def solve(
         self,
