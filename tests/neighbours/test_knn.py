@@ -7,7 +7,7 @@ from sklearn.preprocessing import OneHotEncoder, scale
 
 import satsuma as s
 from satsuma import GetProbabilities
-from satsuma.neighbours import search
+from satsuma.neighbours import distance, search
 from tests.tree.cases import awkward_tables, table
 
 
@@ -128,6 +128,37 @@ def test_of_classes_with_equally_near_rows_the_one_that_is_nearer_on_average_win
     further = "b" if nearer == "a" else "a"
     data = table(x=[0.5, 0.5, 1.5, 2.5, 9.5], y=["a", "b", nearer, further, further])
     assert s.KNNLearner(data, k=4)([0.5]) == nearer
+
+
+@pytest.mark.parametrize("nearer", ["a", "b"])
+def test_of_classes_with_equally_near_voters_the_one_with_nearer_rows_wins(nearer):
+    further = "b" if nearer == "a" else "a"
+    data = table(x=[0.5, 0.5, 1.5, 8.5, 9.5], y=["a", "b", nearer, further, further])
+    assert s.KNNLearner(data, k=2)([0.5]) == nearer
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_order_of_the_classes_decides_no_answer_among_labels(seed):
+    random = np.random.default_rng(seed)
+    X = random.integers(0, 3, (400, 5))
+    features = [s.Discrete(name, range(3)) for name in "abcde"]
+    domain = s.Domain(features, s.Discrete("y", ["no", "yes"]))
+    y = np.arange(400) % 2
+    answers = []
+    for classes in y, 1 - y:
+        model = s.KNNLearner(s.Table.from_numpy(X, classes, domain))
+        answers.append(model(s.Table.from_numpy(X, y, domain)))
+    assert np.mean(answers[0] == answers[1]) < 0.01
+
+
+def test_the_mean_distance_from_a_class_is_that_of_all_its_pairs(heart):
+    model = s.KNNLearner(heart)
+    points = model._points
+    queries = points.search.points
+    weights = points.weight[:, None] * points.means
+    shares = weights / weights.sum(axis=0)
+    expected = points.search._distances(queries) @ shares
+    np.testing.assert_allclose(distance.mean_distances(queries, queries, shares), expected)
 
 
 @pytest.mark.slow

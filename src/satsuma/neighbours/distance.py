@@ -58,6 +58,24 @@ def coordinates(domain: Domain, X: Array, scales: Array) -> Coordinates:
     return Coordinates(numbers[:, np.isfinite(scale.deviation)], X[:, is_label])
 
 
+def mean_distances(queries: Coordinates, points: Coordinates, shares: Array) -> Array:
+    """Queries by classes: the mean squared distance from the points of each class.
+
+    `shares` are points by classes, and add up to 1 in each class. The result is right up to a
+    constant for each query. It is summed feature by feature, so it needs no pairs of rows.
+    """
+    # (a - b)² = a² - 2ab + b², where an unknown b has its column's mean 0 and variance 1.
+    means = np.nan_to_num(points.numbers).T @ shares
+    mean_squares = np.nan_to_num(points.numbers**2, nan=1).T @ shares
+    is_known = ~np.isnan(queries.numbers)
+    distances: Array = is_known @ mean_squares - 2 * np.nan_to_num(queries.numbers) @ means
+    for asked, known in zip(queries.labels.T, points.labels.T):
+        labels, label_of_query = np.unique(asked, return_inverse=True)
+        share_alike = np.array([shares[known == label].sum(axis=0) for label in labels])
+        distances += LABELS_APART * (1 - share_alike[label_of_query])
+    return distances
+
+
 def _scale(column: Array, counts: Array) -> Scale:
     is_known = ~np.isnan(column)
     x = column[is_known]

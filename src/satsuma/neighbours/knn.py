@@ -13,13 +13,20 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
-from satsuma.arrays import Array
+from satsuma.arrays import Array, ratio
 from satsuma.data import Discrete, Domain, Table
 from satsuma.display import Grid
 from satsuma.errors import at_least
-from satsuma.neighbours.distance import coordinates, scales_of
+from satsuma.neighbours.distance import coordinates, mean_distances, scales_of
 from satsuma.neighbours.search import Search
-from satsuma.neighbours.voting import Ballots, ballots_of, casting_votes
+from satsuma.neighbours.voting import (
+    Ballots,
+    ballots_of,
+    has_tie,
+    leaders,
+    nearest_among,
+    with_nearest_voters,
+)
 from satsuma.protocol import Classifier, Learner
 from satsuma.tags import register
 
@@ -125,10 +132,32 @@ class KNNClassifier(Classifier):
         totals = np.zeros((len(X), classes.shape[1]))
         for ballots in self._ballots(X):
             votes = self._voters * ballots.average(classes)
-            wins_a_tie = casting_votes(ballots, classes, votes)
-            totals[ballots.queries] = votes + self._casting_vote * wins_a_tie
+            is_leader = leaders(votes)
+            is_tied = has_tie(is_leader)
+            if is_tied.any():
+                wins = self._winners_of_ties(X, ballots.chosen(is_tied), is_leader[is_tied])
+                votes[is_tied] += self._casting_vote * wins
+            totals[ballots.queries] = votes
         totals += self._frequencies  # one more vote, so that no class with rows is ruled out
         return np.asarray(totals / totals.sum(axis=1, keepdims=True))
+
+    def _winners_of_ties(self, X: Array, ballots: Ballots, is_leader: Array) -> Array:
+        """Of the tied classes, the one with the nearer voters; or else, with the nearer rows."""
+        wins = with_nearest_voters(is_leader, ballots, self._points.means)
+        is_still_tied = has_tie(wins)
+        if is_still_tied.any():
+            distances = self._distances_from_classes(X[ballots.queries[is_still_tied]])
+            wins[is_still_tied] = nearest_among(wins[is_still_tied], distances)
+        is_settled = (wins != is_leader).any(axis=1, keepdims=True)
+        return np.asarray(wins & is_settled)
+
+    def _distances_from_classes(self, X: Array) -> Array:
+        """Rows by classes: the mean squared distance from all training rows of the class."""
+        points = self._points
+        weights = points.weight[:, None] * points.means
+        shares = ratio(weights, weights.sum(axis=0))
+        queries = coordinates(self.domain, X, self._scales)
+        return mean_distances(queries, points.search.points, shares)
 
     @cached_property
     def _voters(self) -> float:

@@ -23,6 +23,15 @@ class Ballots(NamedTuple):
         """For each query, the mean of its points' rows of `by_point`."""
         return np.add.reduceat(self.share[:, None] * by_point[self.point], self.starts)
 
+    def chosen(self, is_chosen: Array) -> "Ballots":
+        """The ballots of some of the queries."""
+        lengths = np.diff(self.starts, append=len(self.point))
+        starts = lengths[is_chosen].cumsum() - lengths[is_chosen]
+        kept = is_chosen.repeat(lengths)
+        return Ballots(
+            self.queries[is_chosen], starts, self.point[kept], self.distance[kept], self.share[kept]
+        )
+
 
 def ballots_of(pairs: Pairs, counts: Array, weights: Array, k: float) -> Ballots:
     """The `k` nearest rows vote by their weights. `counts` and `weights` are by point."""
@@ -37,7 +46,11 @@ def ballots_of(pairs: Pairs, counts: Array, weights: Array, k: float) -> Ballots
 
 
 def _part_among_the_nearest(pairs: Pairs, counts: Array, k: float) -> Array:
-    """Equally distant points form a ring, and share the places that the nearer rings have left."""
+    """For each pair, how much of its point is among the `k` nearest rows: from 0 to 1.
+
+    Equally distant points form a *ring*, and share the places that the nearer rings have left.
+    With k = 3, two nearer rows leave one place, so each row in a ring of four gets a quarter.
+    """
     starts_query = np.diff(pairs.query, prepend=-1) != 0
     starts_ring = starts_query | (np.diff(pairs.distance, prepend=0) > TIE)
     query = starts_query.cumsum() - 1
@@ -48,33 +61,30 @@ def _part_among_the_nearest(pairs: Pairs, counts: Array, k: float) -> Array:
     return np.asarray(np.clip((k - nearer_rows) / rows_in_ring, 0, 1))
 
 
-def casting_votes(ballots: Ballots, classes: Array, votes: Array) -> Array:
-    """Queries by classes: which win a tie of `votes` by nearness. `classes` are points by classes.
+def leaders(votes: Array) -> Array:
+    """Queries by classes: which have the most votes."""
+    return np.asarray(votes >= votes.max(axis=1, keepdims=True) * (1 - TIE))
 
-    The class with the nearest row wins; or if that is a tie too, the one that is nearer on average.
+
+def has_tie(is_leader: Array) -> Array:
+    """Which queries have several leading classes."""
+    return np.asarray(is_leader.sum(axis=1) > 1)
+
+
+def with_nearest_voters(is_leader: Array, ballots: Ballots, classes: Array) -> Array:
+    """Of the leaders, those with the nearest voter; and of those, the ones nearest on average.
+
+    `classes` are points by classes: the shares of the classes at each point.
     """
-    is_tied = votes >= votes.max(axis=1, keepdims=True) * (1 - TIE)
-    has_tie = is_tied.sum(axis=1) > 1
-    wins = np.zeros(votes.shape, dtype=bool)
-    if not has_tie.any():
-        return wins
-
-    lengths = np.diff(ballots.starts, append=len(ballots.point))
-    is_in_tie = has_tie.repeat(lengths)
-    starts = lengths[has_tie].cumsum() - lengths[has_tie]
-    distance = ballots.distance[is_in_tie, None]
-    shares = ballots.share[is_in_tie, None] * classes[ballots.point[is_in_tie]]
-    nearest = np.minimum.reduceat(np.where(shares > 0, distance, np.inf), starts)
-    total_distance = np.add.reduceat(shares * distance, starts)
-
-    tied = is_tied[has_tie]
-    winners = _least_among(_least_among(tied, nearest), total_distance)
-    is_settled = (winners != tied).any(axis=1, keepdims=True)
-    wins[has_tie] = winners & is_settled
-    return wins
+    distance = ballots.distance[:, None]
+    shares = ballots.share[:, None] * classes[ballots.point]
+    nearest = np.minimum.reduceat(np.where(shares > 0, distance, np.inf), ballots.starts)
+    # Leaders have equal shares, so their totals compare as their averages do.
+    total_distance = np.add.reduceat(shares * distance, ballots.starts)
+    return nearest_among(nearest_among(is_leader, nearest), total_distance)
 
 
-def _least_among(is_candidate: Array, distances: Array) -> Array:
-    """A mask of the candidates with the least distance in each row."""
+def nearest_among(is_candidate: Array, distances: Array) -> Array:
+    """Queries by classes: the candidates with the least distance."""
     distances = np.where(is_candidate, distances, np.inf)
     return np.asarray(distances <= distances.min(axis=1, keepdims=True) + TIE)
