@@ -42,6 +42,12 @@ def name_key(name: str) -> str:
     return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
+def in_any_case(text: str) -> str:
+    """A text in the form in which it is searched for words."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return folded.replace("i\u0307", "i")  # Turkish İ folds to an i with a second dot
+
+
 def label_key(label: str) -> object:
     """As `name_key`, also without a final period and single quotes; and a number is its size.
 
@@ -95,6 +101,13 @@ def in_one_spelling(texts: Array) -> Array:
     if not merged:
         return texts
     return np.array(list(map(merged.get, cells, cells)), dtype=object)
+
+
+def has_lost_its_zeros(text: str, code: str) -> bool:
+    """Whether a spreadsheet would make this text of the code, as it makes 7 of 007."""
+    if not _is_code(code) or _is_code(text) or not is_number(text):
+        return False
+    return Decimal(text) == Decimal(code)
 
 
 def sort_labels(labels: Iterable[str]) -> list[str]:

@@ -123,3 +123,7 @@ def test_a_mark_for_no_text_is_unknown_wherever_it_comes_from(read, mark):
     expected = s.Table(features, written([None])).X[0]
     for rows in (written([mark]), read(f"t,x\n{mark},1\n"), read(f"t,x\n{mark},1\ntea,2\n")):
         np.testing.assert_array_equal(s.Table(features, rows).X[0], expected)
+
+
+def test_a_turkish_capital_i_is_the_small_one():
+    assert words_of(written(["İyi", "iyi"])) == ["iyi"]

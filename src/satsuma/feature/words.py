@@ -13,6 +13,7 @@ from satsuma.arrays import Array
 from satsuma.data import Computed, Discrete, StoredDerivation, Table, Texts, Variable
 from satsuma.errors import at_least
 from satsuma.feature.step import FromOneColumn
+from satsuma.labels import in_any_case
 from satsuma.tags import register
 
 _SPACE = ord(" ")
@@ -42,7 +43,7 @@ def _split(texts: Sequence[str]) -> tuple[list[str], Array]:
 
     The texts are joined, so that NumPy looks at their characters in one go.
     """
-    folded = [unicodedata.normalize("NFKC", text).casefold() for text in texts]
+    folded = list(map(in_any_case, texts))
     joined = " ".join(["", *folded])  # with a space before each text
     codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), "<u4")
     spaced = _with_spaces_between_words(codes)

@@ -162,3 +162,18 @@ def test_a_fold_may_lack_the_text_that_a_step_looks_for(mpg):
         return logged(rows).derive("roman", "city == 'Rome'")
 
     assert len(s.cross_validation([s.PreprocessedLearner(LINEAR, [step])], data, 3).rows) == 30
+
+
+def with_codes(*codes):
+    return s.Table(s.Domain([], None, [s.String("zip")]), [[code] for code in codes])
+
+
+def test_a_code_that_lost_its_zeros_equals_the_code_in_a_formula():
+    feature = with_codes("01234", "90210").derive("here", "zip == '01234'").domain["here"]
+    new = s.Table(s.Domain([feature], None), with_codes("1234", "01234", "001234", "234", None))
+    assert new["here"].tolist() == ["True", "True", "False", "False", None]
+
+
+def test_a_code_is_not_looked_for_where_it_also_stands_without_its_zeros():
+    with pytest.raises(s.DataError, match="'7', which may be '007' without its zeros"):
+        with_codes("007", "7").derive("bond", "zip == '007'")

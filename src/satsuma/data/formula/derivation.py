@@ -11,7 +11,7 @@ from satsuma.data.conversion import Converter
 from satsuma.data.domain import Domain
 from satsuma.data.formula.evaluation import Evaluation, Undefined, require_label
 from satsuma.data.formula.operands import TRUTH_LABELS, Values
-from satsuma.data.formula.syntax import Syntax, parsed
+from satsuma.data.formula.syntax import Syntax, literal_of, parsed
 from satsuma.data.rows import Rows
 from satsuma.data.scope import is_inner
 from satsuma.data.texts import Texts
@@ -26,7 +26,7 @@ from satsuma.data.variable import (
 )
 from satsuma.display import counted
 from satsuma.errors import DataError, NotFound
-from satsuma.labels import label_key
+from satsuma.labels import has_lost_its_zeros, label_key, label_of
 from satsuma.tags import register
 
 #: By function, the condition on its argument under which it is defined.
@@ -145,8 +145,9 @@ def derived_column(
     columns = tuple(_named(syntax, domain).values())
     formula = Formula(text, columns, (day_first,) * len(columns))
     evaluation = formula.evaluate(Converter(rows, domain).sources_for(formula))
-    if not is_inner():  # a fold's training rows may well lack a rare label
-        for column, node in evaluation.sought:
+    for column, node in evaluation.sought:
+        _refuse_two_codes(syntax, column, node, rows)
+        if not is_inner():  # a fold's training rows may well lack a rare label
             _require_text(syntax, column, node, rows)
     if evaluation.undefined:
         raise _undefined_error(name, syntax, evaluation.undefined[0])
@@ -164,6 +165,18 @@ def _require_text(syntax: Syntax, column: Variable, label: ast.expr, rows: Rows)
     texts = Texts.of(column, rows.cells.column(column, slice(None)))
     one_spelling_each = {label_key(text): text for text in texts.distinct}
     require_label(syntax, column.name, tuple(one_spelling_each.values()), label)
+
+
+def _refuse_two_codes(syntax: Syntax, column: Variable, label: ast.expr, rows: Rows) -> None:
+    """A text 7 is taken for the code 007 that lost its zeros, so a column cannot have both."""
+    code = label_of(literal_of(label))
+    for text in Texts.of(column, rows.column(column)).distinct:
+        if has_lost_its_zeros(text, code):
+            raise syntax.error(
+                label,
+                f"{column.name!r} holds {text!r}, which may be {code!r} without its zeros. Spell "
+                f"them alike, or keep them apart with types={{{column.name!r}: 'discrete'}}.",
+            )
 
 
 def _check_arguments(name: object, text: object, day_first: object, domain: Domain) -> None:

@@ -6,7 +6,6 @@ checks it, and shows which variables it reads.
 """
 
 import ast
-import unicodedata
 from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import NamedTuple
@@ -36,7 +35,7 @@ from satsuma.data.texts import DATE_PARTS, Dates, Texts
 from satsuma.data.value import is_unknown
 from satsuma.data.variable import String, Variable
 from satsuma.errors import DataError, NotFound
-from satsuma.labels import Matcher, label_key, label_of
+from satsuma.labels import Matcher, has_lost_its_zeros, in_any_case, label_key, label_of
 
 
 class Undefined(NamedTuple):
@@ -176,7 +175,10 @@ class Evaluation:
             return Values("truth", labels.cells == position, labels.unknown)
         if isinstance(left.content, String):
             self.sought.append((left.content, right.node))
-        return are_equal(labels, self._as.labels(right), listed=())
+        label = label_of(literal_of(right.node))
+        key = label_key(label)
+        fits = [label_key(text) == key or has_lost_its_zeros(text, label) for text in labels.labels]
+        return Values("truth", looked_up(labels, fits, False), labels.unknown)
 
     def _choice(self, node: ast.IfExp) -> Values:
         condition = self._truths(node.test)
@@ -226,8 +228,8 @@ class Evaluation:
         if function == "length":
             lengths = [float(len(text)) for text in texts.labels]
             return Values("number", looked_up(texts, lengths, np.nan), texts.unknown)
-        piece = _in_any_case(literal_of(node.args[1]))
-        has_piece = [piece in _in_any_case(text) for text in texts.labels]
+        piece = in_any_case(literal_of(node.args[1]))
+        has_piece = [piece in in_any_case(text) for text in texts.labels]
         return Values("truth", looked_up(texts, has_piece, False), texts.unknown)
 
     def _dates(self, argument: Operand) -> Dates:
@@ -263,10 +265,6 @@ def require_label(syntax: Syntax, owner: str, labels: tuple[str, ...], node: ast
     if position is None:
         raise syntax.error(node, str(NotFound.of(f"{owner} value", label, labels)))
     return position
-
-
-def _in_any_case(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def _negated(truths: Values) -> Values:
