@@ -66,13 +66,14 @@ def spellings_to_merge(labels: Sequence[str], positions: Array) -> dict[str, str
     nothing_recurs = np.count_nonzero(positions >= 0) == len(labels)
     if nothing_recurs or all(map(_is_short_code, labels)):
         return {}
-    variants = defaultdict(list)
-    for at, label in enumerate(labels):
-        if not is_number(label):  # 1E3 and 1e3 may be two codes
-            variants[name_key(label).removesuffix(".")].append(at)
-    twins = [places for places in variants.values() if len(places) > 1]
-    if not twins:
+    keys = [name_key(label).removesuffix(".") for label in labels]
+    if len(set(keys)) == len(keys):
         return {}
+    variants = defaultdict(list)
+    for at, key in enumerate(keys):
+        if not is_number(labels[at]):  # 1E3 and 1e3 may be two codes
+            variants[key].append(at)
+    twins = [places for places in variants.values() if len(places) > 1]
 
     counts = np.bincount(positions[positions >= 0], minlength=len(labels))
 

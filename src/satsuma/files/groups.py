@@ -17,7 +17,7 @@ from satsuma.errors import listing
 from satsuma.files.options import Options
 from satsuma.files.roles import names_an_id
 from satsuma.files.source import Column, RawColumn, Source, to_numpy
-from satsuma.labels import in_one_spelling
+from satsuma.labels import in_one_spelling, spellings_to_merge
 
 # One of the usual ten folds has a tenth of the rows. A group of twice that size cannot be balanced,
 # and its column is more likely a counter within a household, or has a code for "no id".
@@ -133,11 +133,13 @@ def _as_id(column: Column) -> _Id:
     cells = column.cells
     if column.kind == "discrete":
         cells = np.array([*column.values, None], dtype=object)[cells]
-    elif column.kind == "string":
-        cells = in_one_spelling(cells)
     arrow_type = pa.float64() if column.kind == "continuous" else pa.large_string()
     encoded = pa.array(cells, arrow_type, from_pandas=True).dictionary_encode()
-    return _Id(column.name, to_numpy(encoded.dictionary), to_numpy(encoded.indices, null=-1))
+    values = to_numpy(encoded.dictionary)
+    places = to_numpy(encoded.indices, null=-1)
+    if column.kind == "string" and spellings_to_merge(values.tolist(), places):
+        return _as_id(attrs.evolve(column, cells=in_one_spelling(cells)))
+    return _Id(column.name, values, places)
 
 
 def _group_column(name: str, coarsest: _Id, finer_ids: list[_Id]) -> Column:
