@@ -1,6 +1,9 @@
 """A table's features as columns of numbers.
 
 In this package a dense matrix is held transposed, as columns by rows, like a table's own cells.
+
+A *slot* numbers a label among those of all discrete features, as `Slots` does. Each feature's first
+slot is for its unknown value. A *gap* is an unknown number.
 """
 
 from __future__ import annotations

@@ -15,7 +15,10 @@ _NO_OTHER_ROWS = 1e-9
 
 
 class Dependence(NamedTuple):
-    """A table of copies, with a group for each original, has that of the weighted originals."""
+    """How much the rows say, if those of a group partly say the same.
+
+    Copies of a row that form a group say as much as that one row would, with all their weight.
+    """
 
     #: The share of the weight that says what each row says: its own, and some of its group's.
     shares: Array

@@ -52,13 +52,16 @@ class Fit:
     def of_priors(cls, design: Design) -> Fit:
         """The fit without slopes."""
         classes = design.data.stored(design.data.domain.require_class())
-        y = np.equal.outer(np.flatnonzero(np.bincount(classes)), classes).astype(float)
-        basis = np.linalg.svd(np.ones((1, len(y))))[2][1:]
+        with_rows = np.flatnonzero(np.bincount(classes))
+        y = np.equal.outer(with_rows, classes).astype(float)
+        # The first singular vector is along the ones, so each of the others adds up to 0.
+        basis = np.linalg.svd(np.ones((1, len(y)))).Vh[1:]
         parameters = np.zeros((len(basis), design.width))
         priors = y @ design.shares
         parameters[:, 0] = basis @ np.log(priors)
         scores = np.broadcast_to(basis.T @ parameters[:, :1], y.shape)
-        return cls(design, Dependence.of(design, y - priors[:, None]), y, basis, parameters, scores)
+        dependence = Dependence.of(design, residuals=y - priors[:, None])
+        return cls(design, dependence, y, basis, parameters, scores)
 
     def moved(self, in_parameters: Array | float, in_scores: Array) -> Fit:
         """The fit after a change of the parameters, and the change of the scores that it brings."""

@@ -50,12 +50,12 @@ class LogRegLearner(LinearLearner):
             ridge = 0.0 if self.ridge == "auto" else float(self.ridge)
         elif self.ridge == "auto":
             screened, ridge, fit = choose_ridge(screened, fit, lambda: self._unfenced(data))
-            if ridge:
+            if ridge:  # the search left that fit rough
                 fit = _optimum(fit, ridge)
         else:
             ridge = float(self.ridge)
             fit = _optimum(fit, ridge)
-        estimator = _why_no_errors(fit, ridge) or _unpenalised
+        estimator = _why_no_errors(fit, ridge) or _unpenalised  # a reason, or else the function
         return self._model(LogRegClassifier, data, screened, ridge, _by_class(fit), estimator)
 
 

@@ -68,7 +68,8 @@ def _best_candidate(start: Fit) -> Candidate:
     if start.is_large:
         ridges = ridges[::2]
     forecasts = _forecasts(start, ridges)
-    at = int((forecasts <= forecasts.min() + _TIE * start.loss).argmax())
+    is_best = forecasts <= forecasts.min() + _TIE * start.loss
+    at = int(is_best.argmax())  # the ridges fall, so this is the largest
 
     def tried(ridge: float, near: Fit) -> Candidate:
         fit = rough_optimum(near, ridge)
@@ -83,10 +84,13 @@ def _best_candidate(start: Fit) -> Candidate:
         return best
 
     first = tried(ridges[at], start)
-    best = walked(first, ridges[at + 1 :])
-    return walked(first, ridges[:at][::-1]) if best is first else best
+    smaller = ridges[at + 1 :]
+    larger = ridges[:at][::-1]
+    best = walked(first, smaller)
+    return walked(first, larger) if best is first else best
 
 
 def _forecasts(fit: Fit, ridges: Array) -> Array:
+    """For each ridge, a quick guess at the loss on new rows, less the loss of `fit`."""
     rows = fit.dependence.independent_rows
     return fit.curvature.forecasts(fit.parameters, fit.gradient, ridges, rows)

@@ -111,7 +111,8 @@ class LinearClassifier(Classifier):
     def _inferred(self) -> Inference:
         inference = self._inference
         if not isinstance(inference, Inference):
-            self._inference = inference = inference()
+            inference = inference()
+            self._inference = inference  # which lets go of the rows
         return inference
 
     def __getstate__(self) -> object:

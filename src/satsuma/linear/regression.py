@@ -93,7 +93,8 @@ def _choose_ridge(screened: Screened, unfenced: Screened) -> float:
         plain_loss = LeastSquares(unfenced.design).losses_on_new_rows(least_ridge)[0]
     if design.rows > unfenced.design.width and plain_loss <= CLEARLY * losses.min():
         return 0.0
-    return float(ridges[(losses <= _TIE * losses.min()).argmax()])
+    is_best = losses <= _TIE * losses.min()
+    return float(ridges[is_best].max())
 
 
 def _plain_is_safe(squares: LeastSquares, ridges: Array) -> bool:
@@ -119,6 +120,7 @@ def _plain_is_safe(squares: LeastSquares, ridges: Array) -> bool:
     noise = squares.plain_loss() / (1 - overfit.sum())
     explained = squares.xy[1:] ** 2 / variances
     shrinkage = ridges[:, None] / (variances + ridges[:, None])
+    # A ridge saves the noise that it no longer fits, and loses some of what the axes explain.
     savings = shrinkage @ (2 * noise * overfit) - shrinkage**2 @ explained
     return bool(savings.max() <= _LITTLE_SAVING * noise)
 

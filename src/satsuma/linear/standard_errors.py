@@ -39,6 +39,7 @@ class Estimate(NamedTuple):
     #: The factor that makes that inverse the classical covariance, and its degrees of freedom.
     scale: float
     freedom: float
+    #: What the jackknife needs to know of the rows at some positions.
     by_row: ByRow
     is_firths: bool = False
 

@@ -61,11 +61,11 @@ def find_fences(data: Table) -> list[Fence]:
     below = found.moments.mean - found.lows
     farther = np.maximum(above, below)
     deviations = np.sqrt(found.moments.variance())
-    is_suspect = (farther > _LOPSIDED * np.minimum(above, below)) | (
-        farther > _FAR_OUT * deviations
-    )
+    is_lopsided = farther > _LOPSIDED * np.minimum(above, below)
+    is_far_out = farther > _FAR_OUT * deviations
+    suspects = np.flatnonzero((is_lopsided | is_far_out) & (deviations > 0))
     features = data.domain.continuous_features
-    fences = (_fence(data, features[at]) for at in np.flatnonzero(is_suspect & (deviations > 0)))
+    fences = (_fence(data, features[at]) for at in suspects)
     return [fence for fence in fences if fence is not None]
 
 

@@ -2,6 +2,9 @@
 
 The squared distance of two rows is a sum over the features. Two numbers add their squared
 difference, after they are tamed and standardised. Two different labels add 2.
+
+*Taming* draws in the values that are far from a column's median. Without it, one wild value would
+inflate the standard deviation, and all other values would seem alike.
 """
 
 from typing import NamedTuple
@@ -15,7 +18,7 @@ from satsuma.data import Discrete, Domain
 LABELS_APART = 2.0
 # A column's reach is so many times its median distance from its median.
 _REACH = 2
-# No tamed value is larger, so a code such as 999999 counts as about 27 reaches.
+# No tamed value is larger, so a code such as 999999 counts as sinh(4), or 27, reaches.
 _WILDEST = 4
 
 
@@ -83,7 +86,7 @@ def _scale(column: Array, counts: Array) -> Scale:
     if not len(x) or x.min() == x.max():
         return Scale(median=0, reach=1, mean=0, deviation=np.inf)
     median = _median(x, counts)
-    is_off = x != median
+    is_off = x != median  # or a column that is mostly 0 would have no reach
     reach = _REACH * _median(abs(x[is_off] - median), counts[is_off])
     tamed = _tamed(x, median, reach)
     mean = np.average(tamed, weights=counts)

@@ -63,6 +63,8 @@ class KNNLearner(Learner):
 
 
 class _Points(NamedTuple):
+    """The distinct training rows. `weight` and `means` sum up the rows at each point."""
+
     search: Search
     #: The point of each training row.
     of_row: Array
@@ -84,8 +86,10 @@ class KNNClassifier(Classifier):
     _weights: Array
     #: How many of the `k` places each row takes: 1, except in a frequency table.
     _counts: Array
+    #: The four parts of a `distance.Scale`, by the continuous features.
     _scales: Array
-    #: What the nearest of tied classes gains. One vote outweighs any difference in frequency.
+    #: What the nearest of tied classes gains: one vote, which outweighs any difference in
+    #: frequency. It is 0 in a model that Satsuma 0.3.0 saved.
     _casting_vote: float = 1.0
     #: The same rows with their metas, which are often names or ids, and so are not saved.
     _table: Table | None = attrs.field(default=None, eq=False)
@@ -161,6 +165,7 @@ class KNNClassifier(Classifier):
 
     @cached_property
     def _voters(self) -> float:
+        """How many votes are cast: `k`, unless there are fewer rows."""
         return float(min(self.k, self._counts.sum()))
 
     @cached_property
@@ -175,13 +180,14 @@ class KNNClassifier(Classifier):
         (ballots,) = self._ballots(asked.X)
         points = self._points
         # Each row of a voting point has a part of its vote.
-        place_of_point = np.full(len(points.weight), -1)
-        place_of_point[ballots.point] = np.arange(len(ballots.point))
-        place = place_of_point[points.of_row]
-        rows: Array = np.flatnonzero(place >= 0)
-        rows = rows[ballots.distance[place[rows]].argsort(kind="stable")]
+        ballot_of_point = np.full(len(points.weight), -1)
+        ballot_of_point[ballots.point] = np.arange(len(ballots.point))
+        ballot_of_row = ballot_of_point[points.of_row]
+        rows: Array = np.flatnonzero(ballot_of_row >= 0)
+        distances = ballots.distance[ballot_of_row[rows]]
+        rows = rows[distances.argsort(kind="stable")]
         part = self._weights[rows] / points.weight[points.of_row[rows]]
-        votes = self._voters * ballots.share[place[rows]] * part
+        votes = self._voters * ballots.share[ballot_of_row[rows]] * part
         table = self._table or Table.from_numpy(self._X, self._y, self.domain)
         voting_rows: Table = table[rows]
         return voting_rows.reweighted(votes)

@@ -46,18 +46,22 @@ class Search:
         # A row is compared on the numbers that it has, but a k-d tree always compares all.
         by_tree = ~np.isnan(queries.numbers).any(axis=1) & self._tree_pays
         if by_tree.any():
-            yield from self._by_tree(queries, np.flatnonzero(by_tree), width=int(self.k) + 2)
+            width = int(self.k) + 2  # k rounded up, and one more to see whether it ties
+            yield from self._by_tree(queries, np.flatnonzero(by_tree), width)
         yield from self._by_trying_all(queries, np.flatnonzero(~by_tree))
 
     def _radius(self, distances: Array, points: Array) -> Array:
-        """For rows of points from the nearest on, the distance at which they reach `k` rows."""
+        """For each query, the distance within which its points hold `k` rows.
+
+        Both arrays are queries by points, from the nearest point on.
+        """
         has_enough = self.counts[points].cumsum(axis=1) >= self.k
         return np.asarray(np.where(has_enough, distances, np.inf).min(axis=1) + TIE)
 
     # Trying all points
 
     def _by_trying_all(self, queries: Coordinates, positions: Array) -> Iterator[Pairs]:
-        """Few queries fit in memory with all their distances, but many with only their pairs."""
+        """All distances are taken in small batches, whose pairs are passed on together."""
         found: list[Pairs] = []
         size = 0
         for batch in _batches(positions, _DISTANCES_AT_ONCE // len(self.counts)):
@@ -95,9 +99,11 @@ class Search:
         ones = np.ones(len(queries.numbers))
         distances: Array = np.column_stack([np.nan_to_num(queries.numbers), ones]) @ self._terms
         is_unknown = np.isnan(queries.numbers)
-        if is_unknown.any():
+        if is_unknown.any():  # the query leaves that feature out, so b² goes too
             distances -= is_unknown @ self._squares
-        if label_columns := len(self._label_columns):
+        label_columns = len(self._label_columns)
+        if label_columns:
+            # The smallest types are the quickest. An unknown label differs from all others.
             differences = np.zeros(distances.shape, np.min_scalar_type(label_columns))
             for asked, known in zip(queries.labels.T.astype(np.float32), self._label_columns):
                 differences += asked[:, None] != known
@@ -105,7 +111,11 @@ class Search:
         return distances
 
     def _generous_radius(self, distances: Array) -> Array:
-        """The radius among only the nearest point of each block, which saves sorting them all."""
+        """For each query, a distance within which lie at least `k` rows, and few more.
+
+        The points are cut into blocks, and only the nearest point of each block is counted. That
+        saves sorting all the distances.
+        """
         points = len(self.counts)
         size = int(np.clip(points / (_BLOCKS_PER_NEIGHBOUR * self.k), 1, _LARGEST_BLOCK))
         starts = np.arange(points // size) * size
@@ -129,7 +139,10 @@ class Search:
         return bool(dimensions <= np.log2(len(self.counts) / _POINTS_PER_CORNER))
 
     def _in_space(self, rows: Coordinates) -> Array:
-        """The numbers, and an indicator for each label. An unknown value lies at 0."""
+        """The numbers, and an indicator for each label. An unknown value lies at 0.
+
+        Two different labels differ in two indicators, which gives `LABELS_APART`.
+        """
         indicators = [x[:, None] == known for x, known in zip(rows.labels.T, self._known_labels)]
         return np.hstack([np.nan_to_num(rows.numbers), *indicators])
 
@@ -150,6 +163,7 @@ class Search:
             lengths, points = self._tree.query(places, width)
             distances = lengths**2
             is_near = distances <= self._radius(distances, points)[:, None]
+            # If even the last point is near, further ones may be. Such a query is asked again.
             needs_more = is_near[:, -1] & (width < len(self.counts))
             is_near[needs_more] = False
             if is_near.any():

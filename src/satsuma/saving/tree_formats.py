@@ -23,7 +23,8 @@ def _tree(fields: Fields) -> tuple[str, Fields]:
     support = fields["support"]
     parents = np.flatnonzero(feature >= 0)
     lean = np.zeros(len(feature))
-    lean[parents] = unknown_share[parents] - support[2::2] / support[parents]
+    of_right_children = support[2::2]
+    lean[parents] = unknown_share[parents] - of_right_children / support[parents]
     unknown_side = np.select([lean > _SAME_SHARE, lean < -_SAME_SHARE], [RIGHT, LEFT], NEITHER)
     splits = Splits(feature, fields.pop("cut"), unknown_side, unknown_share, fields.pop("labels"))
     return "tree", fields | {"splits": splits, "rows": None, "observed": None}

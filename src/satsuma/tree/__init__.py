@@ -1,8 +1,19 @@
-"""Decision trees, for classes and for numbers.
+"""Decision trees, for classes and for numbers. Read the files in this order:
 
-`learner` has the steps in order. `growing` builds the nodes of `nodes`, one `level` at a time, with
-the splits that `splitting` finds in the `columns`. `shrinking` gives each node its answer, and
-`classifier` predicts and prints.
+    learner     the settings, and the steps of training
+    growing     the loop that adds one level of nodes after another
+    level       the rows and the statistics of the nodes of one depth
+    splitting   the best split of each of those nodes
+    columns     the features, prepared once for that search
+    shrinking   the answer of each node
+    nodes       how a grown tree is held in arrays
+    classifier  predicting and printing
+
+A textbook grows one node at a time, by recursion. Here all nodes of a depth grow together, which
+gives the same tree and leaves the loops to NumPy.
+
+One code serves both tasks. The class becomes *outputs*: the number itself, or a 0/1 indicator for
+each class. Their means are then frequencies, and their summed variance is Gini's impurity.
 """
 
 from satsuma.tree.classifier import Rule as Rule

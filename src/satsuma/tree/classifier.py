@@ -84,6 +84,7 @@ class TreeClassifier(Classifier):
         return totals if isinstance(self.domain.class_var, Discrete) else totals[:, 0]
 
     def _one_step_down(self, X: Array, paths: _Paths) -> Iterator[_Paths]:
+        """Each path goes on to one child, or divides in two. They come back in batches."""
         x = X[paths.row, self._splits.feature[paths.node]]
         right = self._share_to_the_right(x, paths.node)
         shares = paths.share[:, None] * np.column_stack([1 - right, right])
@@ -119,7 +120,7 @@ class TreeClassifier(Classifier):
         """Every node, each followed by those below it. The first is the root."""
         features = self.domain.features
         rules = []
-        waiting = [(0, 0, "", "all rows")]
+        waiting = [(0, 0, "", "all rows")]  # a node, its depth, and the test that leads to it
         while waiting:
             node, depth, name, test = waiting.pop()
             rules.append(self._rule(node, depth, name, test))
@@ -175,7 +176,8 @@ class TreeClassifier(Classifier):
         header = [name for name, _ in columns]
         rows = list(zip(*(cells for _, cells in columns)))
         depths = np.array([rule.depth for rule in rules])
-        leaves = f"{(len(rules) + 1) // 2:,} leaves" if len(rules) > 1 else "1 leaf"
+        leaf_count = sum(rule.is_leaf for rule in rules)
+        leaves = f"{leaf_count:,} leaves" if leaf_count > 1 else "1 leaf"
         title = f"{self.name}: {leaves}, depth {depths.max()}, shrink {self.shrink:.4g}"
         return [Grid(title, header, rows, shown=_top_levels(depths), whole_cells=True)]
 

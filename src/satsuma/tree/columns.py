@@ -72,7 +72,7 @@ class Flags(NamedTuple):
 
         def sums(by_row: Array) -> Array:
             totals = np.bincount(bins, by_row[place], np.prod(shape)).astype(float).reshape(shape)
-            the_rest = level.sums(by_row) - totals.sum(axis=1)
+            the_rest = level.sums(by_row) - totals.sum(axis=1)  # what the rare cells leave
             totals[np.arange(len(totals)), self.usual_value] = the_rest
             return totals
 
@@ -87,7 +87,7 @@ class Columns(NamedTuple):
     numbers: list[Block]
     #: How many features vary.
     varying: int
-    #: For each row, the sum of its ranks in those features.
+    #: For each row, the sum of its ranks in those features. It orders classes without their names.
     rank_sums: Array
 
 
@@ -103,7 +103,8 @@ def columns_of(data: Table, counts: Array) -> Columns:
         feature = features[at]
         is_unknown = np.isnan(data.X[:, at])
         ranks, known_values = _ranks(data.X[:, at], feature)
-        if not ranks.any():
+        is_constant = not ranks.any()
+        if is_constant:
             continue
         varying += 1
         rank_sums += ranks
@@ -113,20 +114,27 @@ def columns_of(data: Table, counts: Array) -> Columns:
             if not _is_id(ranks, data, counts):
                 labels.append((at, ranks))  # an unknown label is one more label
         else:
-            if is_unknown.any():  # unknown numbers are tried as the least and as the greatest
+            # Unknown numbers rank last. To try them on the left too, a copy has them first.
+            if is_unknown.any():
                 numbers.append((at, np.where(is_unknown, 0, ranks + 1)))
             numbers.append((at, ranks))
     size = max(1, CELLS_AT_ONCE // len(data))
     return Columns(
-        _flags(flags, len(data)), _blocks(labels, size), _blocks(numbers, size), varying, rank_sums
+        flags=_flags(flags, len(data)),
+        labels=_blocks(labels, size),
+        numbers=_blocks(numbers, size),
+        varying=varying,
+        rank_sums=rank_sums,
     )
 
 
 def _ranks(x: Array, feature: Variable) -> tuple[Array, int]:
     """Each cell's rank among the column's values, with unknowns last; and how many are known."""
     if isinstance(feature, Discrete):
-        rank_by_name = np.append(np.argsort(np.argsort(feature.values)), np.nan)
-        x = rank_by_name[np.nan_to_num(x, nan=-1).astype(np.intp)]
+        is_known = ~np.isnan(x)
+        rank_by_name = np.argsort(np.argsort(feature.values))
+        x = x.copy()
+        x[is_known] = rank_by_name[x[is_known].astype(np.intp)]
     values, ranks = np.unique(x, return_inverse=True)
     return ranks, int(np.count_nonzero(~np.isnan(values)))
 
@@ -138,8 +146,8 @@ def _is_id(labels: Array, data: Table, counts: Array) -> bool:
         return False
     if data.groups is None:
         return bool(counts.sum() == number_of_labels)
-    pairs = np.unique(data.sampling_units * number_of_labels + labels)
-    return bool(len(pairs) == number_of_labels)
+    labels_of_groups = np.unique(data.sampling_units * number_of_labels + labels)
+    return bool(len(labels_of_groups) == number_of_labels)
 
 
 def _blocks(columns: list[tuple[int, Array]], size: int) -> list[Block]:

@@ -45,7 +45,8 @@ def grow(
     data: Table, columns: Columns, sample: Sample, depth: int | None, least: float
 ) -> tuple[Splits, Summary]:
     """A tree of at most `depth` splits on a path, with at least `least` rows in each leaf."""
-    level = Level(sample, rows=np.arange(len(data)), node=np.zeros(len(data), dtype=np.intp))
+    all_in_the_root = np.zeros(len(data), dtype=np.intp)
+    level = Level(sample, rows=np.arange(len(data)), node=all_in_the_root)
     summaries: list[Summary] = []
     tests: list[_Tests] = []
     nodes_so_far = 0
@@ -59,6 +60,7 @@ def grow(
         if not len(moves.rows):
             break
         level = _next_level(level, moves)
+    # Join the levels, field by field.
     splits = Splits(*map(np.concatenate, zip(*tests)))
     summary = Summary(*map(np.concatenate, zip(*summaries)))
     return splits, summary
@@ -97,7 +99,8 @@ def _moves(level: Level, choice: Choice) -> _Moves:
     node = level.node[goes_on]
     side = np.where(choice.goes_right[goes_on], RIGHT, LEFT)
     earlier_splits = has_split.cumsum() - 1
-    return _Moves(level.rows[goes_on], node, side, child=2 * earlier_splits[node] + side)
+    child = 2 * earlier_splits[node] + side  # each earlier split has taken two places
+    return _Moves(level.rows[goes_on], node, side, child)
 
 
 def _next_level(level: Level, moves: _Moves) -> Level:
@@ -107,7 +110,8 @@ def _next_level(level: Level, moves: _Moves) -> Level:
 
 def _summary(level: Level, choice: Choice, features: int) -> Summary:
     by_chance = _MERIT_BY_CHANCE * np.log1p(features) * level.dimensions
-    explained = np.maximum(choice.merit - by_chance, 0) / (level.size * level.dimensions)
+    squared_error = level.size * level.dimensions  # in the units of a merit
+    explained = np.maximum(choice.merit - by_chance, 0) / squared_error
     return Summary(level.size, level.weight, level.means.T, level.variance, explained)
 
 
@@ -136,7 +140,11 @@ def _tests(data: Table, level: Level, choice: Choice, moves: _Moves, first_child
 
 
 def _cuts(x: Array, node: Array, side: Array, nodes: int) -> Array:
-    """By node, a number between its two sides; an infinity if one side is all unknown; or NaN."""
+    """By node, a number between its two sides, or NaN if it tests no number.
+
+    If one side has only unknown values, the cut is the infinity that keeps known ones out of it.
+    """
+    # The greatest known number on the left, and the least on the right.
     low = np.full(nodes, np.nan)
     high = np.full(nodes, np.nan)
     np.fmax.at(low, node[side == LEFT], x[side == LEFT])

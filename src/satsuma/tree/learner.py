@@ -56,6 +56,7 @@ class TreeLearner(Learner):
         has_classes = isinstance(data.domain.class_var, Discrete)
         counts = data.weights if data.is_counted else np.ones(len(data))
         columns = columns_of(data, counts)
+        # The tree is grown for `targets`. Their means, times `decoding`, are in the class's terms.
         if has_classes:
             targets, decoding = _indicators(data, counts, columns)
         else:
@@ -80,19 +81,19 @@ class TreeLearner(Learner):
 
 
 def _indicators(data: Table, counts: Array, columns: Columns) -> tuple[Array, Array]:
-    """A row of 0 and 1 for each class that has rows, and the matrix that leads back to all classes.
+    """A 0/1 output for each class that has rows, and the matrix that leads back to all classes.
 
-    Their order settles ties between splits. It follows from the classes' rows, so that renaming a
-    class changes no answer.
+    The order of the outputs settles ties between splits. So that renaming a class changes no
+    answer, they are sorted by their number of rows, then by those rows' features, and last by name.
     """
     names = data.domain.classes
     y = data.y.astype(np.intp)
     rows = np.bincount(y, counts, len(names))
     rank_sums = np.bincount(y, counts * columns.rank_sums, len(names))
     order = np.lexsort((np.array(names), rank_sums, rows))
-    classes = order[rows[order] > 0, None]
-    targets = classes == y
-    decoding = classes == np.arange(len(names))
+    classes = order[rows[order] > 0]
+    targets = np.equal.outer(classes, y)
+    decoding = np.equal.outer(classes, np.arange(len(names)))
     return targets.astype(float), decoding.astype(float)
 
 

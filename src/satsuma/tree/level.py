@@ -49,19 +49,24 @@ class Level:
         #: By node, summed over the outputs. For classes this is Gini's impurity.
         self.variance = self._variance(self._errors(targets, shares), shares)
 
+        # The rest serves only to choose splits.
         shares = np.maximum(shares, _LIGHTEST * self.counts / self.size[node])
         #: By row, its part of its node's weight.
         self.shares = shares / self.sums(shares)[node]
-        #: Outputs by rows: the weighted errors, in standard deviations. In each node they sum to
-        #: 0, so a running sum over all the nodes is as exact in a small node as in a large one.
-        self.residuals, self.dimensions = self._residuals(targets, sample.has_classes)
+        residuals, dimensions = self._residuals(targets, sample.has_classes)
+        #: Outputs by rows: each error, in standard deviations, times its row's share. They sum to
+        #: 0 in each node, so a running sum over the whole level starts afresh at every node.
+        self.residuals = residuals
+        #: By node, in how many directions the class varies: 1 for a number, or for two classes.
+        self.dimensions = dimensions
 
     def sums(self, by_row: Array) -> Array:
         """The sum in each node, along the last axis."""
         return np.add.reduceat(by_row, self.starts, axis=-1)
 
     def _errors(self, targets: Array, shares: Array) -> Array:
-        """Each row's distance from its node's mean. It is exactly 0 in a pure node."""
+        """Each row's distance from its node's mean."""
+        # Measured from one of the node's own rows, the errors of a pure node are exactly 0.
         from_first_row = targets - targets[:, self.starts][:, self.node]
         means = self.sums(shares * from_first_row)
         return np.asarray(from_first_row - means[:, self.node])
@@ -82,6 +87,6 @@ class Level:
         unit = variance
         if has_classes:
             unit = np.minimum(variance, self.means.max(axis=0))
-        unit = np.where(variance > 0, unit, np.inf)
+        unit = np.where(variance > 0, unit, np.inf)  # a pure node gets residuals of 0
         residuals = self.shares * errors / np.sqrt(unit)[self.node]
         return residuals, np.maximum(variance / unit, 1)

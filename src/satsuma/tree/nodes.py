@@ -22,7 +22,10 @@ NEITHER = -1
 
 
 def label_keys(domain: Domain, node: Array | int, label: Array) -> Array:
-    """One number for each pair of a node and a label. The label -1 is free for an unlisted one."""
+    """One number for each pair of a node and a label, so that a set of pairs is a sorted array.
+
+    Each node has a spare number for -1, which stands for a label that the domain does not list.
+    """
     keys_per_node = 1 + domain.value_counts.max(initial=0)
     return np.asarray(node * keys_per_node + label.astype(np.int64))
 

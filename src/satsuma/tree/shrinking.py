@@ -13,7 +13,7 @@ import numpy as np
 
 from satsuma.arrays import Array
 from satsuma.tree.growing import Summary
-from satsuma.tree.nodes import Splits
+from satsuma.tree.nodes import LEFT, RIGHT, Splits
 
 # A pull of more standard errors than this is refuted beyond doubt.
 _LONGEST_PULL = 4
@@ -28,18 +28,20 @@ _SHRINK_FOR_NOISE = 5
 def automatic_shrink(nodes: Summary) -> float:
     """The more of the error is noise, the less a small node is believed."""
     errors = nodes.weight * nodes.variance
-    explained = nodes.explained @ errors / errors[0] if errors[0] else 0
+    error_of_the_root = errors[0]
+    explained = nodes.explained @ errors / error_of_the_root if error_of_the_root else 0
     noise = max(1 - explained, 0)
     return float(_SHRINK_FOR_NOISE * np.sqrt(nodes.rows[0]) * noise)
 
 
 def shrunk_answers(splits: Splits, nodes: Summary, shrink: float, has_classes: bool) -> Array:
-    """Nodes by outputs."""
+    """Nodes by outputs: each node's mean plus its pull, from the root down."""
     pulls = np.zeros_like(nodes.means)
     level = np.array([0])
-    while len(splitting := level[~splits.is_leaf[level]]):
-        parent = splitting.repeat(2)
-        child = level[-1] + 1 + np.arange(len(parent))
+    while not splits.is_leaf[level].all():
+        with_split = level[~splits.is_leaf[level]]
+        parent = with_split.repeat(2)
+        child = splits.left_child[parent] + np.tile([LEFT, RIGHT], len(with_split))
         held_back = shrink / (nodes.rows[parent] + shrink)
         pull = pulls[parent] + held_back[:, None] * (nodes.means[parent] - nodes.means[child])
         if has_classes:
@@ -57,7 +59,10 @@ def _impurity(probabilities: Array) -> Array:
 
 
 def _pooled_variance(nodes: Summary, child: Array, parent: Array) -> Array:
-    """The loan from the parent fades, or a wild value there would move a large, calm child."""
+    """The child's variance, mixed with some rows' worth of its parent's.
+
+    A larger child borrows less. Otherwise a wild value in the parent would move a calm child.
+    """
     own_rows = nodes.rows[child]
     borrowed_rows = _ROWS_FROM_THE_PARENT * np.maximum(1 - own_rows / _ROWS_TO_STAND_ALONE, 0)
     errors = own_rows * nodes.variance[child] + borrowed_rows * nodes.variance[parent]
@@ -65,6 +70,7 @@ def _pooled_variance(nodes: Summary, child: Array, parent: Array) -> Array:
 
 
 def _limited(pull: Array, standard_error: Array) -> Array:
+    """Each pull, cut to `_LONGEST_PULL` standard errors if it is longer."""
     length = np.linalg.norm(pull, axis=1)
     longest = _LONGEST_PULL * standard_error
     kept = np.divide(longest, length, out=np.ones(len(pull)), where=length > longest)

@@ -47,8 +47,8 @@ def best_splits(level: Level, features: Columns, least: float) -> Choice:
     """The splits of highest merit that leave `least` rows on each side."""
     best = no_splits(level)
     for offer in _offers(level, features, least):
-        is_ahead = _first_best(np.array([best.merit, offer.merit])) == 1
-        improves = is_ahead & (level.variance > 0)
+        is_ahead = ~_ties_or_beats(best.merit, offer.merit)
+        improves = is_ahead & (level.variance > 0)  # a pure node stays a leaf
         best = Choice(
             feature=np.where(improves, offer.feature, best.feature),
             merit=np.where(improves, offer.merit, best.merit),
@@ -78,15 +78,22 @@ def _offers(level: Level, features: Columns, least: float) -> Iterator[Choice]:
         yield _split_numbers(level, block, least)
 
 
+def _ties_or_beats(merit: Array, other: Array) -> Array:
+    return np.asarray(merit >= other - _TIE * np.maximum(other, 1))
+
+
 def _first_best(merits: Array) -> Array:
     """Along the first axis, the first position that ties with the greatest."""
-    best = merits.max(axis=0)
-    return np.asarray((merits >= best - _TIE * np.maximum(best, 1)).argmax(axis=0))
+    return np.asarray(_ties_or_beats(merits, merits.max(axis=0)).argmax(axis=0))
 
 
-def _gains_per_row(squared_residuals: Array, share: Array) -> Array:
-    """From the squared sum of one side's residuals, and that side's share of the weight."""
-    return np.asarray(squared_residuals / np.maximum(share * (1 - share), _LEAST_SHARE))
+def _gains_per_row(squared_sum: Array, share: Array) -> Array:
+    """The variance between the two sides of a split, which is the variance that it removes.
+
+    If one side has the `share` p of the weight and its residuals sum to r, the other's sum to -r.
+    Their means are r / p and -r / (1 - p), and the variance of those is r² / (p (1 - p)).
+    """
+    return np.asarray(squared_sum / np.maximum(share * (1 - share), _LEAST_SHARE))
 
 
 class _Cuts(NamedTuple):
@@ -100,8 +107,8 @@ class _Cuts(NamedTuple):
 def _split_numbers(level: Level, block: Block, least: float) -> Choice:
     ranks = block.ranks.take(level.rows, axis=1)
     cuts = _best_cuts(level, ranks, least)
-    # Neighbouring cuts are much alike, so they cost half as much as subsets of labels. A gain by
-    # chance spreads as the root of its dimensions.
+    # The best of m unrelated splits gains about 2 ln m by chance. Neighbouring cuts are much alike,
+    # so they pay half of that. With more classes, chance varies more: as the root of `dimensions`.
     price = np.log(np.maximum(cuts.number_tried, 1)) * np.sqrt(level.dimensions)
     return _best_column(level, block.features, ranks, cuts, price)
 
@@ -114,6 +121,7 @@ def _split_labels(level: Level, block: Block, least: float) -> Choice:
 
 
 def _best_column(level: Level, features: Array, ranks: Array, cuts: _Cuts, price: Array) -> Choice:
+    """In each node, the cut of the column with the highest merit."""
     merits = cuts.gain - price
     column = _first_best(merits)
     nodes = np.arange(level.nodes)
@@ -125,6 +133,7 @@ def _best_column(level: Level, features: Array, ranks: Array, cuts: _Cuts, price
 
 def _best_cuts(level: Level, ranks: Array, least: float) -> _Cuts:
     """Sort each node's rows by each column, and try a cut after every row, by running sums."""
+    # Sorting by this key orders the rows within each node, and leaves the nodes where they are.
     span = ranks.max() + 1
     keys = level.node * span + ranks
     order = keys.argsort(axis=1)
@@ -132,7 +141,7 @@ def _best_cuts(level: Level, ranks: Array, least: float) -> _Cuts:
 
     rows_of_earlier_nodes = level.size.cumsum() - level.size
     left_rows = level.counts[order].cumsum(axis=1) - rows_of_earlier_nodes[level.node]
-    is_cut = np.diff(keys, append=-1) != 0
+    is_cut = np.diff(keys, append=-1) != 0  # equal values stay together
     is_cut &= left_rows >= least
     is_cut &= left_rows <= (level.size - least)[level.node]
 
@@ -140,10 +149,16 @@ def _best_cuts(level: Level, ranks: Array, least: float) -> _Cuts:
     squares = sum(residuals[order].cumsum(axis=1) ** 2 for residuals in level.residuals)
     gains = np.where(is_cut, _gains_per_row(np.asarray(squares), left_share), -np.inf)
 
+    # Of the cuts that tie for the best gain in a node, take the lowest.
     best = np.maximum.reduceat(gains, level.starts, axis=1)
-    is_best = gains >= (best * (1 - _TIE) - _TIE**2)[:, level.node]
+    as_good = best * (1 - _TIE) - _TIE**2  # the last term lets gains of about 0 tie
+    is_best = gains >= as_good[:, level.node]
     first_key = np.minimum.reduceat(np.where(is_best, keys, keys.max()), level.starts, axis=1)
-    return _Cuts(best * level.size, first_key % span, level.sums(is_cut))
+    return _Cuts(
+        gain=best * level.size,
+        last_rank_on_the_left=first_key % span,
+        number_tried=level.sums(is_cut),
+    )
 
 
 def _ranked_by_mean(level: Level, labels: Array) -> tuple[Array, Array]:
@@ -152,16 +167,18 @@ def _ranked_by_mean(level: Level, labels: Array) -> tuple[Array, Array]:
     The best of all subsets of labels is then one side of a cut (Fisher, 1958). Among several
     classes, the mean is that of the class in which the labels differ most.
     """
-    # A place is a column in a node. A group is the rows of a place that have one label.
+    # A place is a column in a node. A bin is the rows of a place that have one label.
     span = labels.max() + 1
     place_of_cell = np.arange(len(labels))[:, None] * level.nodes + level.node
-    keys, group_of_cell = np.unique((place_of_cell * span + labels).ravel(), return_inverse=True)
+    key_of_cell = place_of_cell * span + labels
+    keys, bin_of_cell = np.unique(key_of_cell.ravel(), return_inverse=True)
     place = keys // span
 
     def sums(by_row: Array) -> Array:
-        return np.bincount(group_of_cell, np.tile(by_row, len(labels)))
+        return np.bincount(bin_of_cell, np.tile(by_row, len(labels)))
 
     shares = sums(level.shares)
+    # The means are outputs by bins, and their spreads are outputs by places.
     means = np.array([sums(residuals) / shares for residuals in level.residuals])
     spreads = np.array([np.bincount(place, shares * mean**2) for mean in means])
     output = _first_best(spreads)[place]
@@ -171,7 +188,7 @@ def _ranked_by_mean(level: Level, labels: Array) -> tuple[Array, Array]:
     rank = np.empty(len(keys), dtype=np.intp)
     rank[mean.argsort(kind="stable")] = np.arange(len(keys))
     number_of_labels = np.bincount(place).reshape(-1, level.nodes)
-    return rank[group_of_cell].reshape(labels.shape), number_of_labels
+    return rank[bin_of_cell].reshape(labels.shape), number_of_labels
 
 
 def _split_flags(level: Level, flags: Flags, least: float) -> Choice:

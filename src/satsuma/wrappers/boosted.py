@@ -2,6 +2,9 @@
 
 The vote chooses the class. It does not say how often that choice is right, because boosting goes on
 until even noise is learned. So the probabilities are fitted to rows that the voters have not seen.
+
+A class's *lag* is how far it is behind the winner of the vote. Its log-odds against the winner are
+minus its lag times a *slope*, and the slopes are what is fitted.
 """
 
 from __future__ import annotations
@@ -33,6 +36,8 @@ _STEEPNESS = (0.01, 1000.0)
 
 
 class _Committee(NamedTuple):
+    """The models, the weight of each one's vote, and its weighted error in training."""
+
     members: list[Classifier]
     alphas: list[float]
     errors: list[float]
@@ -66,6 +71,7 @@ class BoostedLearner(Wrapper):
         return BoostedClassifier(domain, self.name, *committee, classes, slopes)
 
     def _boost(self, data: Table) -> _Committee:
+        """AdaBoost itself."""
         y = data.y.astype(np.intp)
         classes = len(np.unique(y))
         weights = data.weights
@@ -73,7 +79,8 @@ class BoostedLearner(Wrapper):
         committee = _Committee([], [], [])
         for _ in range(self.t):
             member = self.fit_base(data.reweighted(weights))
-            missed = 1 - _votes(member, data, data.domain)[np.arange(len(y)), y]
+            votes = _votes(member, data, data.domain)
+            missed = 1 - votes[np.arange(len(y)), y]
             error = float(weights @ missed / total)
             if _is_useless(error, classes) and committee.members:
                 break
@@ -119,7 +126,10 @@ def _is_useless(error: float, classes: int) -> bool:
 
 
 def _votes(member: Classifier, data: Table, domain: Domain) -> Array:
-    """One vote for each row, split evenly among tied classes."""
+    """Rows by classes: one vote for each row, split evenly among tied classes.
+
+    A member that chooses a less probable class, as by a threshold, votes for that class alone.
+    """
     answer = predict(member, data, domain)
     is_best = most_probable(answer.probabilities)
     is_chosen = np.equal.outer(answer.values, np.arange(is_best.shape[1]))
@@ -165,7 +175,10 @@ class _HeldOut(NamedTuple):
 
 
 def _fitted_slopes(held_out: _HeldOut, rows: float) -> Array:
-    """The slopes of least log loss: one steepness, times a shape that grows with rarity."""
+    """The slopes of least log loss. Only one number is fitted: a steepness that scales them all.
+
+    Their shape is fixed: a rarer class has a larger slope, so it falls behind more quickly.
+    """
     from scipy.optimize import brentq
 
     frequencies = np.average(held_out.is_actual, axis=0, weights=held_out.weights)
