@@ -119,3 +119,11 @@ def test_an_ignored_id_makes_no_frequency_table_of_a_survey(titanic):
     weights = np.random.default_rng(0).integers(2, 9, len(titanic))
     frame = titanic.to_pandas().assign(person=range(len(titanic)), w=weights)
     assert not s.Table(frame, weights="w", ignore="person").is_counted
+
+
+@pytest.mark.parametrize("aside", [{"ignore": "site"}, {"metas": "site"}])
+def test_the_column_of_counts_does_not_tell_cells_apart(read, aside):
+    cells = [f"{site},{a},{y}" for site in range(100, 112) for a in "pq" for y in ("no", "yes")]
+    counts = np.random.default_rng(0).integers(1, 9, len(cells))
+    text = "site,a,y,Freq\n" + "".join(f"{cell},{count}\n" for cell, count in zip(cells, counts))
+    assert read(text, weights="Freq", target="y", **aside).is_counted

@@ -62,7 +62,13 @@ def _has_the_mark(domain: Domain, rows: Rows, ignored: Sequence[Array]) -> bool:
 
 def _metas_and_groups(domain: Domain, rows: Rows) -> list[Array]:
     """The metas and the groups, with a number for each value."""
-    columns = [distinct_values(meta, rows.column(meta))[1] for meta in domain.metas]
+    columns = []
+    for meta in domain.metas:
+        stored = rows.column(meta)
+        # The column that gave the weights says how often a row occurred, not which row it is.
+        gave_the_weights = rows.weights is not None and np.array_equal(stored, rows.weights)
+        if not gave_the_weights:
+            columns.append(distinct_values(meta, stored)[1])
     if rows.groups is not None:
         columns.append(np.unique(rows.groups, return_inverse=True)[1])
     return columns
