@@ -145,3 +145,17 @@ def test_an_attribute_that_is_no_column_brings_no_meta():
     frame = mixed()[["x", "y"]].assign(time=np.arange(200), name=[f"n{x}" for x in range(200)])
     data = s.Table(frame, target="y", metas=["time", "name"])
     assert s.SklearnLearner(make_pipeline(Timed(), LR()))(data).columns == ["x"]
+
+
+def test_a_text_that_a_helper_function_names_arrives():
+    def is_tasty(frame, again=True):
+        if again:
+            return features(frame, again=False)
+        return frame["review"].str.contains("tasty").to_frame()
+
+    def features(frame, again=True):
+        return is_tasty(frame, again)
+
+    data = s.Table(reviews(60, 0), target="liked")
+    model = s.SklearnLearner(make_pipeline(FunctionTransformer(features), LR()))(data)
+    assert model.columns == ["review"]

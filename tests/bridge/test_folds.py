@@ -212,6 +212,21 @@ def test_a_part_that_cannot_keep_guessed_groups_does_not_stop_one_that_can():
     assert all(set(data.groups[train]).isdisjoint(data.groups[test]) for train, test in folds)
 
 
+@pytest.mark.parametrize("holders", [2, 3, 4])
+def test_a_class_in_few_guessed_groups_fails_no_folds_inside_folds(holders):
+    data = guessed_twins()
+    data = data.with_column("y", data.groups < holders)
+    nested = GridSearchCV(CalibratedClassifierCV(LR(), cv=2), {}, cv=2, error_score="raise")
+    assert np.isfinite(s.SklearnLearner(nested)(data).estimator.best_score_)
+
+
+def test_a_third_class_in_one_guessed_group_leaves_a_search_its_scores():
+    data = guessed_twins()
+    data = data.with_column("y", np.where(data.groups == 0, "rare", data["y"]))
+    model = s.SklearnLearner(GridSearchCV(LR(), {}, cv=2, scoring="roc_auc_ovr"))(data)
+    assert np.isfinite(model.estimator.best_score_)
+
+
 @pytest.mark.parametrize(("holders", "folds"), [(1, 5), (3, 3), (20, 5)])
 def test_a_class_in_few_guessed_groups_is_in_every_inner_fold(holders, folds):
     data = guessed_twins()

@@ -110,7 +110,7 @@ class Fitted:
             try:
                 routes_groups |= keep_groups(setting, y, groups, is_weighted)
             except SplitsGroups:
-                if not data.groups_are_guessed:
+                if not groups.are_guessed:
                     raise
         return routes_groups
 

@@ -50,26 +50,34 @@ class Groups(NamedTuple):
 
     labels: Array
     most_folds: int
+    are_guessed: bool
 
 
 def groups_to_keep(data: Table) -> Groups | None:
     """A table's groups, if it has any.
 
     Guessed ones must make no estimator fail, as a fold without some class could. So there are no
-    more folds than a class has groups, and no groups if even two folds cannot be made.
+    more folds than any class has groups.
     """
     if data.groups is None:
         return None
-    units = data.sampling_units
-    count = int(units.max()) + 1
+    count = int(data.sampling_units.max()) + 1
     if not data.groups_are_guessed:
-        return Groups(data.groups, max(2, count))
-    if not isinstance(data.domain.class_var, Discrete):
-        return Groups(data.groups, count) if count > 1 else None
-    class_of_each_pair = np.unique(data.y.astype(np.intp) * count + units) // count
-    groups_by_class = np.bincount(class_of_each_pair)
-    divisible = groups_by_class[groups_by_class > 1]
-    return Groups(data.groups, int(divisible.min())) if len(divisible) > 1 else None
+        return Groups(data.groups, max(2, count), are_guessed=False)
+    if count == 1:
+        return None
+    if isinstance(data.domain.class_var, Discrete):
+        count = _fewest_groups_of_a_class(data, count)
+    return Groups(data.groups, count, are_guessed=True)
+
+
+def _fewest_groups_of_a_class(data: Table, group_count: int) -> int:
+    """A class of one row does not count, because folds of rows would lack it too."""
+    classes = data.y.astype(np.intp)
+    pairs_of_class_and_group = np.unique(classes * group_count + data.sampling_units)
+    groups_by_class = np.bincount(pairs_of_class_and_group // group_count)
+    has_several_rows = np.bincount(classes) > 1
+    return int(groups_by_class[has_several_rows].min(initial=group_count))
 
 
 def _cannot_keep(part: Estimator, how: str) -> SplitsGroups:
@@ -143,10 +151,14 @@ def _fold_by_groups(setting: Setting, y: Array, groups: Groups, is_weighted: boo
         raise _cannot_keep(setting.part, "because its cv can only be a number. Leave it out")
     if isinstance(setting.value, float):  # a share of rows, which are drawn at random
         raise wrong_cv
-    splitter = _with_groups_for_rows(setting.value, y, groups)
+    changing = _changing_rows(setting)
+    most_folds = groups.most_folds
+    if groups.are_guessed:  # each set of folds around these may hold back half of the groups
+        most_folds //= 2 ** len(changing)
+    splitter = _with_groups_for_rows(setting.value, y, most_folds)
     takes_groups = is_a(splitter, *GROUP_SPLITTERS)
 
-    if _changing_rows(setting):
+    if changing:
         if not takes_groups:
             raise wrong_cv
         _check_routing(setting, is_weighted)
@@ -161,15 +173,15 @@ def _fold_by_groups(setting: Setting, y: Array, groups: Groups, is_weighted: boo
     return False
 
 
-def _with_groups_for_rows(cv: Any, y: Array, groups: Groups) -> Any:
+def _with_groups_for_rows(cv: Any, y: Array, most_folds: int) -> Any:
     """The splitter that `cv` stands for. Plain folds of rows become such folds of groups."""
     from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
 
     splitter = check_cv(cv, y, classifier=y.dtype != float)
-    if not is_a(splitter, "KFold", "StratifiedKFold"):
+    if most_folds < 2 or not is_a(splitter, "KFold", "StratifiedKFold"):
         return splitter
     kind = StratifiedGroupKFold if is_a(splitter, "StratifiedKFold") else GroupKFold
-    count = min(splitter.n_splits, groups.most_folds)
+    count = min(splitter.n_splits, most_folds)
     return kind(count, shuffle=splitter.shuffle, random_state=splitter.random_state)
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from types import CodeType, FunctionType
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from satsuma.bridge.families import VECTORIZERS, is_a
 from satsuma.bridge.parts import Estimator, is_estimator, is_frozen, is_opaque, parts, settings
@@ -114,17 +114,30 @@ def _in_value(value: object) -> Iterator[Mention]:
         yield from _in_value([value.func, value.args, value.keywords])
     elif isinstance(value, CodeType):
         yield from _in_code(value)
-    elif isinstance(value, FunctionType) and not _is_from_a_library(value):
+    elif _is_users_function(value):
         yield from _in_function(value)
 
 
 def _in_function(function: FunctionType) -> Iterator[Mention]:
-    """In its code, its defaults, and the texts and lists that it reads from outside."""
-    yield from _in_value([function.__code__, function.__defaults__])
+    """In its code, its defaults and what it reads from outside, and so in its helpers too."""
+    functions = [function]
+    for current in functions:  # the list grows as helpers are found
+        yield from _in_value([current.__code__, current.__defaults__])
+        for item in _read_from_outside(current):
+            if isinstance(item, str):
+                yield Mention(item)
+            elif _is_users_function(item) and item not in functions:
+                functions.append(item)
+
+
+def _read_from_outside(function: FunctionType) -> Iterator[object]:
+    """The values of the outer variables that a function reads; of a list, its items."""
     outside = inspect.getclosurevars(function)
     for variable in [*outside.nonlocals.values(), *outside.globals.values()]:
-        items = variable if isinstance(variable, list | tuple) else [variable]
-        yield from (Mention(item) for item in items if isinstance(item, str))
+        if isinstance(variable, list | tuple):
+            yield from variable
+        else:
+            yield variable
 
 
 def _in_code(code: CodeType) -> Iterator[Mention]:
@@ -135,7 +148,9 @@ def _in_code(code: CodeType) -> Iterator[Mention]:
             yield Mention(name, is_attribute=True)
 
 
-def _is_from_a_library(function: FunctionType) -> bool:
-    """Such code knows no column of the user's, so its words could match only by chance."""
-    folders = Path(function.__code__.co_filename).parts
-    return "site-packages" in folders or "dist-packages" in folders
+def _is_users_function(value: object) -> TypeGuard[FunctionType]:
+    """A library's code knows no column of the user's, so its words could match only by chance."""
+    if not isinstance(value, FunctionType):
+        return False
+    folders = Path(value.__code__.co_filename).parts
+    return "site-packages" not in folders and "dist-packages" not in folders
