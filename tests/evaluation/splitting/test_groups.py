@@ -122,8 +122,22 @@ def test_inner_folds_refuse_no_guessed_groups(folds):
 
 
 def test_few_guessed_groups_give_fewer_folds_and_repeats():
-    results = s.cross_validation(BASE, read(visits(12)), folds=20, repeats=3)
+    frame = visits(12).assign(ill=["no", "yes"] * 36)
+    results = s.cross_validation(BASE, read(frame), folds=20, repeats=3)
     assert results.method == "12-fold cross-validation"
+
+
+@pytest.mark.parametrize(("patients", "folds"), [(10, 5), (15, 7), (20, 10)])
+def test_guessed_groups_of_one_class_each_leave_two_classes_in_each_fold(patients, folds):
+    results = s.cross_validation(BASE, read(visits(patients)))
+    assert len(set(zip(results.folds, results.actual))) == 2 * folds
+    assert s.AUC(results) == [0.5]
+
+
+def test_two_spellings_of_a_text_are_one_fold_as_they_are_one_group():
+    frame = visits(4, site=np.repeat(["Leeds", "leeds", "York", "York"], 6))
+    data = read(frame, groups="site", types={"site": "string"})
+    assert len(set(s.cross_validation(BASE, data, "site").folds)) == 2
 
 
 @pytest.mark.parametrize("way", RANDOM_WAYS[1:3] + RANDOM_WAYS[5:])

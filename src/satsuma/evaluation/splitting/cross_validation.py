@@ -12,7 +12,7 @@ import numpy as np
 from satsuma.arrays import Array, read_only
 from satsuma.data import Partition, Table, Unseen, rows_by_key
 from satsuma.errors import DataError
-from satsuma.evaluation.splitting.dealing import are_alike, draw_folds, unit_count
+from satsuma.evaluation.splitting.dealing import are_alike, draw_folds, most_folds
 from satsuma.evaluation.splitting.groups import is_astray
 from satsuma.evaluation.splitting.splits import Splits, Truth
 from satsuma.statistics import Slots
@@ -68,7 +68,7 @@ class Dealt(Splits):
         """
         usable = data.usable()
         if data.groups_are_guessed:
-            count = min(count, unit_count(usable))
+            count = min(count, most_folds(usable))
         keys = [(count, seed + repeat, stratified) for repeat in range(repeats)]
         draws = [draw_folds(usable, *key) for key in keys]
         first, *others = draws

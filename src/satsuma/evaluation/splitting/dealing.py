@@ -40,6 +40,18 @@ def unit_count(data: Table) -> int:
     return int(data.sampling_units.max(initial=-1)) + 1
 
 
+def most_folds(data: Table) -> int:
+    """The most folds of a usable table's groups that leave room for two classes in each.
+
+    A patient often has one class, and a fold of one such patient would have no AUC.
+    """
+    if not isinstance(data.domain.class_var, Discrete):
+        return unit_count(data)
+    counts = counts_by_group(data.sampling_units, _strata(data, stratified=True))
+    with_two_classes = int(np.count_nonzero(counts)) // 2
+    return min(unit_count(data), max(2, with_two_classes))
+
+
 def _strata(data: Table, stratified: bool) -> Array:
     """Each row's class, with one more stratum for the rows that cannot be learned from."""
     class_var = data.domain.class_var

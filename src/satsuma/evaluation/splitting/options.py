@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.data import Table, Variable, distinct_values, inner, new_column
+from satsuma.data import String, Table, Variable, distinct_values, inner, new_column
 from satsuma.display import counted
 from satsuma.errors import DataError, check_number
 from satsuma.evaluation.splitting.cross_validation import Dealt
@@ -18,6 +18,7 @@ from satsuma.evaluation.splitting.groups import check_groups_together, check_pai
 from satsuma.evaluation.splitting.pairs import splits_from_pairs
 from satsuma.evaluation.splitting.separate import Separate
 from satsuma.evaluation.splitting.splits import Listed, Splits
+from satsuma.labels import in_one_spelling
 from satsuma.protocol import equals_the_class, require_table
 
 # Up to here, a float holds every whole number.
@@ -97,7 +98,10 @@ def _are_pairs(folds: Iterable[object]) -> bool:
 def _by_column(data: Table, name: str) -> Dealt:
     data = data.set_aside(name, "folds")
     column = data.domain[name]
-    splits = _by_label(data, *_usable_values(data, column, data.stored(column)))
+    stored = data.stored(column)
+    if isinstance(column, String):  # Leeds and leeds are one fold, as they are one group
+        stored = in_one_spelling(stored)
+    splits = _by_label(data, *_usable_values(data, column, stored))
     return attrs.evolve(splits, method=f"{splits.method} by {name!r}")
 
 
