@@ -39,12 +39,12 @@ class EstimatorFacts:
 
     @property
     def draws_samples(self) -> bool:
-        """Also true if a part stops near its optimum, for then any order matters too."""
+        """Whether a part draws at random; or stops near its optimum, so that order matters too."""
         return any(x.name in ("random_state", "cv", "max_iter") for x in settings(self.estimator))
 
     @property
     def uses_order(self) -> tuple[str, ...]:
-        """Labels become columns, so the two go together."""
+        """What may change the model if it is reordered. Labels become columns, so go with them."""
         has_neighbours = any(hasattr(part, "n_neighbors") for part in parts(self.estimator))
         if self.draws_samples or has_neighbours:
             return "rows", "columns", "labels"
@@ -124,7 +124,7 @@ def _make_repeatable(setting: Setting, y: Array) -> None:
     if setting.name == "random_state" and value is None:
         if not is_a(part, "TargetEncoder") or part.shuffle:
             setting.change(0)
-    elif setting.name == "cv" and getattr(value, "random_state", 0) is None:
+    elif setting.name == "cv" and hasattr(value, "random_state") and value.random_state is None:
         if getattr(value, "shuffle", True):
             value.random_state = 0
     elif setting.name == "cv" and type(value) is int and vars(part).get("shuffle") == "deprecated":

@@ -32,6 +32,7 @@ class Form(NamedTuple):
     ) -> "Form":
         """`later` are the estimators that a transformer's result goes to, as in a pipeline."""
         readers = _readers(estimator)
+        # The number of indicators that each discrete feature would have in a matrix.
         widths = [len(x.values) for x in features if isinstance(x, Discrete) and not is_flag(x)]
         # Without labels, a frame is as good as a matrix, and is what such code gets by hand.
         has_foreign_reader = any(is_foreign(x) and not is_a(x, "XGBModel") for x in readers)
@@ -43,9 +44,8 @@ class Form(NamedTuple):
 
         readers += [reader for following in later for reader in _readers(following)]
         tags = [reader.__sklearn_tags__().input_tags for reader in readers]
-        is_wide = sum(widths) > max(
-            _SPARSE_FROM_LABELS, _SPARSE_FROM_LABELS_PER_FEATURE * len(widths)
-        )
+        most_dense = max(_SPARSE_FROM_LABELS, _SPARSE_FROM_LABELS_PER_FEATURE * len(widths))
+        is_wide = sum(widths) > most_dense
         is_sparse = is_wide and not is_frame and all(tag.sparse for tag in tags)
         takes_nan = not is_sparse and all(tag.allow_nan for tag in tags)
         needs_filling = not takes_nan and not any(map(_may_impute, readers))
@@ -116,7 +116,8 @@ class Numbers:
         """With 0 and 1 for a flag's labels, in whatever order it lists them."""
         X = X.copy(order="K")
         for at, values in self.flags.items():
-            X[:, at] = np.append(values, np.nan)[label_codes(X[:, at])]
+            by_code = np.append(values, np.nan)  # the code -1 takes the last
+            X[:, at] = by_code[label_codes(X[:, at])]
         return X
 
     def filled(self, unfilled: Array) -> Array:

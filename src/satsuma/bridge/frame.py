@@ -105,7 +105,9 @@ class Frame:
         new_codes = []
         for label in new_labels:
             number = as_number(label) if are_numbered else None
-            new_codes.append(code_of.setdefault(label if number is None else number, len(code_of)))
+            category = label if number is None else number
+            code_of.setdefault(category, len(code_of))
+            new_codes.append(code_of[category])
         codes[is_new] = np.take(new_codes, places)
         return codes, list(code_of)
 
@@ -162,14 +164,20 @@ def _categories_of(feature: Discrete, listed: list[set[Any]], fractions: bool) -
 
 
 def _in_fitted_order(names: list[str], estimator: Estimator) -> list[str]:
-    """A frozen LightGBM would take columns in any order without a word."""
+    """The names in the order of a frozen model's fit. LightGBM would not notice another."""
     reader = first_reader(estimator)
     if not is_frozen(reader):
         return names
     fitted = getattr(reader, "feature_names_in_", ())
     places = {booster_spelling(name): at for at, name in enumerate(fitted)}
     places |= {name: at for at, name in enumerate(fitted)}
-    return sorted(names, key=lambda x: places.get(x, places.get(booster_spelling(x), len(fitted))))
+
+    def place(name: str) -> int:
+        if name in places:
+            return places[name]
+        return places.get(booster_spelling(name), len(fitted))  # one that it lacks comes last
+
+    return sorted(names, key=place)
 
 
 def _may_rename(estimator: Estimator) -> bool:

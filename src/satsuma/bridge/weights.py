@@ -28,7 +28,7 @@ from satsuma.bridge.parts import (
     settings,
 )
 
-# Weights would not change what these learn. An imputer's fills are the one exception.
+# Weights would not change what these learn. Imputers take none, and may fill without them.
 _NEEDING_NONE = (
     *("OneHotEncoder", "OrdinalEncoder", "MinMaxScaler", "MaxAbsScaler", "PolynomialFeatures"),
     *("MissingIndicator", "FrozenEstimator", *IMPUTERS),

@@ -28,7 +28,9 @@ def positive_class(data: Table) -> str | None:
     data = data.usable()
     class_var = data.domain.require_discrete_class()
     totals = np.bincount(data.stored(class_var), data.explicit_weights, len(class_var.values))
-    classes = np.flatnonzero(totals) if len(totals) > 2 else np.arange(len(totals))
+    classes = np.arange(len(totals))
+    if len(classes) > 2:  # of more labels, only those that have rows count
+        classes = np.flatnonzero(totals)
     if len(classes) != 2:
         return None
     first, second = (class_var.values[at] for at in classes)
@@ -37,7 +39,8 @@ def positive_class(data: Table) -> str | None:
         if by_key.keys() == {label_key(no), label_key(yes)}:
             return by_key[label_key(yes)]
     first_weight, second_weight = totals[classes]
-    return first if first_weight < second_weight * (1 - _ROUNDING) else second
+    first_is_rarer = first_weight < second_weight * (1 - _ROUNDING)
+    return first if first_is_rarer else second
 
 
 def check_trained(name: str, classifier: object) -> None:

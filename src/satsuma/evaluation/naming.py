@@ -44,7 +44,11 @@ def named_learners(learners: Learners) -> dict[str, LearnerLike]:
 
 
 def _told_apart(learners: list[LearnerLike]) -> list[str]:
-    """Learners of one name add settings to it, the outermost first, for as long as they tie."""
+    """The learners' names, with settings where a name alone is not enough: `naive (m=2)`.
+
+    The settings are tried in turn, the outermost first. Learners that still have the same name
+    and added settings *tie*, and they add the next setting if they differ in it.
+    """
     names = [name_of(x.func if isinstance(x, partial) else x) for x in learners]
     settings = [_settings(x) if names.count(name) > 1 else {} for x, name in zip(learners, names)]
     added: list[list[str]] = [[] for _ in learners]
@@ -76,7 +80,7 @@ def _depth(path: str) -> int:
 def _settings(learner: LearnerLike) -> dict[str, str]:
     """Each setting in words, by its path. An inner learner or estimator goes by its name."""
     values = learner.keywords if isinstance(learner, partial) else setting_paths(learner)
-    texts = {"__class": type(learner).__name__}
+    texts = {"__class": type(learner).__name__}  # its class is tried as an inner setting would be
     outer_settings = set()
     for path in sorted(values, key=_depth):
         value = values[path]

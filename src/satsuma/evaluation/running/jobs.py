@@ -77,7 +77,7 @@ class Job:
     def restore(
         self, arrays: Mapping[str, Array], seconds: Sequence[float], metas_used: Sequence[str] = ()
     ) -> Prediction:
-        """Take the next outcome from an earlier run, whose prediction had these `given` arrays."""
+        """Take the next outcome from an earlier run, whose prediction was made of these arrays."""
         class_var = self.splits.table.domain.require_class()
         rows = max(map(len, arrays.values()))
         prediction = Prediction.checked(class_var, rows, Prediction(**arrays))

@@ -23,7 +23,7 @@ class Parcel:
 
     @cached_property
     def contents(self) -> Any:
-        """In another process, it is unpickled when it is first read."""
+        """Only another process gets here: it has the pickle, but not what `__init__` set."""
         return pickle.loads(self._packed.data)
 
     @cached_property

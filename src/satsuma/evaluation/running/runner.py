@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Runner(ExitStack):
-    """Within one `with`, a fold has the same seed for every job."""
+    """Performs jobs. Within one `with`, a fold has the same seed for every job."""
 
     def __init__(self, n_jobs: int) -> None:
         super().__init__()
@@ -30,7 +30,8 @@ class Runner(ExitStack):
             raise ValueError(f"n_jobs must be a number of workers, or -1 for all, not {n_jobs!r}.")
         self._workers: Workers | None = _workers_for(n_jobs)
         self.has_workers: bool = self._workers is not None
-        # An inner fit draws on from its outer one, and threads would reseed each other.
+        # No seeds for a run inside a fit, which has that fit's; nor for threads, which share the
+        # generators and would reseed each other.
         has_threads = self._workers is not None and self._workers.are_threads
         self._seeds: Seeds | None = None
         if not (is_inner() or has_threads):
@@ -39,7 +40,11 @@ class Runner(ExitStack):
     def perform(
         self, jobs: list[Job], on_end: Callable[[Job], None], in_step: bool = False
     ) -> None:
-        """Do the jobs one after another, or `in_step`: those on one table split by split."""
+        """Do the jobs, and call `on_end` with each as it ends.
+
+        They are done one after another. With `in_step`, jobs that have the same splits all do
+        the first split, then the second, and so on.
+        """
         with progress(sum(len(job.numbers) for job in jobs)) as advance, inner():
             waiting = []
             for job in jobs:
@@ -48,7 +53,8 @@ class Runner(ExitStack):
                     on_end(job)
                 else:
                     waiting.append(job)
-            tasks = (task for task in _tasks(waiting, in_step) if task[0].error is None)
+            # A generator, so that a job's further tasks are skipped once it has failed.
+            tasks = ((job, n) for job, n in _tasks(waiting, in_step) if job.error is None)
             stream = self._workers.stream if self._workers and waiting else _in_turn
             with closing(stream(tasks, self._seeds)) as outcomes:
                 for (job, number), outcome in outcomes:
@@ -80,15 +86,17 @@ def _workers_for(n_jobs: int) -> Workers | None:
 
 
 def _tasks(jobs: list[Job], in_step: bool) -> Iterator[Task]:
-    for _, group in groupby(jobs, lambda job: job.splits if in_step else job):
-        together = list(group)
+    batches = [[job] for job in jobs]
+    if in_step:
+        batches = [list(batch) for _, batch in groupby(jobs, lambda job: job.splits)]
+    for together in batches:
         for number in together[0].numbers:
             for job in together:
                 yield job, number
 
 
 def _in_turn(tasks: Iterable[Task], seeds: Seeds | None) -> Stream:
-    """Jobs that are in step get the same two tables, and so share what is counted on them."""
+    """The fits in this process. Jobs in step get the same tables, and share what is counted."""
     latest = None
     for job, number in tasks:
         if latest != (job.splits, number):

@@ -61,7 +61,10 @@ class Workers:
             )
 
     def stream(self, tasks: Iterable[Task], seeds: Seeds | None) -> Stream:
-        """The outcomes, as they come. Tasks are taken only as workers become free."""
+        """The outcomes, as they come. Tasks are taken only as workers become free.
+
+        If the workers break down, the tasks that they had are retried, and then the rest go on.
+        """
         while True:
             lost: dict[int, Task] = {}
             try:
@@ -100,13 +103,14 @@ class Workers:
         """A call for each task. Only the parcels for the current table are held on to."""
         parcels: dict[object, object] = {}
         for task in tasks:
-            sent[id(task)] = task
+            key = id(task)
+            sent[key] = task
             job, number = task
             if job.splits not in parcels:
                 parcels = {job.splits: self._parcel(job.splits)}
             if job not in parcels:
                 parcels[job] = self._parcel((job.name, job.learner, job.keeps_models))
-            yield _Call(id(task), parcels[job], parcels[job.splits], number, seeds, config)
+            yield _Call(key, parcels[job], parcels[job.splits], number, seeds, config)
 
     def _parcel(self, contents: object) -> object:
         if not self.client:
@@ -119,7 +123,8 @@ class Workers:
     def _by_joblib(self, calls: Iterator[_Call]) -> Generator[_Answer, None, None]:
         options: dict[str, object] = {"return_as": "generator_unordered", "batch_size": 1}
         if isinstance(self.backend, joblib.parallel.LokyBackend):
-            # loky keeps its processes from call to call, for as long as these stay the same.
+            # loky keeps its processes from call to call, until the initializer's arguments change.
+            # So `id`, which does nothing here, makes it start new ones in new surroundings.
             options |= {"initializer": id, "initargs": [_surroundings()]}
             options |= self.backend.backend_kwargs
         work = _in_this_context(_work) if self.are_threads else _work

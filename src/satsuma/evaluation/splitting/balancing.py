@@ -39,6 +39,7 @@ def place_groups(counts: Array, shares: Array, seed: int) -> Array:
     """
     large, small = _large_and_small(counts, max(_PLACED_ONE_BY_ONE, len(shares)), seed)
     parts = np.empty(len(counts), dtype=np.intp)
+    # Each part owns its share of the range from 0 to 1, and the small groups fall evenly on that.
     evenly_spread = np.arange(len(small)) * GOLDEN_RATIO % 1
     parts[small] = np.searchsorted(shares.cumsum()[:-1], evenly_spread)
     loads = np.zeros((len(shares), counts.shape[1]))  # rows so far, parts by classes

@@ -29,7 +29,10 @@ class _Repeat(NamedTuple):
 
 @attrs.define(slots=False, eq=False, repr=False)
 class Dealt(Splits):
-    """Each row has a fold in each repeat, and each fold is tested after training on the others."""
+    """Each row has a fold in each repeat, and each fold is tested after training on the others.
+
+    A *draw* is one repeat's array of folds. The splits are numbered repeat after repeat.
+    """
 
     #: For each repeat, the fold of each usable row, from 0.
     draws: Sequence[Array]
@@ -58,7 +61,10 @@ class Dealt(Splits):
         if repeats > 1:
             method = f"{repeats} × {method}"
         splits = cls(data, method, labels, draws, keys, repeats=repeats)
-        return splits.leaving_one_out("leave-one-out") if count == len(draws[0]) else splits
+        row_count = len(draws[0])
+        if count == row_count:
+            return splits.leaving_one_out("leave-one-out")
+        return splits
 
     @classmethod
     def at_random(cls, data: Table, count: int, seed: int, stratified: bool, repeats: int) -> Dealt:
@@ -72,7 +78,8 @@ class Dealt(Splits):
         keys = [(count, seed + repeat, stratified) for repeat in range(repeats)]
         draws = [draw_folds(usable, *key) for key in keys]
         first, *others = draws
-        if others and data.groups is not None and all(are_alike(first, x) for x in others):
+        repeats_groups = repeats > 1 and data.groups is not None
+        if repeats_groups and all(are_alike(first, other) for other in others):
             if data.groups_are_guessed:
                 return cls.of(data, np.arange(count), [first], keys[:1])
             raise DataError(
@@ -121,7 +128,10 @@ class Dealt(Splits):
 
 
 def _labels_in_one_fold(data: Table, folds: Array) -> Unseen:
-    """The labels whose rows all lie in one fold. It takes one pass for any number of folds."""
+    """The labels whose rows all lie in one fold. It takes one pass for any number of folds.
+
+    Each label takes the fold of one of its rows. Its count is erased if a row lies in another.
+    """
     slots = Slots.of(data.domain)  # one for each label of each feature
     some_fold = np.zeros(slots.total, folds.dtype)
     counts = np.zeros(slots.total, int)

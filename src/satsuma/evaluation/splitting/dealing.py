@@ -65,7 +65,7 @@ def _strata(data: Table, stratified: bool) -> Array:
 
 
 def draw_folds(data: Table, count: int, seed: int, stratified: bool) -> Array:
-    """The fold of each row of a usable table."""
+    """The fold of each row of a usable table. The table remembers it for the next call."""
     key = ("folds", count, seed, stratified, data.domain.require_class().name)
     known: Array | None = data._recall(key)
     if known is not None:
@@ -104,6 +104,7 @@ def _deal_groups(groups: Array, strata: Array, count: int, seed: int) -> Array:
 def are_alike(draw: Array, other: Array) -> bool:
     """Whether two draws of equally many folds have the same ones, in any order."""
     count = int(draw.max()) + 1
+    # They do if the rows of each fold of one draw all lie in a single fold of the other.
     pairs_of_folds = draw.astype(np.int64) * count + other
     return len(np.unique(pairs_of_folds)) == count
 
@@ -143,7 +144,9 @@ def _interleaved(strata: Array, proportion: float, seed: int, repeat: int) -> Ar
     starts = sizes.cumsum() - sizes
     ranks_in_stratum = np.arange(len(strata)) - starts.repeat(sizes)
     rows_in_smaller_part = sizes * min(proportion, 1 - proportion)
+    is_too_rare = rows_in_smaller_part <= 0.5  # which would be rounded to no row
+    # A row stands in the middle of its space, but those of a rare stratum move with each repeat.
     shifting_offset = (0.5 + repeat * GOLDEN_RATIO) % 1
-    offsets = np.where(rows_in_smaller_part <= 0.5, shifting_offset, 0.5)
+    offsets = np.where(is_too_rare, shifting_offset, 0.5)
     places = (ranks_in_stratum + offsets.repeat(sizes)) / sizes.repeat(sizes)
     return shuffled(strata, seed)[np.argsort(places, kind="stable")]

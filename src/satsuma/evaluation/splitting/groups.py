@@ -32,18 +32,20 @@ def for_dealing(data: Table) -> Table:
 
 
 def _can_deal_groups(data: Table, id_name: str | None) -> bool:
-    """Not if the id has since become the class, or if the rows that are left have only one."""
+    """Not if the id has since become the class, or if the usable rows are all of one group."""
     class_var = data.domain.class_var
     if class_var is not None and class_var.name == id_name:
         return False
     groups = data.sampling_units
     if class_var is not None:
         groups = groups[data._usable_rows()]
-    return bool((groups != groups[:1]).any())
+    differs_from_first = groups != groups[:1]
+    return bool(differs_from_first.any())
 
 
 def is_astray(groups: Array, sides: Array) -> Array:
     """A mask with a row of each group that lies on several sides. Both are numbers for each row."""
+    # Each group takes the side of one of its rows. Any row on another side shows it to be split.
     side_of_group = np.empty(groups.max() + 1, sides.dtype)
     side_of_group[groups] = sides
     astray: Array = side_of_group[groups] != sides

@@ -50,7 +50,8 @@ def _earliest(data: Table, proportion: float, by: str | Variable) -> Array:
     if column == data.domain.class_var:
         raise DataError(f"The class {column.name!r} cannot give the times. Name another column.")
     times = _times(data, column)
-    rows_at_each_time = np.bincount(times, data.weights if data.is_counted else None)
+    counts = data.weights if data.is_counted else None
+    rows_at_each_time = np.bincount(times, counts)
     shares = rows_at_each_time.cumsum() / rows_at_each_time.sum()
     last_time = abs(shares[:-1] - proportion).argmin()  # the latest rows are always tested
     is_first: Array = times <= last_time
@@ -59,7 +60,7 @@ def _earliest(data: Table, proportion: float, by: str | Variable) -> Array:
 
 
 def _times(data: Table, column: Variable) -> Array:
-    """Each row's rank in time. A row that is neither learned from nor tested needs no time."""
+    """Each row's rank in time. A row that cannot be learned from may lack one, and comes first."""
     values, places = distinct_values(column, data.stored(column))
     lacks_time = places < 0
     if data.domain.class_var is not None:

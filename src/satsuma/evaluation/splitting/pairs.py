@@ -71,6 +71,7 @@ def _row_numbers(part: Any, size: int) -> Array:
 
 def _as_draws(pairs: list[tuple[Array, Array]], size: int) -> list[Array]:
     """Each repeat's fold for each row, if the pairs are a cross-validation; otherwise nothing."""
+    # Each pair must use all rows, and the tests of each repeat must together be all rows.
     if not all(_is_each_once(np.hstack(pair), size) for pair in pairs):
         return []
     tests = [test for _, test in pairs]
