@@ -21,6 +21,29 @@ from tests.tables import ROOT
 STORED = ROOT / "tests" / "stored"
 
 
+def with_dates_and_text(cars):
+    rows = range(len(cars))
+    dates = [f"{1 + at % 28:02}/{1 + at % 12:02}/{1970 + at // 31} {at % 3}:30" for at in rows]
+    notes = [["Heavy, RED car", "light car", None, "très léger"][at % 4] for at in rows]
+    return cars.with_column(s.String("sold"), dates).with_column(s.String("note"), notes)
+
+
+def formulas(cars):
+    """Each operator and function of the language, so that stored models hold their meaning."""
+    texts = {
+        "power": "log(weight) / sqrt(horsepower) + log1p(abs(-acceleration)) ** 2 - exp(1)",
+        "waves": "sin(weight) * cos(weight) + min(weight // 500, 6) + max(weight % 7, 3)",
+        "kind": "'small' if cylinders in [3, 4] and not origin == 1 else 'other'",
+        "odd": "unknown(horsepower) or 2000 <= weight < 2500 or origin != 1",
+        "when": "year(sold) + month(sold) * day(sold) + weekday(sold) * hour(sold)",
+        "age": "days(sold) - day_of_year(sold) - days('1970-06-01')",
+        "said": "length(note) if contains(note, 'car') else None",
+    }
+    for name, text in texts.items():
+        cars = cars.derive(name, text)
+    return cars.drop("weight")
+
+
 def models():
     """One model with each built-in type, and the data set that it predicts."""
     heart, mpg = s.Table("heart_disease"), s.Table("auto-mpg")
@@ -31,6 +54,12 @@ def models():
     timed = mpg.select("origin").with_column("start", start)
     timed = timed.with_column("end", start + mpg["weight"])
     unfinished = timed.with_column("end", np.where(np.arange(len(mpg)) % 20, timed["end"], np.nan))
+    logged = mpg.with_column("weight", np.log(mpg["weight"]))
+    wild = mpg.with_column("weight", np.where(np.arange(len(mpg)) == 0, 999999, mpg["weight"]))
+    sold = with_dates_and_text(mpg)
+    featured = [formulas, s.Calendar("sold"), s.Words("note", most=5), s.Impute(columns=["power"])]
+    boosting = s.GradientBoostingLearner(folds=2, most_rounds=5)
+    linear = s.LinearRegressionLearner()
     return {
         "naive": (
             s.PyClassifier(
@@ -66,6 +95,18 @@ def models():
         "linear": (s.BaggedLearner(s.LinearRegressionLearner(), t=2)(mpg), mpg),
         "fragile": (s.LinearRegressionLearner(timed), unfinished),
         "mean": (s.MeanLearner(mpg), mpg),
+        "firth": (s.LogRegLearner(s.Table("iris")), s.Table("iris")),
+        "fenced": (s.LinearRegressionLearner(wild, ridge=0.01), wild),
+        "replaced": (linear(logged), logged),
+        "features": (s.PreprocessedLearner(linear, featured)(sold), sold),
+        "tied_knn": (s.KNNLearner(heart[:40], k=4), heart),
+        "adaboost": (s.BoostedLearner(s.TreeLearner(1), t=3)(heart), heart),
+        "boosting": (boosting(s.Table("zoo")), s.Table("zoo")),
+        "regression_boosting": (boosting(mpg), mpg),
+        "stacked": (s.StackedLearner([s.LogRegLearner(), boosting], folds=2)(heart), heart),
+        "log": (s.TransformedLearner(linear, by="log")(mpg), mpg),
+        "log1p": (s.TransformedLearner(linear, by="log1p")(mpg), mpg),
+        "sqrt": (s.TransformedLearner(linear, by="sqrt")(mpg), mpg),
     }
 
 
