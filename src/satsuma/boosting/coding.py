@@ -22,7 +22,8 @@ class Coding:
     """
 
     features: list[Variable]
-    #: For each discrete feature, the code of an unknown, and then those of its labels.
+    #: For each discrete feature, the code of an unknown, and then those of its labels. A table
+    #: stores an unknown as -1 and its labels from 0, so a stored value v has its code at 1 + v.
     codes: dict[Variable, Array]
 
     @classmethod

@@ -34,11 +34,12 @@ _SETTINGS = {
 }
 # The held-out loss is noisy, so it must fail to improve for so many rounds before boosting ends.
 _PATIENCE = 25
-# More rows bear larger trees, which need fewer rounds: a sixth of their root, within these bounds.
+# More rows support larger trees, which need fewer rounds. A tree for n rows gets √n / 6 leaves,
+# within these bounds.
 _LEAVES_BY_ROOT_OF_ROWS = 1 / 6
 _LEAVES = (8, 32)
-# A leaf needs a hundredth of the rows, within these bounds.
-_ROWS_FOR_EACH_IN_A_LEAF = 100
+# A leaf needs n / 100 of the n rows, within these bounds.
+_LEAF_ROWS_DIVISOR = 100
 _LEAF_ROWS = (2, 10)
 # A set of labels needs so many rows, or a split could pick out labels that agree by chance.
 _ROWS_IN_A_SET = 10
@@ -76,9 +77,10 @@ class Problem:
         self.target = target_of(data)
         self.X = self.coding.matrix(data)
         self.labels = self.target.labels(data.y)
-        # Penalties are in units of weight. Unlike the mean, the median row ignores a few giants.
+        # Penalties are in units of weight, so a usual row is made to weigh 1. That is the median
+        # row, because a few very heavy rows would move the mean.
         self.weights = np.minimum(data.weights / np.median(data.weights), _HEAVIEST)
-        # Uncapped, a few giants would end the boosting for all rows as soon as it suited them.
+        # Without a cap, a few very heavy rows would decide alone when the boosting ends.
         self.test_weights = np.minimum(self.weights, np.sqrt(len(data)))
         self.settings = {
             **_SETTINGS,
@@ -113,6 +115,7 @@ class Problem:
 
         def part(rows: Array) -> Any:
             subset = binned.subset(rows).construct()
+            # LightGBM wants the first score of all rows, then the second, and so on.
             return subset.set_init_score(np.repeat(start, len(rows)))
 
         grower = import_lightgbm().Booster(self.settings, part(fold.train))
@@ -132,7 +135,7 @@ def _least_rows(weights: Array) -> dict[str, float]:
     of it, a usual row counts as less than one, and the limits are lowered to match.
     """
     usual_row = min(1.0, 1 / weights.mean())
-    in_a_leaf = np.clip(len(weights) // _ROWS_FOR_EACH_IN_A_LEAF, *_LEAF_ROWS)
+    in_a_leaf = np.clip(len(weights) // _LEAF_ROWS_DIVISOR, *_LEAF_ROWS)
     return {
         "min_data_in_leaf": round(in_a_leaf * usual_row),
         "min_data_per_group": max(1, round(_ROWS_IN_A_SET * usual_row)),
@@ -162,19 +165,24 @@ class Booster:
 
     def held_out_loss(self) -> float:
         """The mean loss of its fold's test rows. Only its changes matter."""
-        return 0.0 if self.grower is None else float(self.grower.eval_valid()[0][2])
+        if self.grower is None:
+            return 0.0
+        _rows_name, _loss_name, loss, *_ = self.grower.eval_valid()[0]
+        return float(loss)
 
     def scores(self, X: Array, rounds: int) -> Array:
         """Rows by scores, after so many rounds."""
         scores = np.tile(self.start, (len(X), 1))
-        if grown := self._grown[rounds]:
+        grown = self._grown[rounds]
+        if grown:
             sums = self.grower.predict(X, num_iteration=grown, raw_score=True, num_threads=1)
             scores += sums.reshape(scores.shape)
         return scores
 
     def trees(self, rounds: int) -> list[dict[str, Any]]:
         """The roots of the trees of so many rounds, as nested dicts. A round has one per score."""
-        if not (grown := self._grown[rounds]):
+        grown = self._grown[rounds]
+        if not grown:
             return []
         return [tree["tree_structure"] for tree in self.grower.dump_model(grown)["tree_info"]]
 

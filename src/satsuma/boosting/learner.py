@@ -76,13 +76,16 @@ class GradientBoostingLearner(Learner):
         data = set_folds_aside(data, self.folds)
         problem = Problem(data, self.leaves, self.rate)
         splits = inner_splits(data, self.folds)
-        if isinstance(splits, str):
+        if isinstance(splits, str):  # the reason why the table allows no inner folds
             folds = []
             boosters = []
             rounds = min(_UNTESTED_ROUNDS, self.most_rounds)
             note = f"The rounds were not chosen by testing, because {splits}"
         else:
-            folds = [Fold(splits.trained(at), x.rows) for at, x in enumerate(splits.truths)]
+            folds = [
+                Fold(train=splits.trained(at), test=tested.rows)
+                for at, tested in enumerate(splits.truths)
+            ]
             boosters = problem.boosters(folds)
             fold_weights = [problem.test_weights[fold.test].sum() for fold in folds]
             rounds = best_rounds(boosters, fold_weights, self.most_rounds)
@@ -91,7 +94,8 @@ class GradientBoostingLearner(Learner):
                 note = "More rounds might do better. Raise most_rounds."
         held_out = _held_out_answers(problem, boosters, folds, rounds)
 
-        # No forward fold trains on the latest rows, which a forecast needs most.
+        # Usually the folds' boosters are the model. But no forward fold trains on the latest rows,
+        # which a forecast needs most, and a table without folds has no booster yet.
         if not _train_on_all(folds, len(data)):
             boosters = [_booster_of_all_rows(problem, rounds)]
         trees, gains = read_trees(boosters, rounds, problem.coding, data.domain)
@@ -104,8 +108,9 @@ class GradientBoostingLearner(Learner):
 def _held_out_answers(
     problem: Problem, boosters: list[Booster], folds: list[Fold], rounds: int
 ) -> Array:
-    width = len(problem.start(np.arange(len(problem.labels))))
-    scores = np.full((len(problem.labels), width), np.nan)
+    rows = len(problem.labels)
+    scores_per_row = len(problem.start(np.arange(rows)))
+    scores = np.full((rows, scores_per_row), np.nan)
     for booster, fold in zip(boosters, folds):
         scores[fold.test] = booster.scores(problem.X[fold.test], rounds)
     return problem.target.answers(scores)

@@ -67,9 +67,10 @@ class LabelSets:
             return np.empty((0, len(data)), np.uint8)
         codes = self._codes_in(data)
         positions = self.first_bit[:, None] + np.maximum(codes, 0)[self.feature]
+        # The remainder of a division by 8, taken from the last three bits because that is quick.
         place_in_byte = positions.astype(np.uint8) & (BITS_IN_A_BYTE - 1)
         is_in_set = (self.bits.take(positions // BITS_IN_A_BYTE) >> place_in_byte) & 1
-        outcomes: Array = RIGHT - is_in_set
+        outcomes: Array = RIGHT - is_in_set  # LEFT for a label in the set
         is_new = codes == NEW_LABEL
         if is_new.any():
             outcomes[is_new[self.feature]] = UNDECIDED

@@ -46,21 +46,24 @@ def read_trees(
     leftmost = np.array([booster.start for booster in boosters])
     scores = leftmost.shape[1]
     splits: list[Split] = []
+    # For each split: its number in its tree, the sum that the tree belongs to, and the round.
     places: list[tuple[int, int, int]] = []
     for at, booster in enumerate(boosters):
         for number, root in enumerate(booster.trees(rounds)):
             round_, score = divmod(number, scores)
-            own: dict[int, Split] = {}
-            leftmost[at, score] += _collect_splits(root, TRUNK, own)
-            splits += own.values()
-            places += [(place, at * scores + score, round_) for place in own]
+            tree_splits: dict[int, Split] = {}
+            leftmost_answer = _collect_splits(root, TRUNK, tree_splits)
+            leftmost[at, score] += leftmost_answer
+            splits += tree_splits.values()
+            places += [(place, at * scores + score, round_) for place in tree_splits]
 
-    where = np.array(places, np.intp).reshape(-1, 3).T
-    shape = (where[0].max(initial=-1) + 1, leftmost.size, rounds)
+    split_numbers, sum_numbers, round_numbers = np.array(places, np.intp).reshape(-1, 3).T
+    most_splits = split_numbers.max(initial=-1) + 1
 
     def laid_out(values: Iterable[float], dtype: type) -> Array:
-        array: Array = np.zeros(shape, dtype)
-        array[tuple(where)] = np.fromiter(values, dtype)
+        """A value for each split, as splits by sums by rounds."""
+        array: Array = np.zeros((most_splits, leftmost.size, rounds), dtype)
+        array[split_numbers, sum_numbers, round_numbers] = np.fromiter(values, dtype)
         return array
 
     questions = sorted({split.question for split in splits})
@@ -103,7 +106,9 @@ def _weight(node: Node) -> float:
 
 def _question(node: Node) -> Question:
     is_of_labels = node["decision_type"] == "=="
-    if is_of_labels or node["missing_type"] == "None":
+    if is_of_labels:
+        if_unknown = UNDECIDED  # never read, because an unknown label has a code of its own
+    elif node["missing_type"] == "None":
         if_unknown = UNDECIDED  # where training had no unknown, LightGBM would read one as 0
     elif node["default_left"]:
         if_unknown = LEFT

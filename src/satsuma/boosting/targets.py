@@ -87,8 +87,11 @@ class Classes:
 
         One more row is divided among the classes, so that a fold that lacks one still allows it.
         """
-        logs: Array = np.log(np.bincount(labels, weights, self.count) + 1 / self.count)
-        return logs[1:] - logs[0] if self.count == 2 else logs
+        class_weights = np.bincount(labels, weights, minlength=self.count)
+        scores: Array = np.log(class_weights + 1 / self.count)
+        if self.count == 2:
+            scores = scores[1:] - scores[0]  # the log odds of the second class
+        return scores
 
     def answers(self, scores: Array) -> Array:
         """Probabilities, rows by classes."""

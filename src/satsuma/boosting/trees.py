@@ -5,7 +5,9 @@ A split divides what reaches it between its two branches. Usually the whole row 
 A row that leaves the question undecided takes both, in the shares in which the training rows did.
 
 A tree's answer starts as that of its leftmost leaf. Each turn to the right adds a *step*, which
-changes it into the answer of the leftmost leaf beyond that turn.
+changes it into the answer of the leftmost leaf beyond that turn. Take four leaves that answer 1, 2,
+5 and 9, from the left. The root's step is 5 - 1, and its right child's is 9 - 5. So a row that
+turns right twice gets 1 + 4 + 4 = 9.
 """
 
 from __future__ import annotations
@@ -87,6 +89,7 @@ class Trees:
             left, right = branches_of(split)
             np.multiply(arriving, to_the_right, out=flow[right])
             np.subtract(arriving, flow[right], out=flow[left])
+            # For each sum (s) and row (r), add up the steps taken in the trees (t) of all rounds.
             totals += np.einsum("st,str->sr", self.step[split], flow[right])
         by_booster = totals.reshape(*self.leftmost.shape, rows)
         scores: Array = (self.leftmost[:, :, None] + by_booster).transpose(0, 2, 1)

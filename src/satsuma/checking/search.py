@@ -1,4 +1,7 @@
-"""The search for faults: each law on each table, less what is no fault of the learner."""
+"""The search for faults: each law on each table, less what is no fault of the learner.
+
+A *trial* is the learner with one table. A *law* is a function that raises if a trial breaks it.
+"""
 
 from collections.abc import Sequence
 

@@ -198,8 +198,9 @@ def _chance_of_sum_up_to(most: float, ranks: Array) -> float:
     """The chance that ranks sum to at most so much, if a coin decides whether each one counts."""
     # Tied ranks end in a half, so sums are counted in halves. chances[i] is that of i halves.
     chances = np.zeros(round(2 * most) + 1)
-    chances[0] = 0.5 ** len(ranks)
+    chances[0] = 0.5 ** len(ranks)  # the chance of any one series of tosses
     for halves in (2 * ranks).astype(int):
+        # A sum is reached without this rank, or with it from a sum that is so much lower.
         chances[halves:] = chances[halves:] + chances[:-halves]
     return float(chances.sum())
 

@@ -1,4 +1,11 @@
-"""The shares in which a mix of several models has the least loss on held-out rows."""
+"""The shares in which a mix of several models has the least loss on held-out rows.
+
+For m members and n rows, the shares s are not negative, sum to 1, and minimise
+
+    loss(s) / (the best member's loss) + (2 / n) Σ (s - 1 / m)².
+
+The second term is the *pull* towards equal shares.
+"""
 
 from __future__ import annotations
 
@@ -26,9 +33,10 @@ _NEGLIGIBLE = 1e-9
 class Loss:
     """The loss of a mix, as a function of the shares."""
 
-    #: Rows by members: what the loss needs to know of each answer. It mixes as the answers do.
+    #: Rows by members: the probability of the true class, or the error of a number. Either way, a
+    #: mix's outcome is the mean of its members' outcomes, weighted by their shares.
     outcomes: Array
-    #: They sum to the number of rows that they are worth.
+    #: The rows' weights, scaled so that their sum is the effective number of rows.
     weights: Array
 
     def with_gradient(self, shares: Array) -> tuple[float, Array]:
@@ -55,7 +63,9 @@ class LogLoss(Loss):
 
     def with_gradient(self, shares: Array) -> tuple[float, Array]:
         mixed = self._mixed(shares)
-        return -self._mean(np.log(mixed)).item(), -self._mean(self.outcomes / mixed)
+        loss = -self._mean(np.log(mixed)).item()
+        gradient = -self._mean(self.outcomes / mixed)
+        return loss, gradient
 
 
 class RootMeanSquare(Loss):
@@ -63,8 +73,9 @@ class RootMeanSquare(Loss):
 
     def with_gradient(self, shares: Array) -> tuple[float, Array]:
         mixed = self._mixed(shares)
-        root = np.sqrt(self._mean(mixed**2)).item()
-        return root, ratio(self._mean(self.outcomes * mixed), root)
+        loss = np.sqrt(self._mean(mixed**2)).item()
+        gradient = ratio(self._mean(self.outcomes * mixed), loss)
+        return loss, gradient
 
 
 def loss_for(data: Table, answers: Sequence[Array]) -> Loss | None:
@@ -103,8 +114,10 @@ def best_shares(loss: Loss) -> Array:
 
     def cost(shares: Array) -> tuple[float, Array]:
         value, gradient = loss.with_gradient(shares)
-        away = shares - 1 / members
-        return value / least_loss + pull * (away @ away), gradient / least_loss + 2 * pull * away
+        from_equal = shares - 1 / members
+        penalty = pull * (from_equal @ from_equal)
+        penalty_gradient = 2 * pull * from_equal
+        return value / least_loss + penalty, gradient / least_loss + penalty_gradient
 
     found = minimize(
         cost,

@@ -38,6 +38,7 @@ _USUAL_FOLDS = 5
 
 
 def _reusable(learners: Learners | None) -> Learners | None:
+    """The learners as they are read at every fit. A generator could be read only once."""
     return list(learners) if isinstance(learners, Iterator | tuple) else learners
 
 
@@ -129,7 +130,9 @@ class StackedLearner(Learner):
 
 def _fit_and_test(learner: LearnerLike, data: Table, folds: InnerFolds) -> tuple[Classifier, Array]:
     """A model of all rows; and each row's answer from the fold that tested it, or else NaN."""
-    # Boosting tests itself anyway. A subclass, though, may train in another way.
+    # Boosting runs inner folds to choose its rounds, so its held-out answers come free. That needs
+    # the stack's folds, so it is not for a learner that was given others. Nor is it for a
+    # subclass, which may train in another way.
     if type(learner) is GradientBoostingLearner and learner.folds in (folds, _USUAL_FOLDS):
         return attrs.evolve(learner, folds=folds)._fit_and_test(data)
 

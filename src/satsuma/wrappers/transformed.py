@@ -28,7 +28,11 @@ _LARGEST_EXPONENT = 700.0
 
 
 class Transform:
-    """A subclass transforms the class. Its instances know residuals, and undo the transform."""
+    """A change of scale, and the way back.
+
+    `apply` transforms the amounts before training. Afterwards `smearing` makes an instance, which
+    keeps a summary of the residuals e. Its `mean` turns a prediction x back into an amount.
+    """
 
     #: The amounts that it takes, in words, and what to do with others.
     takes: ClassVar[str]
@@ -41,7 +45,7 @@ class Transform:
 
     @classmethod
     def smearing(cls, residuals: Array, weights: Array) -> Transform:
-        """What it takes to average over these residuals."""
+        """The instance whose `mean` averages over these residuals."""
         raise NotImplementedError
 
     def mean(self, predicted: Array) -> Array:
@@ -71,7 +75,8 @@ class Log(Transform):
     @classmethod
     def smearing(cls, residuals: Array, weights: Array) -> Log:
         largest = residuals.max()  # taken out, so that exp cannot overflow
-        return cls(float(largest + np.log(np.average(np.exp(residuals - largest), 0, weights))))
+        mean_factor = np.average(np.exp(residuals - largest), axis=0, weights=weights)
+        return cls(shift=float(largest + np.log(mean_factor)))
 
     def mean(self, predicted: Array) -> Array:
         return np.asarray(np.exp(np.minimum(predicted + self.shift, _LARGEST_EXPONENT)))
@@ -103,6 +108,7 @@ class Log1p(Log):
 class Sqrt(Transform):
     """The mean of (x + e)² is the square of the mean of x + e, plus the variance of e."""
 
+    #: The mean and the variance of e.
     shift: float
     variance: float
 
@@ -115,7 +121,8 @@ class Sqrt(Transform):
     @classmethod
     def smearing(cls, residuals: Array, weights: Array) -> Sqrt:
         shift = float(np.average(residuals, weights=weights))
-        return cls(shift, float(np.average((residuals - shift) ** 2, weights=weights)))
+        variance = float(np.average((residuals - shift) ** 2, weights=weights))
+        return cls(shift, variance)
 
     def mean(self, predicted: Array) -> Array:
         # No root is negative, and squaring one would turn a low prediction into a high answer.
@@ -189,7 +196,8 @@ class TransformedLearner(Wrapper):
             predicted = results.predicted[0]
             note = ""
         # One prediction far outside the class's range would otherwise scale every answer.
-        residuals = tested.y - predicted.clip(transformed.y.min(), transformed.y.max())
+        predicted = predicted.clip(transformed.y.min(), transformed.y.max())
+        residuals = tested.y - predicted
 
         needed = needed_by([model], transformed)
         return TransformedModel(

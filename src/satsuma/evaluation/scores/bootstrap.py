@@ -2,11 +2,13 @@
 
 The squared error is (1 + r) V + 2 H + 2 d².
 
-- V is the variance of the score over bootstrap draws of the tested units. It shows only which
-  rows were tested. Which rows trained adds to it, so the main term is Nadeau and Bengio's (2003)
-  factor on that variance, with r the tested rows over the training rows.
-- H is the squared change in the score when a class's intercept moves by its standard error. All
-  folds share that error, so no draw shows it. It rules the recall of a weak model.
+- V is the variance of the score over bootstrap draws of the tested *units*: rows, or groups of rows
+  that belong together. It covers the chance in which rows were tested. The chance in which rows
+  were trained on adds to it. Nadeau and Bengio's (2003) factor 1 + r allows for that, with r the
+  tested rows over the training rows.
+- H is the squared change in the score when a class's *intercept* moves by its standard error, that
+  is, when the log odds of that class rise alike in all rows. All folds share that error, so no
+  draw shows it. It is the largest term for the recall of a weak model.
 - d is the most that one more row could change the score. Without it, ten hits in ten rows would
   prove a recall of 1, because every draw of them is right too.
 
@@ -73,7 +75,7 @@ class FunctionRescorer:
         """The change in the score when a class's log odds rise by `step`."""
         # The slope over two steps each way is steadier than over one, as more answers change.
         higher, lower = self._scores(shifted(self.tested, at, 2 * step)).tolist()
-        return float(higher - lower) / 4
+        return float(higher - lower) / 4  # they lie four steps apart
 
     def effects_of_rows(self, invented: Sequence[InventedRow]) -> Array:
         """The change in the score from each invented row."""
@@ -182,11 +184,16 @@ class Bootstrap:
         if is_of_class.all() or not is_of_class.any():
             return _TestedClass(at, 0.0, self._times_tested)
         share = self._shares[is_of_class].sum()
+        # The variance of that share, if rows are independent, and if only units are.
         by_row = self._shares * (is_of_class - share)
         by_unit = np.bincount(self._units, by_row)
-        design_effect = max(self._times_tested, (by_unit @ by_unit) / (by_row @ by_row))
-        error_of_share = math.sqrt(design_effect * (by_row @ by_row))
-        return _TestedClass(at, error_of_share / (share * (1 - share)), design_effect)
+        variance_by_rows = by_row @ by_row
+        variance_by_units = by_unit @ by_unit
+        design_effect = max(self._times_tested, variance_by_units / variance_by_rows)
+        error_of_share = math.sqrt(design_effect * variance_by_rows)
+        # The delta method: log(p / (1 - p)) has the slope 1 / (p (1 - p)).
+        error_of_log_odds = error_of_share / (share * (1 - share))
+        return _TestedClass(at, error_of_log_odds, design_effect)
 
     def _intercept_steps(self) -> list[tuple[int, float]]:
         """Each class with the standard error of its intercept in training."""
@@ -201,7 +208,7 @@ class Bootstrap:
         right = []
         wrong = []
         for place, own in enumerate(self._classes):
-            other = self._classes[place - 1]
+            other = self._classes[place - 1]  # any other class will do as the wrong answer
             copies = round(own.design_effect)
             right.append(InventedRow(own.at, own.at, copies))
             wrong.append(InventedRow(own.at, other.at, copies))
@@ -215,7 +222,8 @@ def _rarest_classes(tested: Tested) -> list[int]:
     counts = np.bincount(tested.actual, minlength=len(tested.class_var.values))
     ascending: list[int] = counts.argsort(kind="stable").tolist()
     kept = max(2, int(np.count_nonzero(counts)))
-    return ascending[-kept:][:_MOST_CLASSES]
+    with_rows = ascending[-kept:]  # those without rows come first
+    return with_rows[:_MOST_CLASSES]
 
 
 def _variance_from_intercepts(first: Rescorer, second: Rescorer, at: int, step: float) -> float:

@@ -126,6 +126,7 @@ def _averaged(tested: Tested, actual_share: float, target: object, average: str 
             raise UndefinedScore(f"no tested row {_NO_ROW[actual_share]} {label!r}.")
         return float(hits[at] / blend[at])
     # A tested class that is never predicted has a precision of 0, or ignoring it would pay.
+    # Weighting by the blend gives all hits over all rows, which is the micro average.
     class_weights = {"macro": actual + blend > 0, "weighted": actual, "micro": blend}
     average = average or "macro"
     check_choice("average", average, class_weights)

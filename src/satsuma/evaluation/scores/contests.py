@@ -81,7 +81,11 @@ def _in_order(numbers: Array, odds: Array) -> Array:
 
 
 class Contests:
-    """Built from flat arrays, with an entry for each part that a row takes in a contest."""
+    """Built from flat arrays, with an entry for each row in each contest that it takes part in.
+
+    An entry has the contest's number, the row's position, its odds, and whether it is positive.
+    `weights` alone has one number for each tested row.
+    """
 
     def __init__(
         self, numbers: Array, rows: Array, odds: Array, is_positive: Array, weights: Array

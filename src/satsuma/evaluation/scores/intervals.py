@@ -43,7 +43,8 @@ class Estimate(NamedTuple):
         t = stdtrit(self.freedom, (1 + level) / 2)
         below = t * self.error_below
         above = t * self.error_above
-        # A score with one bound, such as MSE, is skewed away from it.
+        # A score with one bound, such as MSE, is skewed away from it. So the margin m on the open
+        # side grows to m + m² / D, where D is the distance from the bound.
         if -math.inf < least < self.value and most == math.inf:
             above *= 1 + above / (self.value - least)
         if least == -math.inf and self.value < most < math.inf:

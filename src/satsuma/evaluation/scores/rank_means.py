@@ -49,6 +49,7 @@ class RankMean:
 
     def of_folds(self, folds: Sequence[Tested], fold_weights: Sequence[float]) -> float:
         """The score of these folds."""
+        # Folds by classes: the weight of the rows.
         held = np.array([_class_weights(fold, fold.explicit_weights) for fold in folds])
         importance = self.importance(folds[0], held.sum(axis=0))
         sums = np.zeros(len(importance))
@@ -177,7 +178,7 @@ class RankRescorer:
         return whole_way
 
     def effect_of_intercept(self, at: int, step: float) -> float:
-        """None, since an intercept moves all rows alike."""
+        """Zero, since an intercept moves all rows alike, and leaves their order as it is."""
         return 0.0
 
     def effects_of_rows(self, invented: Sequence[InventedRow]) -> Array:

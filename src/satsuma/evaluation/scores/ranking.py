@@ -1,4 +1,8 @@
-"""The numbers by which a model's answers rank rows."""
+"""The numbers by which a model's answers rank rows, and the two scores of one such ranking.
+
+A class's *strength* in a row is its log-probability, or its margin if the model gives margins.
+Here *odds* are a difference of strengths, and so log odds. Only their order is used.
+"""
 
 import numpy as np
 
@@ -6,7 +10,7 @@ from satsuma.arrays import Array, log
 from satsuma.errors import UndefinedScore
 from satsuma.protocol import Prediction
 
-# Log odds are counted in whole steps of this many to the unit, so that rounding breaks no tie.
+# Log odds are compared to 9 decimals, so that an error of rounding breaks no tie.
 _STEPS_PER_UNIT = 1e9
 
 
@@ -39,7 +43,8 @@ def against_the_rest(prediction: Prediction) -> Array:
         return odds_of(prediction, strengths, strengths[:, ::-1])
     has_margins = prediction.margins is not None
     if has_margins and np.count_nonzero(strengths.max(axis=0) > -np.inf) > 2:
-        return strengths  # only if the model knows two classes is each margin relative to the other
+        # Among three or more classes, each margin already sets its class against the rest.
+        return strengths
 
     is_top = np.equal.outer(np.arange(classes), strengths.argmax(axis=1)).T
     others = np.where(is_top, -np.inf, strengths)

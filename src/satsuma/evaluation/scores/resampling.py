@@ -120,12 +120,14 @@ def shifted(tested: Tested, at: int, step: float) -> tuple[Tested, Tested]:
     else:
         odds = _likely_odds(is_chosen, tested.actual == at)
     threshold = _threshold(odds, is_chosen)
+    # Only the rows within a step of the threshold can change their answer.
     is_near = (threshold - step < odds) & (odds < threshold + step)
 
     raised = np.where(is_near, at, tested.predicted)
     lowered = tested.predicted.copy()
     is_lost = is_near & is_chosen
-    lowered[is_lost] = np.where(is_class, -1, probabilities[is_lost]).argmax(axis=1)
+    runners_up = np.where(is_class, -1, probabilities[is_lost]).argmax(axis=1)
+    lowered[is_lost] = runners_up
     return (
         _Shifted(tested, raised, np.exp(step * is_class)),
         _Shifted(tested, lowered, np.exp(-step * is_class)),
@@ -153,7 +155,9 @@ def _likely_odds(is_chosen: Array, is_actual: Array) -> Array:
     odds: Array = log(quantiles / (1 - quantiles)) + log(share / (1 - share))
     # The rate of hits less that of false alarms is Youden's J.
     skill = is_chosen[is_actual].mean() - is_chosen[~is_actual].mean()
-    return odds * float(2 * np.arctanh(np.clip(skill, 0, _MOST_SKILL)))
+    # log((1 + J) / (1 - J)) is the log odds of a right answer, if both classes are as common.
+    spread = float(2 * np.arctanh(np.clip(skill, 0, _MOST_SKILL)))
+    return odds * spread
 
 
 class InventedRow(NamedTuple):
