@@ -13,7 +13,7 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
-from satsuma.arrays import Array, ratio
+from satsuma.arrays import Array
 from satsuma.data import Discrete, Domain, Table
 from satsuma.display import Grid
 from satsuma.errors import at_least
@@ -159,7 +159,8 @@ class KNNClassifier(Classifier):
         """Rows by classes: the mean squared distance from all training rows of the class."""
         points = self._points
         weights = points.weight[:, None] * points.means
-        shares = ratio(weights, weights.sum(axis=0))
+        totals = weights.sum(axis=0)
+        shares = weights / np.where(totals > 0, totals, 1)  # a class may have no rows
         queries = coordinates(self.domain, X, self._scales)
         return mean_distances(queries, points.search.points, shares)
 
