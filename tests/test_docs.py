@@ -16,6 +16,7 @@ from tests.tables import ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_code_in_a_page_runs_and_its_links_lead_somewhere(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -43,6 +44,7 @@ def test_every_public_name_has_a_docstring_and_is_in_the_reference():
         assert re.search(rf"`@?{name}\b", reference), name
 
 
+@pytest.mark.slow
 def test_the_feature_selection_example_gives_the_published_figures(capsys):
     runpy.run_path(str(ROOT / "docs/examples/own_learners.py"), run_name="__main__")
     twice = "  row 20: mm <0.439, 0.561>\n  opt_small: 0.942, small: 0.937, nbc: 0.933\n"

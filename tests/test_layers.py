@@ -4,6 +4,8 @@ import ast
 import re
 from graphlib import TopologicalSorter
 
+import pytest
+
 from satsuma import Table
 from satsuma.display import Printable
 from tests.tables import ROOT
@@ -93,6 +95,7 @@ def test_a_family_of_models_knows_no_other():
             assert FAMILIES & set(map(layer, imports)) <= {layer(module)}, module
 
 
+@pytest.mark.slow
 def test_a_package_is_entered_only_through_the_names_that_its_init_lists():
     for module, path in MODULES.items():
         for node in imports_in(path):
@@ -117,12 +120,14 @@ def members_reached_by(module):
     return {node.attr for node in attributes if ast.unparse(node.value) != "self"} & private
 
 
+@pytest.mark.slow
 def test_learners_use_no_private_member_of_a_table_or_a_domain():
     for module in MODULES:
         if layer(module) in {"baselines", *FAMILIES, "bridge", "wrappers"}:
             assert not members_reached_by(module), module
 
 
+@pytest.mark.slow
 def test_other_packages_use_only_the_private_members_that_are_named_for_them():
     for module in MODULES:
         if layer(module) != "data":

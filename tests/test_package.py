@@ -11,6 +11,7 @@ OPTIONAL_PARTS = {"linear", "tree", "neighbours", "boosting", "bridge", "inspect
 OPTIONAL_PARTS |= {"comparison", "plots", "checking", "saving", "cli"}
 
 
+@pytest.mark.slow
 def test_importing_every_name_loads_only_numpy_and_attrs():
     script = (
         "import sys, numpy; before = set(sys.modules); from satsuma import *; "
@@ -23,6 +24,7 @@ def test_importing_every_name_loads_only_numpy_and_attrs():
     assert loaded <= {"attr", "attrs", "numpy", "satsuma"}
 
 
+@pytest.mark.slow
 def test_selecting_features_for_naive_bayes_loads_no_optional_part():
     script = """
 import sys, satsuma as Orange
@@ -36,6 +38,7 @@ print(*sys.modules)
     assert loaded.isdisjoint(OPTIONAL_PARTS)
 
 
+@pytest.mark.slow
 def test_orange_2_paths_are_real_after_a_bare_import():
     paths = (
         "data.Table data.Domain feature.scoring.InfoGain classification.Classifier "

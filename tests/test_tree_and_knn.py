@@ -89,6 +89,7 @@ def test_the_names_of_classes_decide_nothing(learner, data, names):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wrapper", [None, s.BaggedLearner])
 @pytest.mark.parametrize("giant", [1e3, 1e12])
 @both

@@ -125,11 +125,13 @@ def test_a_model_depends_only_on_the_ratios_of_weights(name):
     assert_only_ratios_matter(lambda data: answers(learner, data), task, few())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", STEPS, ids=repr)
 def test_a_step_depends_only_on_the_ratios_of_weights(step):
     assert_only_ratios_matter(lambda data: step(with_texts(data)).X, "classification", 4 * few())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scorer", public(s.Scorer))
 def test_a_score_of_features_depends_only_on_the_ratios_of_weights(scorer):
     def scores(data):
@@ -155,6 +157,7 @@ def test_a_score_and_its_interval_depend_only_on_the_ratios_of_weights(score):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("task", TASKS)
 def test_importance_and_tests_depend_only_on_the_ratios_of_weights(task):
@@ -205,6 +208,7 @@ FOR_COUNTS = {name: x for name, (x, task) in LEARNERS.items() if task == "classi
 }
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", FOR_COUNTS)
 def test_a_frequency_table_gets_the_answer_of_its_rows(name):

@@ -68,6 +68,7 @@ def test_the_unit_and_the_origin_of_the_class_do_not_matter(unit, origin):
     np.testing.assert_allclose(QUICK(moved)(data) / unit - origin, QUICK(data)(data), atol=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("factor", [1e-12, 0.3, 1e12])
 def test_only_the_ratios_of_weights_matter(heart, factor):
     weights = np.random.default_rng(0).lognormal(size=len(heart))
@@ -75,6 +76,7 @@ def test_only_the_ratios_of_weights_matter(heart, factor):
     np.testing.assert_allclose(answers(QUICK(heart, factor * weights), heart), expected, atol=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("giant", [100, 1e4, 1e15])
 @pytest.mark.parametrize("first", [0, 2, 4])
 def test_a_few_heavy_rows_do_not_flatten_the_model(giant, first):
@@ -175,6 +177,7 @@ def test_a_label_that_decides_among_many_classes_is_used():
     assert s.CA(s.test_on_data([QUICK(data)], data))[0] > 0.9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("offset", [0, -10, 100])
 def test_an_unknown_where_training_had_none_follows_the_training_rows(offset):
     data = line(400)

@@ -45,6 +45,7 @@ def grown(draw, unknown_shares=(0, 0.2)):
     return data, problem, boosters, trees
 
 
+@pytest.mark.slow
 @given(grown())
 def test_the_arrays_give_the_scores_that_lightgbm_gives(case):
     data, problem, boosters, trees = case

@@ -27,6 +27,7 @@ from tests.bridge.cases import HOLDERS, LR, assert_as_by_hand, loans, mixed
 F1_OF_BAD = make_scorer(f1_score, pos_label="bad")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "estimator",
     [
@@ -48,6 +49,7 @@ def test_settings_that_name_a_class_and_the_estimators_own_choice_survive(estima
     assert_as_by_hand(estimator, loans())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("labels", [("2", "1"), ("-1", "+1"), ("0.0", "1.0")])
 @pytest.mark.parametrize("one", [1, "1"])
 def test_a_number_and_its_text_name_the_same_class(labels, one):

@@ -35,6 +35,7 @@ def after(step):
     return make_pipeline(step, TfidfVectorizer(), LR())
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("types", [None, {"review": "discrete"}, {"review": "string"}], ids=str)
 @pytest.mark.parametrize(
@@ -63,6 +64,7 @@ def test_results_do_not_call_a_text_that_was_read_set_aside():
     assert "review" not in repr(results)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("types", [None, {"review": "discrete"}], ids=str)
 @pytest.mark.parametrize(
     "wrap", [lambda x: s.BaggedLearner(x, t=2), s.CalibratedLearner], ids=["bagged", "calibrated"]

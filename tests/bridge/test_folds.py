@@ -182,6 +182,7 @@ def test_inner_folds_keep_guessed_groups_together():
     assert s.SklearnLearner(search(3))(guessed_twins()).estimator.best_score_ < 0.8
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     "estimator",
@@ -212,6 +213,7 @@ def test_a_part_that_cannot_keep_guessed_groups_does_not_stop_one_that_can():
     assert all(set(data.groups[train]).isdisjoint(data.groups[test]) for train, test in folds)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("holders", [2, 3, 4])
 def test_a_class_in_few_guessed_groups_fails_no_folds_inside_folds(holders):
     data = guessed_twins()
@@ -227,6 +229,7 @@ def test_a_third_class_in_one_guessed_group_leaves_a_search_its_scores():
     assert np.isfinite(model.estimator.best_score_)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("holders", "folds"), [(1, 5), (3, 3), (20, 5)])
 def test_a_class_in_few_guessed_groups_is_in_every_inner_fold(holders, folds):
     data = guessed_twins()

@@ -34,6 +34,7 @@ def plain_estimators():
             yield cls(**{key: x for key, x in small.items() if key in parameters})
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("estimator", list(plain_estimators()), ids=lambda x: type(x).__name__)
 def test_every_estimator_equals_one_that_is_fitted_by_hand(estimator):

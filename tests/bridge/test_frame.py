@@ -121,6 +121,7 @@ def test_an_encoder_finds_the_numbered_labels_that_it_knows(grades, hold):
     np.testing.assert_allclose(s.SklearnLearner(hold(by_hand))(data)(data), by_hand.predict(X))
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*never saw")
 @pytest.mark.parametrize(
     ("known", "new"), [(["a", "b"], "c"), ([4, 6], 8), ([4, 6], 4.5), ([4, 6], "ten"), ([0, 1], 2)]

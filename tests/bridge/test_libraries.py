@@ -46,6 +46,7 @@ def probabilities(estimator, frame, label):
     return found[:, data.domain.class_var.index(label)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "labels", [("no", "yes"), ("ok", "fraud"), (-1, 1), (2, 7), (False, True), (0.5, 1.5)], ids=str
 )
@@ -81,6 +82,7 @@ def test_to_a_booster_a_new_label_is_an_unknown_one(booster):
         )
 
 
+@pytest.mark.slow
 def test_a_search_over_a_booster_scores_the_class_that_it_names(booster):
     def best(labels, scoring):
         estimator = GridSearchCV(booster, {}, scoring=scoring, cv=KFold(2))
@@ -104,6 +106,7 @@ def test_xgboosts_constraints_stay_on_their_column(xgboost):
         )
 
 
+@pytest.mark.slow
 def test_samplers_equal_those_fitted_by_hand(imblearn):
     over, sampled = imblearn.over_sampling, imblearn.pipeline.make_pipeline
     encoder = make_column_transformer((OneHotEncoder(), ["c"]), remainder="passthrough")

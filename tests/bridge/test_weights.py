@@ -30,6 +30,7 @@ from tests.bridge.cases import HOLDERS, LR, NAN_SEARCH, NUMBERS, frame_and_label
 EXACT = LR(tol=1e-10)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::FutureWarning")
 @pytest.mark.parametrize(
     "estimator",
@@ -56,6 +57,7 @@ def test_weight_two_equals_a_repeated_row(estimator):
     np.testing.assert_allclose(*(model(data, s.GetProbabilities) for model in models), atol=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scoring", [None, "accuracy", ["accuracy"]], ids=str)
 def test_a_search_scores_with_the_weights(scoring):
     data = loans()
@@ -102,6 +104,7 @@ def test_no_nesting_loses_weights(outer, inner):
         assert (learner(data)(data) == "1").mean() > 0.7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("holder", [name for name in HOLDERS if name != "bagging"])
 @pytest.mark.parametrize("around", ["alone", "pipeline"])
 def test_a_search_over_any_model_scores_with_the_weights(holder, around):

@@ -36,16 +36,19 @@ def test_an_authors_table_of_another_task_is_refused(mpg):
         s.check_learner(Prior(), data=mpg)
 
 
+@pytest.mark.slow
 def test_a_column_of_inner_folds_is_not_checked_as_a_feature():
     learner = s.TunedLearner(s.NaiveLearner(), {"m": [0, 2]}, folds="gender")
     assert "keeps all" in repr(s.check_learner(learner, tables=0, data=s.Table("heart_disease")))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("only_labels", [False, True])
 def test_on_the_authors_table_alone_a_matrix_of_costs_passes(heart, only_labels):
     assert s.check_learner(Costs(s.NaiveLearner(), only_labels=only_labels), 0, data=heart).laws
 
 
+@pytest.mark.slow
 def test_a_learner_that_takes_only_the_authors_table_is_told_of_tables_0(heart, no_shrinking):
     with pytest.raises(AssertionError, match=r"pass\s+tables=0"):
         s.check_learner(Costs(s.NaiveLearner()), 3, data=heart)

@@ -17,6 +17,7 @@ def test_a_report_is_the_same_every_time():
     assert len(reports) == 1
 
 
+@pytest.mark.slow
 def test_a_crash_is_reported_with_its_place_and_a_table_that_shows_its_cause():
     def careless(data):
         int(data.X.sum())

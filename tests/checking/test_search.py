@@ -15,6 +15,7 @@ def test_ties_are_also_told_without_weights_or_numbers():
         assert s.check_learner(SOUND[name], tables=15).laws
 
 
+@pytest.mark.slow
 def test_an_optimisers_tolerance_is_a_setting():
     learner = prior(answer=lambda _, data: gentle(frequencies(data, data.weights), data.y[0] / 1e4))
     with pytest.raises(AssertionError, match=r"pass\s+a\s+larger\s+tolerance="):

@@ -8,6 +8,7 @@ from satsuma import cli
 from tests.cli.printed import scores_in
 
 
+@pytest.mark.slow
 def test_the_main_command_prints_a_line_for_each_learner(run):
     status, out, err = run("promoters")
     rows = [line.split() for line in out.splitlines()[1:]]
@@ -24,6 +25,7 @@ def test_default_learners_suit_a_continuous_class(run):
     assert [line.split()[0] for line in run("auto-mpg")[1].splitlines()[2:]] == ["linear", "mean"]
 
 
+@pytest.mark.slow
 def test_own_learners_files_and_options(run, tmp_path, iris):
     iris.save(tmp_path / "flowers.csv")
     (tmp_path / "my_own.py").write_text(
@@ -60,6 +62,7 @@ def test_a_store_is_reused_and_a_column_gives_the_folds(run, heart):
     assert scores_in(out)["nbc"][0] == f"{expected:.3f}"
 
 
+@pytest.mark.slow
 def test_out_writes_every_score(run, tmp_path):
     found = s.compare({"nbc": s.NaiveLearner, "majority": s.MajorityLearner}, ["iris", "zoo"])
     line = "--learners nbc majority --score AUC logloss --out"

@@ -18,6 +18,7 @@ def test_a_new_public_learner_is_known_by_its_name(run, monkeypatch):
     assert list(scores_in(run("iris --learners lazy LazyLearner")[1])) == ["lazy", "LazyLearner"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("table", "score"), [("wdbc", "AUC"), ("auto-mpg", "R2")])
 def test_scikit_learns_models_are_good_whatever_the_units(run, table, score):
     data = s.Table(table)

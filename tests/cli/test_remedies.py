@@ -11,6 +11,7 @@ class Unweighted(s.MajorityLearner):
     takes_weights = False
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flags", "options"),
     [

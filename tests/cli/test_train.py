@@ -52,6 +52,7 @@ def test_a_raw_file_becomes_a_model_that_predicts_raw_files(satsuma, sales):
     assert answers["predicted"].tolist() == pytest.approx(sales["price"].tail(3).tolist(), abs=8)
 
 
+@pytest.mark.slow
 def test_the_scores_are_the_librarys_with_intervals_beside_the_baseline(satsuma, titanic):
     out = satsuma("train titanic --learner naive --out ship.model")[1]
     results = s.cross_validation([s.NaiveLearner(), s.MajorityLearner()], titanic, 5)

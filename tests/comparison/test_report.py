@@ -42,6 +42,7 @@ def test_an_undefined_score_is_not_called_a_failure_and_names_the_way_out():
     assert "use only" not in printed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tables", [["lenses"], ["lenses", "zoo"]])
 def test_every_pairs_p_is_exported_where_the_note_says(tables):
     found = s.compare({f"nb{m}": s.NaiveLearner(m=m) for m in range(6)}, tables, s.CA, folds=3)

@@ -89,6 +89,7 @@ def test_folds_with_the_same_difference_prove_nothing(mpg):
         assert test.interval[0] < test.difference < test.interval[1]
 
 
+@pytest.mark.slow
 @given(st.lists(st.integers(-3, 3), min_size=1, max_size=9))
 def test_wilcoxons_p_with_ties_is_the_share_of_all_signs_that_are_as_extreme(differences):
     differences = np.array(differences) / 10
@@ -109,6 +110,7 @@ def test_wilcoxons_p_on_many_tables_is_near_the_normal_one(tables, tolerance):
     )
 
 
+@pytest.mark.slow
 def test_p_is_not_0_however_many_folds_agree():
     data = s.Table.from_numpy(np.arange(40_000)[:, None] % 2, np.tile(["a", "b"], 20_000))
     found = s.compare([s.NaiveLearner, s.MajorityLearner], data, s.CA, folds=2, repeats=2)

@@ -105,6 +105,7 @@ def test_other_data_or_splits_are_never_taken_for_the_same(iris):
         assert stored(TWO[0], data, **options).reused == 0
 
 
+@pytest.mark.slow
 def test_a_damaged_entry_is_computed_again(tmp_path, iris):
     expected = stored(TWO, iris).scores.tolist()
     path, other = (tmp_path / "runs").iterdir()

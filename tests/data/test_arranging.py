@@ -13,6 +13,7 @@ def names(variables):
     return [variable.name for variable in variables]
 
 
+@pytest.mark.slow
 @given(tables())
 def test_weights_groups_and_other_cells_survive_every_change_of_columns(data):
     data = data.with_groups(np.arange(len(data)) // 2)[[0, *range(len(data))[::-1]]]

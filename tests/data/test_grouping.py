@@ -15,6 +15,7 @@ def grouped(labels):
     return s.Table.from_numpy(np.zeros((len(labels), 1))).with_groups(labels)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [int, str])
 @given(LABELS, ROWS, st.slices(30))
 def test_any_choice_of_rows_numbers_its_groups_as_a_sort_would(kind, labels, rows, part):

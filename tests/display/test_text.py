@@ -46,6 +46,7 @@ def test_a_typed_backslash_is_no_escape():
     assert quoted("\\u200c'") == repr("\\u200c'")
 
 
+@pytest.mark.slow
 @given(st.text(), st.integers(2, 12))
 def test_a_short_text_fits_and_has_no_controls(text, width):
     short = shorten(text, width)

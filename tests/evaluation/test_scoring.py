@@ -39,6 +39,7 @@ def test_scores_that_are_means_over_folds_agree_with_scikit_learn(found):
         assert score(found)[0] == pytest.approx(np.average(expected, weights=weights))
 
 
+@pytest.mark.slow
 @given(results((1,)))
 def test_regression_scores_agree_with_scikit_learn(found):
     for score, measure in (

@@ -22,6 +22,7 @@ def narrow(data):
     return s.Table(s.Domain(data.domain.features[:4], data.domain.class_var), data)
 
 
+@pytest.mark.slow
 @given(tables().map(narrow))
 def test_steps_treat_weights_as_repeated_rows(data):
     for step in STEPS:

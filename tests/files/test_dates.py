@@ -17,6 +17,7 @@ FORMATS = [
 moments = st.lists(st.datetimes(datetime(1900, 1, 1), datetime(2099, 1, 1)), max_size=6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", FORMATS)
 @given(moments)
 def test_dates_are_ordered_as_strptime_orders_them(layout, times):

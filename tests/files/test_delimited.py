@@ -54,6 +54,7 @@ SAVED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", SAVED)
 def test_a_file_as_people_save_it_gives_the_clean_table(read, way):
     assert_same(read(SAVED[way]), read(CLEAN))

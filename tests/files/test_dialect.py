@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from satsuma import DataError, Table
 
 
+@pytest.mark.slow
 @given(
     st.lists(st.text("ab ,;'\"\n", max_size=6).map("a{}b".format), min_size=2, max_size=5),
     st.sampled_from(",;\t| "),

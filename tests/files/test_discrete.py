@@ -58,6 +58,7 @@ def test_a_frames_categories_stay_apart():
     assert len(Table(pandas.DataFrame({"unit": units})).domain.classes) == 3
 
 
+@pytest.mark.slow
 @given(st.lists(st.sampled_from(["red", "Red", "RED", "red.", "blue", "Blue"])), st.randoms())
 def test_merging_agrees_with_pandas_in_any_order_of_rows(cells, random):
     cells = pandas.Series([*cells, "red", "red", "blue"])

@@ -54,6 +54,7 @@ def test_an_id_that_the_user_set_aside_or_made_the_index_gives_the_groups_too():
         assert together(data.groups) == together(PATIENTS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spell", [lambda x: -x, lambda x: f"blank {x}"], ids=["numbers", "text"])
 @given(st.sets(st.integers(0, 119), max_size=60))
 def test_a_blank_id_is_a_group_of_its_own(spell, blanks):

@@ -66,6 +66,7 @@ KEPT = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "cells", "y", "is_meta"),
     [*((*case, True) for case in SET_ASIDE), *((*case, False) for case in KEPT)],
@@ -78,6 +79,7 @@ def test_ids_names_and_times_are_set_aside_and_nothing_else(read, name, cells, y
         assert data.domain.class_var.name == "y"
 
 
+@pytest.mark.slow
 @given(st.sampled_from(SET_ASIDE + KEPT), st.sampled_from(ROWS), st.sampled_from(ROWS))
 def test_one_repeated_or_missing_row_changes_no_role(case, row, place):
     frame = pandas.DataFrame({case[0]: case[1], "y": case[2]})

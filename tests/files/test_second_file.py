@@ -76,6 +76,7 @@ def test_a_word_among_many_numbers_is_the_label_that_the_model_has(read, word):
     assert model(read(new, unknown=word))[0] == "a"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", [s.NaiveLearner, s.LogRegLearner, s.MajorityLearner])
 @pytest.mark.parametrize(
     "spelled", [["Ann", "Bo"], ["DeVale", "Devale"], ["007", "12"], ["1.10", "12E3"], ["0", "1"]]

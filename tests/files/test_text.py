@@ -22,6 +22,7 @@ OTHERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("word", WESTERN)
 @pytest.mark.parametrize("above", [2, 30_000])
 def test_one_western_word_is_read_wherever_it_is_and_shown(read, word, above):
@@ -87,6 +88,7 @@ def measurements(labels, rows, blank=0):
 PAGES = {"cp1252": ["München", "Köln", "Bonn"], **OTHERS}
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:trial.csv is not UTF-8")
 @pytest.mark.parametrize("page", PAGES)
 @pytest.mark.parametrize(("rows", "blank"), [(12, 0), (300, 0), (12, 2000)])

@@ -56,6 +56,7 @@ def test_a_label_gets_the_mean_answer_of_the_rows_that_are_given_it(heart):
         assert answer == pytest.approx(model(changed, s.GetProbabilities).mean(axis=0))
 
 
+@pytest.mark.slow
 @given(st.lists(st.integers(0, 3), min_size=12, max_size=12).filter(any))
 def test_a_weight_counts_as_repeated_rows(counts):
     data = two_numbers(12).with_weights(None)

@@ -30,6 +30,7 @@ def test_sparse_indicators_give_the_model_that_turned_ones_do(classes, monkeypat
     assert turned.ridge / 5 <= kind(data).ridge <= turned.ridge * 5
 
 
+@pytest.mark.slow
 @given(st.integers(0, 99), st.sampled_from([12, 200]))
 def test_a_ridge_treats_all_labels_alike_whichever_is_left_implicit(seed, rows):
     random = np.random.default_rng(seed)

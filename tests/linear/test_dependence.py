@@ -36,6 +36,7 @@ def test_a_table_of_one_group_has_no_errors(kind):
     assert "group" in repr(alone.standard_errors)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["promoters", "heart_disease", "iris"])
 @pytest.mark.parametrize("mean_copies", [1, 30])
 def test_groups_of_copies_get_the_ridge_of_weighted_rows(name, mean_copies):

@@ -34,6 +34,7 @@ def test_a_coefficient_that_one_group_alone_determines_has_no_error(kind):
     assert np.isfinite([*model.interval("x"), *model.interval("intercept")]).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", [4, 25, None])
 def test_errors_of_groups_or_of_uneven_weights_are_those_of_refitting_without_each(count):
     random = np.random.default_rng(0)

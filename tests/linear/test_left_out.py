@@ -9,6 +9,7 @@ from satsuma.linear.log_loss import Fit
 from satsuma.linear.newton import penalised_optimum
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_exact", [True, False])
 @pytest.mark.parametrize("classes", [2, 3])
 def test_the_estimate_for_new_rows_is_near_to_leaving_one_out(classes, is_exact, monkeypatch):
@@ -23,6 +24,7 @@ def test_the_estimate_for_new_rows_is_near_to_leaving_one_out(classes, is_exact,
     assert gap == pytest.approx(refitted - fit.loss, rel=0.15)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("classes", [2, 3])
 def test_the_estimate_for_groups_is_near_to_leaving_each_out(classes):
     random = np.random.default_rng(0)

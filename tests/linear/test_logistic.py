@@ -24,6 +24,7 @@ def test_separable_and_wide_data_stay_finite(promoters):
     assert s.CA(s.test_on_data(s.LogRegLearner(promoters), promoters)) == [1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rows, width, classes", [(80, 4, 2), (30, 70, 3), (9000, 200, 4)])
 def test_a_ridge_is_scikit_learns_on_standardised_numbers(rows, width, classes):
     random = np.random.default_rng(0)

@@ -17,6 +17,7 @@ from tests.tables import ROOT
 pytestmark = pytest.mark.filterwarnings("ignore:.* that training never saw")
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(st.integers(0, 99), st.sampled_from([20, 150]))
 def test_the_chosen_ridge_given_as_a_number_gives_the_same_model(kind, seed, rows):
@@ -25,6 +26,7 @@ def test_the_chosen_ridge_given_as_a_number_gives_the_same_model(kind, seed, row
     np.testing.assert_allclose(score(kind(data, ridge=model.ridge), data), score(model, data), 1e-4)
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(st.integers(0, 99), st.sampled_from([20, 150]))
 def test_units_and_the_order_of_rows_make_no_difference(kind, seed, rows):
@@ -54,6 +56,7 @@ def test_only_the_ratios_of_weights_matter(kind, seed, rows, unit, most, ridge, 
     np.testing.assert_allclose(list(other.limits.values()), list(model.limits.values()))
 
 
+@pytest.mark.slow
 @settings(max_examples=20)
 @given(st.integers(0, 99), st.sampled_from([20, 150]))
 def test_with_a_given_ridge_a_weight_of_two_is_a_repeated_row(kind, seed, rows):
@@ -90,6 +93,7 @@ def test_a_penalised_model_of_format_3_has_no_posterior_deviations(mpg):
         penalised.interval("intercept")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("groups", [None, 5])
 @pytest.mark.parametrize("scale", [1, 40])
 @pytest.mark.parametrize("ridge", ["auto", 0, 0.1])
@@ -111,6 +115,7 @@ def test_the_memory_for_a_frequency_table_does_not_grow_with_its_counts(kind):
     assert peak < 1e6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "use", [repr, pickle.dumps, copy.deepcopy, lambda model: model.interval("x")]
 )

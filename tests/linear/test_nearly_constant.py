@@ -19,6 +19,7 @@ def test_a_small_difference_between_two_large_features_is_found(kind, seconds):
     assert kind(data).coefficients["end"] * seconds == pytest.approx(3, abs=0.6)
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(st.integers(0, 99), st.sampled_from([1, 2, 5]), st.sampled_from([40, 1500]))
 def test_rounding_between_a_total_and_its_parts_is_not_learned(kind, seed, digits, rows):

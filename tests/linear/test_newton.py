@@ -9,6 +9,7 @@ from scipy.optimize import linprog
 import satsuma as s
 
 
+@pytest.mark.slow
 @given(st.integers(0, 999), st.integers(2, 5), st.sampled_from([1, 1e3]))
 def test_the_plain_fit_exists_exactly_if_no_direction_separates(seed, classes, stretch):
     random = np.random.default_rng(seed)

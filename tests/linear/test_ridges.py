@@ -1,9 +1,11 @@
 import numpy as np
+import pytest
 
 import satsuma as s
 from tests.linear.tables import noise, score, table
 
 
+@pytest.mark.slow
 def test_plenty_of_rows_keep_the_plain_fit_and_few_get_a_ridge(kind):
     columns = noise(30_000, 40)
     data = table(kind, 2 * columns["n0"], **columns)

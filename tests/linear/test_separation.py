@@ -10,6 +10,7 @@ from satsuma.linear import separation
 from tests.linear.tables import flat, table
 
 
+@pytest.mark.slow
 @given(st.integers(0, 99), st.integers(2, 4))
 def test_firths_fit_adds_a_half_to_each_cell_of_a_table_of_counts(seed, classes):
     counts = np.random.default_rng(seed).integers(1, 9, (2, classes))

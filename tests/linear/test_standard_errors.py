@@ -83,6 +83,7 @@ def test_errors_and_intervals_are_those_of_statsmodels_whatever_the_ridge(kind, 
     np.testing.assert_allclose(intervals, theirs.conf_int(alpha=0.1), rtol=1e-4)
 
 
+@pytest.mark.slow
 @settings(max_examples=10)
 @given(st.integers(0, 99), st.booleans(), st.booleans())
 def test_the_ridge_changes_no_error(kind, seed, has_weights, has_groups):

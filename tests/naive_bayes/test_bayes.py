@@ -10,6 +10,7 @@ from satsuma import GetProbabilities, NaiveLearner
 from tests.tables import tables
 
 
+@pytest.mark.slow
 @given(st.integers(0, 999), st.booleans())
 def test_gaussian_probabilities_agree_with_scikit_learn(seed, weighted):
     train, test = s.split(s.Table("iris"), 0.5, seed)
@@ -70,6 +71,7 @@ def test_m_0_is_the_limit_even_when_every_class_is_ruled_out(data):
     np.testing.assert_allclose(exact, near, atol=1e-9)
 
 
+@pytest.mark.slow
 @given(
     tables(),
     st.sampled_from([1e-6, 3, 1e12]),

@@ -87,6 +87,7 @@ def test_it_prints_its_k_and_its_rows(zoo):
     assert "10 nearest of 101 training rows" in repr(s.KNNLearner(zoo))
 
 
+@pytest.mark.slow
 @given(awkward_tables(), st.integers(1, 7))
 def test_weights_change_the_votes_but_not_who_the_neighbours_are(data, k):
     data = data.with_weights(None).with_groups(np.arange(len(data)))
@@ -104,6 +105,7 @@ def test_answers_lie_within_the_range_of_the_class(data):
     assert data.y.min() <= answers.min() <= answers.max() <= data.y.max()
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:Labels that")
 @given(awkward_tables(), st.sampled_from([1, 2.5, 10, 500]), st.integers(1, 5))
 def test_the_k_d_tree_gives_the_answers_of_trying_all_points(data, k, features):

@@ -5,7 +5,7 @@ from sklearn import metrics
 import satsuma as s
 from satsuma.evaluation.splitting.forward import ForwardFolds
 from satsuma.feature.scorer import Ranking
-from tests.comparison.test_comparison import of_scores
+from tests.comparison.standings import of_scores
 from tests.plots.looking import TWO, texts
 
 
@@ -39,6 +39,7 @@ def test_feature_scores_are_the_best_ones_with_their_spread():
     assert ax.get_title() == "The best 2 of 3"
 
 
+@pytest.mark.slow
 def test_scores_are_drawn_with_their_corrected_intervals(titanic):
     found = s.compare(TWO, titanic)
     results = found.results["titanic"]

@@ -36,6 +36,7 @@ def odd_subjects():
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("plot", "subject"), (PLOTS := odd_subjects()).values(), ids=PLOTS)
 def test_a_plot_is_labelled_inside_its_figure_and_shows_names_as_typed(plot, subject):
     ax = plot(subject)
@@ -106,6 +107,7 @@ def raw_mathematics(axis):
     return [tick for tick in ticks if "$" in tick.get_text() and not tick.get_parse_math()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["curve", "m", "residuals"])
 def test_an_axis_that_is_made_logarithmic_sets_its_ticks_as_mathematics(name):
     plot, subject = PLOTS[name]
@@ -114,6 +116,7 @@ def test_an_axis_that_is_made_logarithmic_sets_its_ticks_as_mathematics(name):
     assert raw_mathematics(ax.xaxis) == []
 
 
+@pytest.mark.slow
 def test_an_axis_that_was_logarithmic_keeps_its_ticks_as_mathematics():
     plot, subject = PLOTS["curve"]
     ax = pyplot.subplots()[1]

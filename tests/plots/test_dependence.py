@@ -72,6 +72,7 @@ def test_two_numbers_in_regression_give_a_map_of_the_mean_answer(mpg):
     assert np.asarray(mesh.get_array()) == pytest.approx(found.answers.T)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("features", [["x"], ["kind"], ["x", "kind"], ["x", ODD]])
 @pytest.mark.parametrize("target", [None, ODD])
 def test_names_are_shown_as_typed(features, target):

@@ -10,6 +10,7 @@ from satsuma.evaluation.scoring import AP
 from tests.plots.looking import TWO, learners_lines, texts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pooled", [False, True])
 @pytest.mark.parametrize(("plot", "score"), [(s.plot_roc, s.AUC), (s.plot_precision_recall, AP)])
 def test_the_area_under_each_curve_is_its_score(titanic, zoo, plot, score, pooled):
@@ -37,6 +38,7 @@ def test_the_curves_pass_through_scikit_learns_points(heart):
     assert ax.lines[0].get_ydata() == pytest.approx([truth.mean()] * 2)
 
 
+@pytest.mark.slow
 def test_roc_ranks_rows_whose_probabilities_tie_and_takes_the_rarer_class():
     random, y = np.random.default_rng(0), np.arange(200) % 3 > 0
     X = (random.normal(size=200) + 1.5 * y)[:, None] + random.normal(0, 0.3, (200, 3000))
@@ -69,6 +71,7 @@ def test_calibration_does_not_order_rows_that_tie_by_their_class(titanic):
     np.testing.assert_allclose(learners_lines(s.plot_calibration(results, "yes")), 711 / 2201)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", ["new", "subplot", "rectangle"])
 def test_each_learners_residuals_get_a_panel_with_the_same_scales(mpg, place):
     learners = [s.LinearRegressionLearner, s.MeanLearner, s.TreeLearner, s.KNNLearner]
@@ -88,6 +91,7 @@ def test_each_learners_residuals_get_a_panel_with_the_same_scales(mpg, place):
     assert not any(a.bbox.overlaps(b.bbox) for a, b in combinations(panels, 2))
 
 
+@pytest.mark.slow
 def test_long_titles_and_large_ticks_of_residuals_keep_apart(mpg):
     data = mpg.with_column("mpg", mpg.y * 23456)
     learners = {

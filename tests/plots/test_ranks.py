@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import satsuma as s
-from tests.comparison.test_comparison import of_scores
+from tests.comparison.standings import of_scores
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("learners", "tables"), [(15, 30), (15, 8), (5, 40), (2, 20)])
 def test_bars_join_exactly_the_learners_that_do_not_differ(learners, tables):
     random = np.random.default_rng(0)

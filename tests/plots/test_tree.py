@@ -7,6 +7,7 @@ import satsuma as s
 from tests.plots.looking import ODD, texts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", ["heart_disease", "auto-mpg"])
 def test_a_tree_is_drawn_as_its_rules_in_boxes_that_keep_apart(table):
     model = s.TunedLearner(s.TreeLearner(), {"depth": [8]}, folds=2)(s.Table(table))

@@ -41,6 +41,7 @@ class Dataclass(s.Learner):
         return s.SmallLearner(table, m=self.m)
 
 
+@pytest.mark.slow
 def test_a_model_is_the_object_that_its_learner_returned(iris):
     made = []
 

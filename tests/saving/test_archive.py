@@ -53,6 +53,7 @@ def test_a_manifest_of_countless_values_is_refused_before_it_is_parsed(tmp_path,
     assert megabytes_to_refuse(path, "values in a manifest") < 50
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("member", ["manifest.json", "0.npy"])
 def test_a_member_is_not_unpacked_past_the_size_that_it_claims(tmp_path, member):
     path = repacked(tmp_path / "m", {member: bytes(2**25)}, claimed=200)
@@ -64,6 +65,7 @@ def test_bzip2_which_unpacks_without_bound_is_refused(tmp_path):
         load(repacked(tmp_path / "m", {}, zipfile.ZIP_BZIP2))
 
 
+@pytest.mark.slow
 def test_an_array_is_held_only_once(tmp_path):
     np.save(member := io.BytesIO(), np.zeros(2**22))
     with zipfile.ZipFile(STORED) as archive:

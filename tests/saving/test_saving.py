@@ -117,6 +117,7 @@ def answers(model, data):
     return model(data[::10], s.GetValue if data.name == "auto-mpg" else s.GetProbabilities)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", MODELS)
 def test_a_saved_or_pickled_model_predicts_and_prints_identically(name, tmp_path):
     model, data = MODELS[name]
@@ -142,6 +143,7 @@ def test_the_stored_models_of_the_current_format_hold_every_built_in_type():
     assert stored == set(filter(tags.is_built_in, tags.TYPES))
 
 
+@pytest.mark.slow
 def test_a_model_predicts_identically_in_a_new_process(tmp_path, heart):
     model = s.SmallLearner(heart)
     s.save(model, tmp_path / "model")

@@ -62,6 +62,7 @@ def test_every_m_is_scored_as_by_refitting(data):
     assert list(fast.values()) == pytest.approx(s.Brier_score(plain), abs=1e-6)
 
 
+@pytest.mark.slow
 @given(hard_tables((40, 900)))
 def test_statistics_equal_a_plain_count(data):
     counts, moments = s.class_counts(data), s.class_moments(data)

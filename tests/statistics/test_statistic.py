@@ -28,6 +28,7 @@ def spying():
     return sums, learner, counted
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("test", [s.cross_validation, s.leave_one_out])
 @pytest.mark.parametrize(
     "wrapped",

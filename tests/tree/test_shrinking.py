@@ -40,6 +40,7 @@ def test_it_fits_a_small_clean_table():
     assert s.CA(s.test_on_data([s.TreeLearner(lenses)], lenses))[0] > 0.85
 
 
+@pytest.mark.slow
 @given(awkward_tables(classes=[0]), SHRINKS)
 def test_answers_lie_within_the_range_of_the_class(data, shrink):
     model = s.TreeLearner(data, shrink=shrink)
@@ -47,6 +48,7 @@ def test_answers_lie_within_the_range_of_the_class(data, shrink):
     assert data.y.min() <= min(answers) <= max(answers) <= data.y.max()
 
 
+@pytest.mark.slow
 @given(awkward_tables(classes=[0], weighted=[False]), SHRINKS)
 def test_a_number_is_within_four_standard_errors_of_its_rows(data, shrink):
     for rule, own, above in rules_with_rows(s.TreeLearner(data, shrink=shrink), data):
@@ -57,6 +59,7 @@ def test_a_number_is_within_four_standard_errors_of_its_rows(data, shrink):
         assert abs(rule.answer - data.y[own].mean()) <= 4 * np.sqrt(variance / rule.rows) + 1e-6
 
 
+@pytest.mark.slow
 @given(awkward_tables(classes=[2, 5]), SHRINKS)
 def test_a_probability_is_within_four_standard_errors_of_its_rows(data, shrink):
     for rule in s.TreeLearner(data, shrink=shrink).rules():

@@ -40,6 +40,7 @@ def test_it_finds_the_best_subset_of_labels():
     assert ((s.TreeLearner(1, shrink=0)(data)(data) - y) ** 2).sum() == pytest.approx(best)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("labels", "classes"), [(5, 2), (50, 2), (300, 2), (None, 2), (50, 6), (300, 6), (None, 6)]
 )
@@ -63,6 +64,7 @@ def test_thousands_of_labels_are_used_if_they_tell_the_class_and_ids_are_not():
     assert [rule.feature for rule in s.TreeLearner(data).rules()] == ["", "place", "place"]
 
 
+@pytest.mark.slow
 @given(awkward_tables().filter(lambda data: len(data) > 100), st.booleans())
 def test_a_column_of_ids_is_never_used_not_even_in_a_bootstrap_sample(data, is_drawn):
     data = data.with_column(s.Discrete("id", range(len(data))), range(len(data)))
@@ -133,6 +135,7 @@ def test_a_leaf_may_have_just_the_least_rows():
     assert min(rule.support for rule in s.TreeLearner(data, least=17).rules()) == 17
 
 
+@pytest.mark.slow
 @given(awkward_tables(), st.integers(1, 8))
 def test_a_leaf_has_the_least_rows_however_heavy_they_are(data, least):
     assert min(rule.rows for rule in s.TreeLearner(data, least=least).rules()) >= least

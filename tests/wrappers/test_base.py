@@ -69,6 +69,7 @@ def test_a_selection_keeps_the_column_of_inner_folds_for_a_function(iris):
     assert model.classifier.scores == tuned(data.select(model.features)).scores
 
 
+@pytest.mark.slow
 def test_a_model_needs_only_the_columns_that_its_base_needs(titanic):
     model = s.ThresholdLearner(s.CalibratedLearner(s.BalancedLearner(s.SmallLearner(m=1))))(titanic)
     assert model({"sex": "female"}) == model(["crew", "adult", "female"]) == "yes"

@@ -9,6 +9,7 @@ from satsuma.protocol import most_probable
 from tests.tree.cases import awkward_tables
 
 
+@pytest.mark.slow
 def test_boosting_a_stump_raises_auc_on_promoters(promoters):
     stump = s.SmallLearner(m=1)
     alone, boosted = s.AUC(s.cross_validation([stump, s.BoostedLearner(stump)], promoters))

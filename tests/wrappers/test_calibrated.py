@@ -34,6 +34,7 @@ def test_calibration_copes_with_zeros_and_many_classes(zoo):
     assert raw == np.inf
 
 
+@pytest.mark.slow
 def test_calibration_gives_probabilities_to_a_model_with_only_margins(promoters):
     margins = s.CalibratedLearner(s.SklearnLearner(SVC()))
     assert s.logloss(s.cross_validation([margins], promoters, 3))[0] < 0.4

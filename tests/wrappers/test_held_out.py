@@ -64,6 +64,7 @@ def test_a_fold_whose_model_lacks_a_class_is_passed_over(wrapper):
     assert s.CA(s.test_on_data([model], data))[0] > 0.9
 
 
+@pytest.mark.slow
 @WRAPPERS
 @pytest.mark.parametrize("kind", ["logs", "margins"])
 @pytest.mark.parametrize("scale", [1e-5, 1e6])
@@ -78,6 +79,7 @@ def test_the_scale_of_log_odds_or_margins_does_not_matter(wrapper, kind, scale, 
         assert "margin" in repr(model)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("wrapper", "score"), [(s.CalibratedLearner, s.logloss), (s.ThresholdLearner, s.F1)]
 )

@@ -109,6 +109,7 @@ def test_weights_are_refused_by_a_step_that_takes_none(iris):
         behind(PCA(2))(iris, 1 + np.arange(150) // 30)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:Labels that training never saw")
 @pytest.mark.parametrize(
     "steps",

@@ -11,6 +11,7 @@ from tests.checking.real_learners import (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "learner",
     [
@@ -33,6 +34,7 @@ def test_the_authors_table_shows_it_too(heart):
         s.check_learner(Costs(s.NaiveLearner(), slip=True), 0, data=heart)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("task", "score"), [("classification", "AUC"), ("regression", "R2")])
 def test_the_report_says_how_much_better_than_guessing_a_model_is(task, score):
     report = repr(s.check_learner(Boosting(task=task), tables=1))

@@ -10,6 +10,7 @@ from tests.checking.planted import (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", [merged(np.add), known_cells(by_name), shortcut(True)])
 def test_sound_shortcuts_pass(learner):
     assert "merged from folds" in repr(s.check_learner(learner, tables=8))

@@ -13,6 +13,7 @@ class Terminal(io.StringIO):
         return True
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("stream", "delay", "totals"),
     [(Terminal, 0.01, True), (Terminal, 60, False), (io.StringIO, 0.01, False)],

@@ -34,6 +34,7 @@ def test_one_against_the_rest_agrees_with_scikit_learn(found):
         assert s.AP(found, average=average, pooled=True)[0] == pytest.approx(expected)
 
 
+@pytest.mark.slow
 @given(tables(least=8), st.sampled_from(["weighted pairs", "pairs"]))
 def test_auc_equals_a_brute_force_count_of_pairs(data, method):
     found = s.cross_validation([s.SmallLearner(m=2), s.MajorityLearner()], data, 2)

@@ -39,6 +39,7 @@ def test_the_interval_of_r2_leans_away_from_one(mpg):
     assert value - low > high - value > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("repeats", [1, 3])
 @pytest.mark.parametrize("score", [s.Recall, s.F1, s.AUC, s.AP])
 def test_no_mistake_on_ten_rare_rows_is_not_certain(score, repeats):
@@ -91,6 +92,7 @@ def test_named_folds_count_as_groups(mpg):
     assert width(s.MAE, by_origin) > 3 * width(s.MAE, s.cross_validation([s.MeanLearner], mpg, 3))
 
 
+@pytest.mark.slow
 def test_a_users_score_gets_the_interval_of_its_built_in_twin(heart):
     @s.score(higher_is_better=True, bounds=(0, 1))
     def own(tested):

@@ -14,6 +14,7 @@ from tests.evaluation.scores.answers import (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("test", "folds"),
     [

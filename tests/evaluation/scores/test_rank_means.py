@@ -26,6 +26,7 @@ class EachRowOnce:
         return [np.ones(self.rows)]
 
 
+@pytest.mark.slow
 @given(tables(least=8), st.sampled_from(RANK_SCORES), st.booleans())
 def test_a_draw_of_each_row_once_has_the_reported_score(data, score, pooled):
     found = s.cross_validation([s.NaiveLearner(m=1)], data, 2, repeats=2)
@@ -38,6 +39,7 @@ def test_a_draw_of_each_row_once_has_the_reported_score(data, score, pooled):
     assert drawn.tolist() == pytest.approx(reported)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"repeats": 3}, {"stratified": False}])
 def test_a_model_that_answers_all_rows_alike_has_no_doubt_about_its_auc(heart, zoo, options):
     for data in heart, zoo, heart.with_weights(1 + np.arange(303) % 4):

@@ -1,5 +1,6 @@
 from collections import Counter
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -24,6 +25,7 @@ def test_a_fingerprint_tells_splits_apart(heart):
     assert make_splits(heart, 3, seed=1).fingerprint() != prints[0][0]
 
 
+@pytest.mark.slow
 @given(tables(least=4), st.sampled_from(["folds", "one out", "curve", "proportion"]))
 def test_unseen_labels_are_those_that_no_training_row_of_the_split_has(data, way):
     expected = Counter()
