@@ -16,19 +16,9 @@ IS_LAST = "it is the last column"
 #: Of a feature in regression, which stays because it may be a trend.
 COUNTS_THE_ROWS = "it counts the rows"
 
-#: The role for which each remark was made. It says nothing once the user has given another.
-ROLES = {
-    NO_NAME: "meta",
-    NAMES_THE_ROWS: "meta",
-    NUMBERS_THE_ROWS: "meta",
-    IS_AN_ID: "meta",
-    HOLDS_DATES: "meta",
-    HOLDS_TIMESTAMPS: "meta",
-    HOLDS_DURATIONS: "meta",
-    SELDOM_RECURS: "meta",
-    IS_LAST: "class",
-    COUNTS_THE_ROWS: "feature",
-}
+#: The roles of the remarks that are not about metas. A remark says nothing once the user has given
+#: its column another role.
+ROLES = {IS_LAST: "class", COUNTS_THE_ROWS: "feature"}
 
 #: The step that makes features of a column that was set aside.
 STEPS = {HOLDS_DATES: "Calendar", HOLDS_TIMESTAMPS: "Calendar", SELDOM_RECURS: "Words"}

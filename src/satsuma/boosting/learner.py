@@ -6,6 +6,9 @@ The boosters become plain arrays (`reading.py`), and the model answers with thei
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 import attrs
 import numpy as np
 
@@ -68,11 +71,16 @@ class GradientBoostingLearner(Learner):
     weighs_evidence = True
 
     def _fit(self, data: Table) -> GradientBoostingModel:
-        model, _ = self._fit_and_test(data)
+        model, _ = self._grow(data)
         return model
 
     def _fit_and_test(self, data: Table) -> tuple[GradientBoostingModel, Array]:
         """The model; and each row's answer from the fold that tested it, or NaN if none did."""
+        model, held_out = self._grow(data)
+        return model, held_out()
+
+    def _grow(self, data: Table) -> tuple[GradientBoostingModel, Callable[[], Array]]:
+        """The model, and a function for the held-out answers, which only a stack needs."""
         data = set_folds_aside(data, self.folds)
         problem = Problem(data, self.leaves, self.rate)
         splits = inner_splits(data, self.folds)
@@ -92,7 +100,7 @@ class GradientBoostingLearner(Learner):
             note = ""
             if rounds == self.most_rounds:
                 note = "More rounds might do better. Raise most_rounds."
-        held_out = _held_out_answers(problem, boosters, folds, rounds)
+        held_out = partial(_held_out_answers, problem, boosters, folds, rounds)
 
         # Usually the folds' boosters are the model. But no forward fold trains on the latest rows,
         # which a forecast needs most, and a table without folds has no booster yet.

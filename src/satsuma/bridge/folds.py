@@ -33,6 +33,7 @@ from satsuma.bridge.parts import (
 )
 from satsuma.bridge.weights import why_no_weights
 from satsuma.data import Discrete, Table
+from satsuma.evaluation import counts_by_group, unit_count
 
 # These fit their members to all of their own rows, in order.
 _KEEPING_ROWS = (
@@ -61,7 +62,7 @@ def groups_to_keep(data: Table) -> Groups | None:
     """
     if data.groups is None:
         return None
-    count = int(data.sampling_units.max()) + 1
+    count = unit_count(data)
     if not data.groups_are_guessed:
         return Groups(data.groups, max(2, count), are_guessed=False)
     if count == 1:
@@ -74,8 +75,7 @@ def groups_to_keep(data: Table) -> Groups | None:
 def _fewest_groups_of_a_class(data: Table, group_count: int) -> int:
     """A class of one row does not count, because folds of rows would lack it too."""
     classes = data.y.astype(np.intp)
-    pairs_of_class_and_group = np.unique(classes * group_count + data.sampling_units)
-    groups_by_class = np.bincount(pairs_of_class_and_group // group_count)
+    groups_by_class = np.count_nonzero(counts_by_group(data.sampling_units, classes), axis=0)
     has_several_rows = np.bincount(classes) > 1
     return int(groups_by_class[has_several_rows].min(initial=group_count))
 

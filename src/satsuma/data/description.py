@@ -28,8 +28,8 @@ def headline(name: str, domain: Domain, rows: Rows) -> str:
     parts = [counted(rows.size, "row"), domain.summary()]
     if rows.weights is not None:
         parts.append(f"weighted (total {rows.weights.sum():,.6g})")
-    if rows.groups is not None:
-        groups = counted(len(np.unique(rows.groups)), "group")
+    if rows.grouping is not None:
+        groups = counted(len(np.unique(rows.grouping.numbers)), "group")
         if rows.guess and rows.guess.column:
             groups += f" by {quoted(rows.guess.column)}"
         parts.append(groups)

@@ -69,8 +69,8 @@ def _metas_and_groups(domain: Domain, rows: Rows) -> list[Array]:
         gave_the_weights = rows.weights is not None and np.array_equal(stored, rows.weights)
         if not gave_the_weights:
             columns.append(distinct_values(meta, stored)[1])
-    if rows.groups is not None:
-        columns.append(np.unique(rows.groups, return_inverse=True)[1])
+    if rows.grouping is not None:
+        columns.append(rows.grouping.numbers)
     return columns
 
 

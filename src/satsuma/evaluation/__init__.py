@@ -35,6 +35,8 @@ from satsuma.evaluation.scoring import confusion_matrices as confusion_matrices
 from satsuma.evaluation.scoring import default_score as default_score
 from satsuma.evaluation.scoring import logloss as logloss
 from satsuma.evaluation.scoring import score as score
+from satsuma.evaluation.splitting.balancing import counts_by_group as counts_by_group
+from satsuma.evaluation.splitting.dealing import unit_count as unit_count
 from satsuma.evaluation.splitting.forward import ForwardFolds as ForwardFolds
 from satsuma.evaluation.splitting.holdout import split as split
 from satsuma.evaluation.splitting.options import Folds as Folds

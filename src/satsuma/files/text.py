@@ -4,13 +4,12 @@ import codecs
 import gzip
 import io
 import re
-import warnings
 import zlib
 from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from satsuma.errors import DataError
+from satsuma.errors import DataError, warn
 from satsuma.limits import check_limit
 
 # Unicode, and what Windows saves. The Baltic and Vietnamese pages would be chosen for Western
@@ -30,8 +29,6 @@ _FIRST_WORDS = 4
 # Searching the rest of a large file would take longer than reading it.
 _MOST_WORDS = 100_000
 _BYTES_AT_ONCE = 2**22
-# From the warning to the line that calls `Table`.
-_CALLS_ABOVE = 7
 
 
 class FileName(NamedTuple):
@@ -122,8 +119,7 @@ def _warn_of_guess(text: str, encoding: str, name: str) -> None:
     line = next(filterfalse(str.isascii, io.StringIO(text)))
     word = next(filterfalse(str.isascii, re.split('[ \t\r\n,;|"]', line)))
     other = "cp1250" if encoding == "cp1252" else "cp1252"
-    warnings.warn(
+    warn(
         f"{name} is not UTF-8, and was read as {encoding}, which gives {word!r:.60}. "
-        f"If that is wrong, name the right one, as in encoding={other!r}.",
-        stacklevel=_CALLS_ABOVE,
+        f"If that is wrong, name the right one, as in encoding={other!r}."
     )

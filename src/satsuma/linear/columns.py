@@ -69,11 +69,6 @@ def indicators_of(data: Table, slots: Array) -> csr_array:
     return csr_array((ones, cells[is_wanted], row_starts), (len(data), len(slots)))
 
 
-def features_at(numbering: Slots, slots: Array) -> Array:
-    """The position, among the discrete features, of each slot's feature."""
-    return numbering.starts.searchsorted(slots, side="right") - 1
-
-
 @attrs.frozen(eq=False, slots=False)
 class Columns:
     """The encoded columns of a table, all centred, in this order:
@@ -110,7 +105,7 @@ class Columns:
         total = data.weights.sum()
         with_gaps = np.flatnonzero(found.has_gaps)
         seen = np.flatnonzero(found.counts)
-        features = features_at(Slots.of(data.domain), seen)
+        features = Slots.of(data.domain).features_at(seen)
         is_unrotated = (np.bincount(features)[features] > MANY_LABELS) & (len(seen) > MOST_LABELS)
         is_base = _is_base(features, found.counts[seen] / total) & ~is_unrotated
         slots = np.append(seen[~is_unrotated & ~is_base], seen[is_unrotated])
@@ -191,7 +186,7 @@ class Columns:
         """
         if not len(self.rotated_slots):
             return matrix
-        features = features_at(self.numbering, self.rotated_slots)
+        features = self.numbering.features_at(self.rotated_slots)
         _, starts, sizes = np.unique(features, return_index=True, return_counts=True)
         sums = np.add.reduceat(matrix[self.dense :], starts)
         result = matrix.copy()
@@ -206,7 +201,7 @@ class Columns:
         effects = np.zeros((self.numbering.total, slopes.shape[1]))
         effects[self.slots] = slopes
         seen = np.flatnonzero(self.survey.counts)
-        features = features_at(self.numbering, seen)
+        features = self.numbering.features_at(seen)
         means = np.add.reduceat(effects, self.numbering.starts) / np.bincount(features)[:, None]
         effects[seen] -= means[features]
         return effects

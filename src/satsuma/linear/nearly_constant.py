@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.linear.columns import features_at
 from satsuma.linear.design_matrix import Design
 from satsuma.linear.wild_values import standardised_class
 
@@ -91,5 +90,5 @@ def _is_steep(design: Design, slopes: Array) -> Array:
     of_labels = np.pad(slopes[columns.dense :], ((0, columns.unrotated), (0, 0)))
     steep_slots = np.flatnonzero((abs(columns.label_effects(of_labels)) > 1).any(axis=1))
     is_steep_discrete = np.zeros(len(design.data.domain.discrete_features), dtype=bool)
-    is_steep_discrete[features_at(columns.numbering, steep_slots)] = True
+    is_steep_discrete[columns.numbering.features_at(steep_slots)] = True
     return np.append(is_steep_number, is_steep_discrete)

@@ -10,7 +10,7 @@ import numpy as np
 from satsuma.arrays import Array, ratio
 from satsuma.data import Discrete, Table
 from satsuma.linear.bounds import Bounds, Treatment
-from satsuma.linear.columns import Columns, features_at
+from satsuma.linear.columns import Columns
 from satsuma.linear.design_matrix import Design
 from satsuma.linear.screening import Screened
 from satsuma.protocol import report_unseen
@@ -125,7 +125,7 @@ def _label_effects(columns: Columns, slopes: Array, intercepts: Array) -> Array:
     """The effect at each slot, measured from the average of its feature's known labels."""
     starts = columns.numbering.starts
     seen = np.flatnonzero(columns.survey.counts)
-    features = features_at(columns.numbering, seen)
+    features = columns.numbering.features_at(seen)
     known_counts = columns.survey.counts[:, None].copy()
     known_counts[starts] = 0
     effects = columns.label_effects(slopes)

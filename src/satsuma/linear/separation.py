@@ -8,7 +8,7 @@ counts it adds a half to every cell.
 import numpy as np
 
 from satsuma.arrays import Array
-from satsuma.linear.columns import batches, features_at
+from satsuma.linear.columns import batches
 from satsuma.linear.log_loss import Fit
 from satsuma.linear.newton import rough_optimum
 
@@ -30,13 +30,13 @@ def label_without_a_class(fit: Fit) -> str:
     counts[columns.slots] = (fit.y @ columns.indicators).T
     # A base label has the rows that its feature's other labels leave.
     left_over = fit.y.sum(axis=1) - np.add.reduceat(counts, numbering.starts)
-    counts[columns.bases] = left_over[features_at(numbering, columns.bases)]
+    counts[columns.bases] = left_over[numbering.features_at(columns.bases)]
     is_empty = (counts.T == 0) & (columns.survey.counts > 0)
     if not is_empty.any():
         return ""
     of_class, slot = np.argwhere(is_empty)[0]
     data = columns.data
-    at = int(features_at(numbering, slot))
+    at = int(numbering.features_at(slot))
     feature = data.domain.discrete_features[at]
     label = ("?", *feature.values)[slot - numbering.starts[at]]
     missing = data[int(fit.y[of_class].argmax())][data.domain.require_class()]

@@ -80,8 +80,7 @@ def _features_that_lack_labels(data: Table) -> list[Discrete]:
     is_absent[slots.starts] = False  # these are for unknown, which is no label
     for _, found in slots.of_cells(data):
         is_absent[found] = False
-    # A slot belongs to the last feature that starts before it.
-    feature_of_slot = np.searchsorted(slots.starts, np.flatnonzero(is_absent)) - 1
+    feature_of_slot = slots.features_at(np.flatnonzero(is_absent))
     return [data.domain.discrete_features[at] for at in np.unique(feature_of_slot)]
 
 

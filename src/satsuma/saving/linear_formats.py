@@ -44,7 +44,7 @@ def _predictor_of_format_1(fields: Fields, offsets: Array, slopes: Array) -> Pre
     slots = Slots.of(domain)
     places = np.array([_slot(domain, column) for column in columns], dtype=int)
     is_label = places >= 0
-    features = slots.starts.searchsorted(places[is_label]) - 1
+    features = slots.features_at(places[is_label])
     mean_effects = np.zeros((len(slots.starts), len(offsets)))
     np.add.at(mean_effects, features, means[is_label, None] * slopes[is_label])
     labels = np.zeros((slots.total, len(offsets)))

@@ -51,6 +51,10 @@ class Slots(Immutable):
         """The slots of one feature's known values."""
         return slice(self.starts[feature] + 1, self.starts[feature] + self.sizes[feature])
 
+    def features_at(self, slots: Array) -> Array:
+        """The position, among the discrete features, of each slot's feature."""
+        return self.starts.searchsorted(slots, side="right") - 1
+
     def of_cells(self, data: Table) -> Iterator[tuple[slice, Array]]:
         """The slot of each discrete cell, as (which features, array of features by rows)."""
         for which, block in data.blocks(data.domain.discrete_features):

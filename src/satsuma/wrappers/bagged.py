@@ -13,7 +13,7 @@ from satsuma.arrays import Array
 from satsuma.data import Discrete, Domain, Table
 from satsuma.display import Grid, counted
 from satsuma.errors import DataError, at_least
-from satsuma.evaluation import random_stream
+from satsuma.evaluation import random_stream, unit_count
 from satsuma.protocol import (
     Classifier,
     LearnerLike,
@@ -48,7 +48,7 @@ def _bootstrap_samples(data: Table, seed: int) -> Iterator[Table]:
     if not len(data):
         raise DataError("The table has no rows to draw a sample from.")
     unit_of_row = data.sampling_units
-    units = int(unit_of_row.max()) + 1
+    units = unit_count(data)
     if data.groups is None:
         data = data.with_groups(unit_of_row)
     while True:

@@ -28,7 +28,7 @@ from satsuma.arrays import Array
 from satsuma.data import Discrete
 from satsuma.errors import UndefinedScore
 from satsuma.evaluation.scores.answers import Tested
-from satsuma.evaluation.scores.intervals import Bounds, Estimate, has_spread
+from satsuma.evaluation.scores.intervals import Bounds, Estimate, effective_count, has_spread
 from satsuma.evaluation.scores.resampling import Draws, InventedRow, shifted, with_one_more
 from satsuma.evaluation.splitting.splits import Splits
 
@@ -119,7 +119,7 @@ class Bootstrap:
         self._draws = Draws(self._units, draw_count)
         # Units of unequal weight count as Kish's effective number.
         unit_shares = np.bincount(self._units, self._shares)
-        self._unit_count = max(2, 1 / np.square(unit_shares).sum())
+        self._unit_count = max(2, effective_count(unit_shares))
         self._freedom = min(self._unit_count, draw_count) - 1
 
         self._classes = [self._tested_class(tested, at) for at in _rarest_classes(tested)]

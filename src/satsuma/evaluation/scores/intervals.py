@@ -52,6 +52,12 @@ class Estimate(NamedTuple):
         return float(max(self.value - below, least)), float(min(self.value + above, most))
 
 
+def effective_count(amounts: Array) -> float:
+    """Kish's number: how many equal amounts would be as concentrated as these."""
+    shares = amounts / amounts.sum()
+    return float(1 / np.square(shares).sum())
+
+
 def has_spread(values: Array) -> bool:
     """Whether the values differ by more than rounding."""
     return bool(np.ptp(values) > _ROUNDING * abs(values).max())

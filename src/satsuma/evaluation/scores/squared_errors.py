@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from satsuma.arrays import Array
 from satsuma.errors import listing
 from satsuma.evaluation.scores.answers import Answers, Tested
 from satsuma.evaluation.scores.base import Score
+from satsuma.evaluation.scores.intervals import effective_count
 
 # With more rows behind it than this, a mean of squares is near enough to normal.
 _FEW_ROWS = 50
@@ -33,13 +33,7 @@ def _few_rows_carry(tested: Tested) -> bool:
     if not squares.any():
         return False
     # A row that is tested in several repeats is still one row.
-    carriers = _effective_count(np.bincount(tested.rows, squares))
-    rows = _effective_count(np.bincount(tested.rows, tested.weights))
+    carriers = effective_count(np.bincount(tested.rows, squares))
+    rows = effective_count(np.bincount(tested.rows, tested.weights))
     kurtosis = rows / carriers
     return carriers < _FEW_ROWS and kurtosis > _HEAVY_TAILS
-
-
-def _effective_count(amounts: Array) -> float:
-    """Kish's number: how many equal amounts would be as concentrated as these."""
-    shares = amounts / amounts.sum()
-    return float(1 / (shares @ shares))

@@ -143,8 +143,8 @@ def _labels_in_one_fold(data: Table, folds: Array) -> Unseen:
     counts[slots.starts] = 0  # a feature's first slot is for its unknown cells
 
     found = Unseen()
-    for slot in np.flatnonzero(counts):
-        at = slots.starts.searchsorted(slot) - 1
+    in_one_fold = np.flatnonzero(counts)
+    for slot, at in zip(in_one_fold, slots.features_at(in_one_fold)):
         feature = data.domain.discrete_features[at]
         if feature.derivation is None:
             label = feature.values[slot - slots.firsts[at, 0]]
